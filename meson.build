@@ -1,0 +1,67 @@
+project(
+  'polyad',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_DEFAULT_SOURCE',
+  '-D_XOPEN_SOURCE=700',
+  '-D_FILE_OFFSET_BITS=64',
+  '-fno-math-errno',
+  '-Wshadow',
+  '-Wvla',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+math = cc.find_library('m')
+openmp = dependency('openmp')
+library_dependencies = [
+  math,
+  openmp,
+  dependency('threads'),
+  dependency('openblas', include_type: 'system'),
+  dependency('lapacke', include_type: 'system'),
+]
+public_includes = include_directories('tensor/include', 'decomp/include', 'ica/include')
+private_includes = [public_includes, include_directories('.')]
+
+subdir('tensor')
+subdir('decomp')
+subdir('ica')
+
+libpolyad = library(
+  'polyad',
+  tensor_sources + decomp_sources + ica_sources,
+  c_args: kernel_set_flags + ['-DPD_VERSION="@0@"'.format(meson.project_version())],
+  link_whole: kernel_libraries,
+  include_directories: private_includes,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+polyad_dep = declare_dependency(link_with: libpolyad, include_directories: public_includes)
+meson.override_dependency('polyad', polyad_dep)
+import('pkgconfig').generate(
+  libpolyad,
+  description: 'Tensor algebra and independent component analysis',
+)
+
+jansson = dependency('jansson', required: get_option('cli'))
+if jansson.found()
+  subdir('cli')
+endif
+if not meson.is_subproject()
+  subdir('docs/examples')
+  criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
+  if criterion.found()
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,72 @@
+// Tensors inside the library, where shapes are known to be right.
+#pragma once
+
+#include "tensor/base/memory.h"
+#include "tensor/engine/map.h"
+
+// Uninitialized, row-major, with a check that the size is sane.
+polyad_status pd_tensor_new(polyad_type type, int order, const int64_t *extent, polyad_tensor *out);
+
+// An uninitialized row-major matrix or vector that the scope owns.
+polyad_tensor pd_scope_matrix(pd_scope *scope, polyad_type type, int64_t rows, int64_t columns);
+polyad_tensor pd_scope_vector(pd_scope *scope, polyad_type type, int64_t count);
+
+// Hands over what `x` owns.
+static inline polyad_tensor pd_take(polyad_tensor *x) {
+    const polyad_tensor taken = *x;
+    x->storage = NULL;
+    return taken;
+}
+
+static inline polyad_tensor pd_view(const polyad_tensor *x) {
+    polyad_tensor view = *x;
+    view.storage = NULL;
+    return view;
+}
+
+static inline polyad_tensor pd_vector_view(polyad_type type, const void *data, int64_t count) {
+    return (polyad_tensor){(void *)data, type, 1, {count}, {1}};
+}
+
+static inline polyad_tensor pd_transposed(const polyad_tensor *x) {
+    return (polyad_tensor){
+        x->data,     x->type, 2, {x->extent[1], x->extent[0]}, {x->stride[1], x->stride[0]},
+        x->read_only};
+}
+
+static inline polyad_tensor pd_range(const polyad_tensor *x, int mode, int64_t first,
+                                     int64_t count) {
+    polyad_tensor view = pd_view(x);
+    if (count > 0 && x->data)
+        view.data = pd_advance(x->type, x->data, first * x->stride[mode]);
+    view.extent[mode] = count;
+    return view;
+}
+
+// The view without one mode, at one of its indices.
+polyad_tensor pd_select(const polyad_tensor *x, int mode, int64_t index);
+
+// The view with a new mode, along which it repeats.
+polyad_tensor pd_repeated(const polyad_tensor *x, int mode, int64_t extent);
+
+// Complex entries as a last mode of two reals.
+polyad_tensor pd_parts_view(const polyad_tensor *x);
+
+static inline polyad_tensor pd_diagonal(const polyad_tensor *x) {
+    return (polyad_tensor){
+        x->data, x->type, 1, {pd_min(x->extent[0], x->extent[1])}, {x->stride[0] + x->stride[1]}};
+}
+
+// Entries of float64 matrices, and of matrices of any type.
+static inline double *pd_at(const polyad_tensor *x, int64_t row, int64_t column) {
+    return (double *)x->data + row * x->stride[0] + column * x->stride[1];
+}
+
+static inline pd_scalar pd_entry(const polyad_tensor *x, int64_t row, int64_t column) {
+    return pd_get(x->type, x->data, row * x->stride[0] + column * x->stride[1]);
+}
+
+static inline void pd_set_entry(const polyad_tensor *x, int64_t row, int64_t column,
+                                pd_scalar value) {
+    pd_set(x->type, x->data, row * x->stride[0] + column * x->stride[1], value);
+}

@@ -1,0 +1,121 @@
+#include "tensor/engine/map.h"
+
+#include "tensor/base/threads.h"
+
+#include <string.h>
+
+enum {
+    STRIP_ENTRIES = 1 << 14,
+    CROSSED_SIDE = 32,         // the side of a block that operands traverse in different orders
+    SMALLEST_REARRANGED = 512, // below this, building offset tables costs more than it saves
+};
+
+typedef struct {
+    const pd_map *map;
+    pd_loop inner, second;
+    int64_t inner_block, second_block;
+    pd_nest blocks; // over blocks of the two loops, then the other loops
+    int64_t block_count, pieces;
+} map_plan;
+
+static void run_strip(const pd_map *map, pd_loop inner, pd_loop second, const int64_t *offset) {
+    const pd_strip strip = {
+        .rows = second.extent,
+        .count = inner.extent,
+        .a = pd_advance(map->a_type, map->a, offset[PD_A]),
+        .b = map->b ? pd_advance(map->type, map->b, offset[PD_B]) : NULL,
+        .c = pd_advance(map->type, map->c, offset[PD_C]),
+        .row = {second.stride[PD_A], second.stride[PD_B], second.stride[PD_C]},
+        .step = {inner.stride[PD_A], inner.stride[PD_B], inner.stride[PD_C]},
+        .alpha = map->alpha,
+        .beta = map->beta,
+    };
+    pd_kernels_for(map->type)->elementwise[map->operation](&strip);
+}
+
+static polyad_status map_piece(void *context, int64_t piece, int worker) {
+    (void)worker;
+    const map_plan *plan = context;
+    const int64_t first = pd_piece_start(plan->block_count, plan->pieces, piece);
+    const int64_t end = pd_piece_start(plan->block_count, plan->pieces, piece + 1);
+    pd_cursor cursor;
+    pd_cursor_start(&cursor, &plan->blocks, first);
+    for (int64_t block = first; block < end; block++, pd_cursor_next(&cursor)) {
+        pd_loop inner = plan->inner;
+        pd_loop second = plan->second;
+        inner.extent =
+            pd_min(plan->inner_block, inner.extent - cursor.index[0] * plan->inner_block);
+        second.extent =
+            pd_min(plan->second_block, second.extent - cursor.index[1] * plan->second_block);
+        run_strip(plan->map, inner, second, cursor.offset);
+    }
+    return POLYAD_OK;
+}
+
+// If an input runs fastest along another loop than the output does, makes that loop the second.
+static bool pair_crossed_loops(pd_nest *nest) {
+    for (int operand = PD_A; operand <= PD_B; operand++) {
+        const int fastest = pd_nest_fastest(nest, operand, 0);
+        if (fastest > 0 && nest->loop[0].stride[operand] != 0) {
+            pd_nest_move(nest, fastest, 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_rearrangement(const pd_map *map, const pd_nest *nest, int64_t size) {
+    if (map->operation != pd_conversion_from(map->type) || size < SMALLEST_REARRANGED)
+        return false;
+    for (int i = 1; i < nest->count; i++)
+        if (pd_abs(nest->loop[i].stride[PD_A]) < pd_abs(nest->loop[i - 1].stride[PD_A]))
+            return nest->loop[i].stride[PD_A] != 0;
+    return false;
+}
+
+void pd_map_run(const pd_map *map, pd_nest *nest) {
+    const int64_t size = pd_nest_size(nest);
+    if (size == 0)
+        return;
+    pd_nest_simplify(nest, PD_C);
+    if (nest->count <= 2 && size < SMALLEST_REARRANGED) {
+        run_strip(map, pd_nest_loop(nest, 0), pd_nest_loop(nest, 1), (int64_t[PD_OPERANDS]){0});
+        return;
+    }
+    if (is_rearrangement(map, nest, size)) {
+        pd_rearrange(map->type, map->a, map->c, nest);
+        return;
+    }
+    const bool crossed = pair_crossed_loops(nest);
+    map_plan plan;
+    plan.map = map;
+    plan.inner = pd_nest_loop(nest, 0);
+    plan.second = pd_nest_loop(nest, 1);
+    plan.inner_block = pd_min(plan.inner.extent, crossed ? CROSSED_SIDE : STRIP_ENTRIES);
+    plan.second_block = pd_min(plan.second.extent, STRIP_ENTRIES / plan.inner_block);
+    plan.blocks.count = 2;
+    plan.blocks.loop[0] = pd_loop_of_blocks(plan.inner, plan.inner_block);
+    plan.blocks.loop[1] = pd_loop_of_blocks(plan.second, plan.second_block);
+    pd_nest_append(&plan.blocks, nest, 2);
+    plan.block_count = pd_nest_size(&plan.blocks);
+    plan.pieces = pd_workers((double)size * (double)pd_bytes(map->type) / 8);
+    pd_parallel((int)plan.pieces, plan.pieces, map_piece, &plan);
+}
+
+void pd_map_tensors(pd_elementwise operation, pd_scalar alpha, const polyad_tensor *a,
+                    pd_scalar beta, const polyad_tensor *b, const polyad_tensor *c) {
+    pd_nest nest;
+    pd_nest_of(a, b, c, &nest);
+    pd_map_run(
+        &(pd_map){operation, a->type, c->type, a->data, b ? b->data : NULL, c->data, alpha, beta},
+        &nest);
+}
+
+void pd_copy(const polyad_tensor *from, const polyad_tensor *to) {
+    pd_map_tensors(pd_conversion_from(from->type), 0, from, 0, NULL, to);
+}
+
+void pd_fill(pd_scalar value, const polyad_tensor *to) {
+    const polyad_tensor repeated = {.data = &value, .type = POLYAD_C128};
+    pd_copy(&repeated, to);
+}

@@ -1,0 +1,161 @@
+// Chooses how a product runs.
+#include "tensor/engine/product.h"
+
+#include "tensor/engine/map.h"
+
+enum {
+    LITTLE_REUSE = 48,        // packing an operand used this few times does not pay
+    CACHED_BYTES = 256 << 10, // an operand this small stays in the second-level cache
+};
+
+typedef struct {
+    double rows, columns, depth, batch;
+} product_sizes;
+
+static product_sizes sizes_of(const pd_product *product) {
+    const pd_nest *group = product->group;
+    return (product_sizes){
+        (double)pd_nest_size(&group[PD_ROWS]), (double)pd_nest_size(&group[PD_COLUMNS]),
+        (double)pd_nest_size(&group[PD_DEPTH]), (double)pd_nest_size(&group[PD_BATCH])};
+}
+
+// Exchanges a and b, and with them rows and columns.
+static void transpose(pd_product *product) {
+    pd_nest *rows = &product->group[PD_ROWS];
+    pd_nest *columns = &product->group[PD_COLUMNS];
+    const int row_count = rows->count;
+    for (int i = 0; i < row_count || i < columns->count; i++) {
+        const pd_loop row = pd_nest_loop(rows, i);
+        rows->loop[i] = pd_nest_loop(columns, i);
+        columns->loop[i] = row;
+    }
+    rows->count = columns->count;
+    columns->count = row_count;
+    for (int group = 0; group < PD_GROUPS; group++) {
+        for (int i = 0; i < product->group[group].count; i++) {
+            int64_t *stride = product->group[group].loop[i].stride;
+            const int64_t a_stride = stride[PD_A];
+            stride[PD_A] = stride[PD_B];
+            stride[PD_B] = a_stride;
+        }
+    }
+    const void *a = product->a;
+    const bool conjugate_a = product->conjugate_a;
+    product->a = product->b;
+    product->b = a;
+    product->conjugate_a = product->conjugate_b;
+    product->conjugate_b = conjugate_a;
+}
+
+static void map_outputs(const pd_product *product, const pd_map *map, bool reads_operands) {
+    pd_nest outputs;
+    outputs.count = 0;
+    pd_nest_append(&outputs, &product->group[PD_COLUMNS], 0);
+    pd_nest_append(&outputs, &product->group[PD_ROWS], 0);
+    pd_nest_append(&outputs, &product->group[PD_BATCH], 0);
+    for (int i = 0; i < outputs.count && !reads_operands; i++)
+        outputs.loop[i].stride[PD_A] = outputs.loop[i].stride[PD_B] = 0;
+    pd_map_run(map, &outputs);
+}
+
+static bool is_contiguous(const pd_nest *nest, int operand) {
+    return nest->count > 0 && nest->loop[0].stride[operand] == 1;
+}
+
+// Cycles for each entry of c if vectors run along `wide`, the loops of the operand `source`.
+static double cost_along(const pd_product *product, const pd_nest *wide, int source, double reuse,
+                         double depth) {
+    const int64_t lanes = pd_kernels_for(product->type)->lanes;
+    const int64_t width = pd_nest_size(wide);
+    const double vectors = (double)pd_divide_up(width, lanes) / (double)width;
+    const double multiplying = depth * vectors * (double)pd_parts(product->type) / 2;
+    const double packing = is_contiguous(wide, source) ? 0 : depth / reuse / 4;
+    return multiplying + packing + (is_contiguous(wide, PD_C) ? 0 : 2);
+}
+
+// Puts the operand's fastest loop next to the innermost, so that a block uses whole cache lines.
+static void keep_lines_together(pd_nest *nest, int operand) {
+    const int fastest = pd_nest_fastest(nest, operand, 0);
+    if (fastest > 1 && pd_abs(nest->loop[fastest].stride[operand]) == 1)
+        pd_nest_move(nest, fastest, 1);
+}
+
+static bool runs_in_place(const pd_product *product, product_sizes size) {
+    const pd_nest *columns = &product->group[PD_COLUMNS];
+    if (pd_is_complex(product->type) || !is_contiguous(columns, PD_C))
+        return false;
+    const double bytes = size.depth * (double)pd_bytes(product->type);
+    const bool a_is_cached = size.rows * bytes <= CACHED_BYTES;
+    const bool b_is_cached = size.columns * bytes <= CACHED_BYTES;
+    const pd_loop row = pd_nest_loop(&product->group[PD_ROWS], 0);
+    const pd_loop step = pd_nest_loop(&product->group[PD_DEPTH], 0);
+    const bool fills_tiles =
+        (double)columns->loop[0].extent >= size.columns || columns->loop[0].extent >= 6;
+    const bool long_loops = ((double)row.extent >= size.rows || row.extent >= 6) &&
+                            ((double)step.extent >= size.depth || step.extent >= 12);
+    if (!fills_tiles || !long_loops)
+        return false;
+    const bool a_streams = step.stride[PD_A] == 1 || row.stride[PD_A] == 1;
+    if (b_is_cached &&
+        (a_is_cached || (a_streams && (size.columns <= LITTLE_REUSE || step.stride[PD_A] == 1))))
+        return true;
+    return is_contiguous(columns, PD_B) && (a_is_cached || a_streams) && size.rows <= LITTLE_REUSE;
+}
+
+static polyad_status run_sums(pd_product *product, product_sizes size) {
+    if (size.columns > size.rows)
+        transpose(product);
+    pd_nest *rows = &product->group[PD_ROWS];
+    pd_nest_append(rows, &product->group[PD_COLUMNS], 0);
+    pd_nest_append(rows, &product->group[PD_BATCH], 0);
+    product->group[PD_COLUMNS].count = product->group[PD_BATCH].count = 0;
+    pd_nest_simplify(rows, PD_A);
+    pd_nest_simplify(&product->group[PD_DEPTH], PD_A);
+    const double terms = size.rows * size.columns * size.depth * size.batch;
+    return pd_product_divide(product, pd_product_by_sums,
+                             terms * (double)pd_parts(product->type) / 2);
+}
+
+polyad_status pd_product_run(pd_product *product) {
+    const polyad_type type = product->type;
+    product_sizes size = sizes_of(product);
+    if (size.rows * size.columns * size.batch == 0 || (size.depth == 0 && product->accumulate))
+        return POLYAD_OK;
+    if (size.depth == 0) {
+        map_outputs(product,
+                    &(pd_map){PD_FROM_F64, POLYAD_F64, type, &size.depth, NULL, product->c}, false);
+        return POLYAD_OK;
+    }
+    if (size.depth == 1 && !product->accumulate && !product->conjugate_a && !product->conjugate_b) {
+        map_outputs(product, &(pd_map){PD_MULTIPLY, type, type, product->a, product->b, product->c},
+                    true);
+        return POLYAD_OK;
+    }
+    if (size.rows == 1 || size.columns == 1)
+        return run_sums(product, size);
+
+    pd_nest *rows = &product->group[PD_ROWS];
+    pd_nest *columns = &product->group[PD_COLUMNS];
+    pd_nest *depth = &product->group[PD_DEPTH];
+    pd_nest_simplify(rows, PD_C);
+    pd_nest_simplify(columns, PD_C);
+    pd_nest_simplify(&product->group[PD_BATCH], PD_C);
+    if (cost_along(product, rows, PD_A, size.columns, size.depth) <
+        cost_along(product, columns, PD_B, size.rows, size.depth)) {
+        transpose(product);
+        size = (product_sizes){size.columns, size.rows, size.depth, size.batch};
+    }
+    pd_nest_simplify(rows, PD_A);
+    if (!is_contiguous(columns, PD_C))
+        pd_nest_simplify(columns, PD_B);
+    keep_lines_together(columns, PD_B);
+    pd_nest_simplify(depth, size.rows > size.columns ? PD_A : PD_B);
+    keep_lines_together(depth, size.rows > size.columns ? PD_B : PD_A);
+
+    const double moved = size.depth * (size.rows + size.columns) + size.rows * size.columns;
+    const double multiplied = size.rows * size.columns * size.depth * (double)pd_parts(type) / 16;
+    const double cycles = size.batch * (multiplied + moved / 2) * (double)pd_bytes(type) / 8;
+    return pd_product_divide(
+        product, runs_in_place(product, size) ? pd_product_in_place : pd_product_by_packing,
+        cycles);
+}

@@ -1,0 +1,28 @@
+// Files that close themselves, and writes that are whole or absent.
+#pragma once
+
+#include "tensor/base/memory.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef FILE *pd_file;
+
+void pd_file_free(pd_file *file);
+
+// Opens a regular file and gives its size in bytes.
+polyad_status pd_file_open(const char *path, pd_file *file, int64_t *size);
+
+// Fails with "cannot <action> <path>" and the system's reason.
+polyad_status pd_file_error(const char *action, const char *path);
+
+typedef struct {
+    char text[PATH_MAX];
+} pd_path;
+
+polyad_status pd_path_join(const char *folder, const char *name, pd_path *path);
+
+// Lets `write` fill a temporary file, which then replaces `path`. The stream's own errors are
+// checked here.
+typedef polyad_status pd_file_writer(const void *context, FILE *file);
+polyad_status pd_file_write(const char *path, pd_file_writer *write, const void *context);

@@ -1,0 +1,84 @@
+// The tensor type, its views, and moving entries between tensors.
+//
+// Ownership. A tensor whose `storage` is set owns its memory; every other tensor is a view, valid
+// for as long as the memory it points to. Copying the struct of an owner makes no second owner:
+// free one of the two.
+//
+// Outputs. Pass an empty tensor, `polyad_tensor out = {0}`, to receive a new row-major one, or a
+// tensor of the right type and shape, with any strides, to have it filled. A call that is refused
+// leaves its output untouched.
+#ifndef POLYAD_TENSOR_DENSE_H
+#define POLYAD_TENSOR_DENSE_H
+
+#include <polyad/tensor/runtime.h>
+
+enum {
+    POLYAD_MAX_ORDER = 16
+};
+
+typedef enum {
+    POLYAD_NO_TYPE = 0, // marks an empty tensor
+    POLYAD_F32,
+    POLYAD_F64,
+    POLYAD_C64,  // pairs of float, real part first
+    POLYAD_C128, // pairs of double
+} polyad_type;
+
+typedef struct {
+    void *data; // the entry whose indices are all 0
+    polyad_type type;
+    int order;
+    int64_t extent[POLYAD_MAX_ORDER];
+    int64_t stride[POLYAD_MAX_ORDER]; // in entries; may be zero or negative
+    bool read_only;                   // refused as an output; views inherit it
+    void *storage;                    // what polyad_tensor_free passes to free()
+} polyad_tensor;
+
+// Bytes in one entry, and NumPy's name for the type. 0 and "no type" for anything else.
+POLYAD_API size_t polyad_type_size(polyad_type type);
+POLYAD_API const char *polyad_type_name(polyad_type type);
+
+// A new row-major tensor of zeros.
+POLYAD_API polyad_status polyad_tensor_new(polyad_type type, int order, const int64_t *extent,
+                                           polyad_tensor *out);
+
+// Releases an owner's memory, and empties any tensor. Views and empty tensors are safe to pass.
+POLYAD_API void polyad_tensor_free(polyad_tensor *x);
+
+// The number of entries.
+POLYAD_API int64_t polyad_tensor_size(const polyad_tensor *x);
+
+// Views of the caller's memory; NULL strides mean row-major. Wrapping cannot fail: the call that
+// receives a malformed view reports it.
+POLYAD_API polyad_tensor polyad_tensor_view(polyad_type type, void *data, int order,
+                                            const int64_t *extent, const int64_t *stride);
+POLYAD_API polyad_tensor polyad_tensor_const_view(polyad_type type, const void *data, int order,
+                                                  const int64_t *extent, const int64_t *stride);
+POLYAD_API polyad_tensor polyad_matrix_view(polyad_type type, void *data, int64_t rows,
+                                            int64_t columns);
+POLYAD_API polyad_tensor polyad_matrix_const_view(polyad_type type, const void *data, int64_t rows,
+                                                  int64_t columns);
+
+// Views of a tensor, in constant time. `view` is overwritten; it may be `x` itself, which then
+// keeps what it owns.
+
+// The `count` indices start, start + step, ... of one mode. The step may be negative.
+POLYAD_API polyad_status polyad_slice(const polyad_tensor *x, int mode, int64_t start,
+                                      int64_t count, int64_t step, polyad_tensor *view);
+
+// One index of a mode, which drops out.
+POLYAD_API polyad_status polyad_select(const polyad_tensor *x, int mode, int64_t index,
+                                       polyad_tensor *view);
+
+// Mode n of the view is mode modes[n] of x. polyad_copy makes it contiguous.
+POLYAD_API polyad_status polyad_permute(const polyad_tensor *x, const int *modes,
+                                        polyad_tensor *view);
+
+// Copies x into a tensor of the same type.
+POLYAD_API polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out);
+
+// Copies x into a tensor of the given type. Complex to real is refused.
+POLYAD_API polyad_status polyad_convert(const polyad_tensor *x, polyad_type type,
+                                        polyad_tensor *out);
+
+#endif

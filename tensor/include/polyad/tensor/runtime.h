@@ -1,0 +1,43 @@
+// Statuses, threads and kernel sets.
+#ifndef POLYAD_TENSOR_RUNTIME_H
+#define POLYAD_TENSOR_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define POLYAD_API extern "C" __attribute__((visibility("default")))
+#else
+#define POLYAD_API extern __attribute__((visibility("default")))
+#endif
+
+typedef enum {
+    POLYAD_OK = 0,
+    POLYAD_ERROR_ARGUMENT, // a wrong shape, type, mode or option, or overlapping memory
+    POLYAD_ERROR_DATA,     // values that the method cannot use, such as NaN
+    POLYAD_ERROR_MEMORY,   // an allocation failed, or a size is past a limit
+    POLYAD_ERROR_IO,       // the system refused a file operation
+    POLYAD_ERROR_FORMAT,   // a file's content is not what it should be
+    POLYAD_ERROR_NUMERIC,  // LAPACK did not converge
+} polyad_status;
+
+// The message of this thread's latest failure. It is valid until the thread's next failure.
+POLYAD_API const char *polyad_last_error(void);
+
+// Sets this thread's message and returns `status`: how a callback reports its own failure.
+POLYAD_API polyad_status polyad_fail(polyad_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+POLYAD_API const char *polyad_version(void);
+
+// The most threads that a call uses. Setting 0 restores OpenMP's default (OMP_NUM_THREADS).
+POLYAD_API int polyad_threads(void);
+POLYAD_API void polyad_threads_set(int count);
+
+// The kernel set in use: "avx512", "avx2" or "baseline". The default is the best that the
+// processor runs; NULL selects it again. Select only while no other call is running.
+POLYAD_API const char *polyad_kernels(void);
+POLYAD_API polyad_status polyad_kernels_select(const char *name);
+
+#endif

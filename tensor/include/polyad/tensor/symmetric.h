@@ -1,0 +1,40 @@
+// Supersymmetric tensors, stored as their distinct entries.
+#ifndef POLYAD_TENSOR_SYMMETRIC_H
+#define POLYAD_TENSOR_SYMMETRIC_H
+
+#include <polyad/tensor/dense.h>
+
+// `entries` is a vector of the entries with i1 <= i2 <= ... in lexicographic order: 00, 01, 02,
+// 11, 12, 22. For a stack of tensors it is a matrix with one such row for each. Ownership and
+// outputs work as for polyad_tensor: an output is empty, or has the right order and dimension.
+typedef struct {
+    int order;
+    int64_t dimension;
+    polyad_tensor entries;
+} polyad_symmetric;
+
+// The number of distinct entries, C(dimension + order - 1, order), or -1 if that is out of range.
+POLYAD_API int64_t polyad_symmetric_size(int order, int64_t dimension);
+
+POLYAD_API void polyad_symmetric_free(polyad_symmetric *a);
+
+// Packs a dense tensor with equal extents. Asymmetry beyond rounding is refused with its size.
+POLYAD_API polyad_status polyad_symmetric_pack(const polyad_tensor *x, polyad_symmetric *out);
+
+// The same for a stack, whose first mode counts the tensors.
+POLYAD_API polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetric *out);
+
+// The dense tensor, or stack of them.
+POLYAD_API polyad_status polyad_symmetric_unpack(const polyad_symmetric *a, polyad_tensor *out);
+
+// The stack of a's distinct slices of the given order, each scaled by the square root of how often
+// it occurs, so that sums of squares over the stack equal those over all slices.
+POLYAD_API polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order,
+                                                 polyad_symmetric *out);
+
+// a x_1 U x_2 U ... for a matrix U with `dimension` columns; a may be a stack.
+// At order 4 this takes 1.25 dimension^5 operations, against 8 dimension^5 for a dense tensor.
+POLYAD_API polyad_status polyad_symmetric_transform(const polyad_symmetric *a,
+                                                    const polyad_tensor *u, polyad_symmetric *out);
+
+#endif

@@ -1,0 +1,121 @@
+// Loops that compute each entry from the entries at the same indices.
+#pragma once
+
+#include "tensor/kernels/vector.h"
+
+#if PD_PARTS == 2
+INLINE entry from_parts(real re, real im) {
+    entry value;
+    __real__ value = re;
+    __imag__ value = im;
+    return value;
+}
+
+// C's own complex product calls a library routine to sort out infinities.
+INLINE entry times(entry x, entry y) {
+    return from_parts(__real__ x * __real__ y - __imag__ x * __imag__ y,
+                      __real__ x * __imag__ y + __imag__ x * __real__ y);
+}
+
+INLINE entry conjugated(entry x) {
+    return from_parts(__real__ x, -__imag__ x);
+}
+#else
+INLINE entry times(entry x, entry y) {
+    return x * y;
+}
+
+INLINE entry conjugated(entry x) {
+    return x;
+}
+#endif
+
+INLINE entry compute(pd_elementwise operation, const pd_strip *strip, int64_t a_at, int64_t b_at) {
+    const entry *a = strip->a;
+    const entry *b = strip->b;
+    switch (operation) {
+    case PD_FROM_F32:
+        return (entry)((const float *)strip->a)[a_at];
+    case PD_FROM_F64:
+        return (entry)((const double *)strip->a)[a_at];
+    case PD_FROM_C64:
+        return (entry)((const float complex *)strip->a)[a_at];
+    case PD_FROM_C128:
+        return (entry)((const double complex *)strip->a)[a_at];
+    case PD_CONJUGATE:
+        return conjugated(a[a_at]);
+    case PD_SCALE:
+        return times((entry)strip->alpha, a[a_at]);
+    case PD_COMBINE:
+        return times((entry)strip->alpha, a[a_at]) + times((entry)strip->beta, b[b_at]);
+    default:
+        return times(a[a_at], b[b_at]);
+    }
+}
+
+INLINE void map_with_steps(pd_elementwise operation, const pd_strip *job, int64_t a_step,
+                           int64_t b_step, int64_t c_step) {
+    const pd_strip strip = *job; // a private copy, which no store can alias
+    for (int64_t i = 0; i < strip.rows; i++) {
+        entry *c = (entry *)strip.c + i * strip.row[PD_C];
+        const int64_t a_start = i * strip.row[PD_A];
+        const int64_t b_start = i * strip.row[PD_B];
+        INDEPENDENT
+        for (int64_t j = 0; j < strip.count; j++) {
+            const entry value =
+                compute(operation, &strip, a_start + j * a_step, b_start + j * b_step);
+            c[j * c_step] = operation == PD_MULTIPLY_ADD ? c[j * c_step] + value : value;
+        }
+    }
+}
+
+// Contiguous and repeated operands get loops of their own, which vectorize.
+INLINE void map(pd_elementwise operation, const pd_strip *strip) {
+    const int64_t a_step = strip->step[PD_A];
+    const int64_t b_step = operation >= PD_COMBINE ? strip->step[PD_B] : 1;
+    const int64_t c_step = strip->step[PD_C];
+    if (c_step == 1 && a_step == 1 && b_step == 1)
+        map_with_steps(operation, strip, 1, 1, 1);
+    else if (c_step == 1 && a_step == 0 && b_step == 1)
+        map_with_steps(operation, strip, 0, 1, 1);
+    else if (c_step == 1 && a_step == 1 && b_step == 0)
+        map_with_steps(operation, strip, 1, 0, 1);
+    else
+        map_with_steps(operation, strip, a_step, b_step, c_step);
+}
+
+static void from_f32(const pd_strip *strip) {
+    map(PD_FROM_F32, strip);
+}
+
+static void from_f64(const pd_strip *strip) {
+    map(PD_FROM_F64, strip);
+}
+
+static void from_c64(const pd_strip *strip) {
+    map(PD_FROM_C64, strip);
+}
+
+static void from_c128(const pd_strip *strip) {
+    map(PD_FROM_C128, strip);
+}
+
+static void conjugate(const pd_strip *strip) {
+    map(PD_CONJUGATE, strip);
+}
+
+static void scale(const pd_strip *strip) {
+    map(PD_SCALE, strip);
+}
+
+static void combine(const pd_strip *strip) {
+    map(PD_COMBINE, strip);
+}
+
+static void multiply(const pd_strip *strip) {
+    map(PD_MULTIPLY, strip);
+}
+
+static void multiply_add(const pd_strip *strip) {
+    map(PD_MULTIPLY_ADD, strip);
+}

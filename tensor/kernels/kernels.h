@@ -1,0 +1,121 @@
+// The inner loops: one table for each instruction set and element type.
+// Strides and offsets count entries. Kernels check nothing and allocate nothing.
+#pragma once
+
+#include "tensor/base/types.h"
+
+enum {
+    PD_MAX_TILE_ROWS = 8,
+    PD_TILE_VECTORS = 3,
+    PD_MAX_LANES = 16,
+    PD_MAX_TILE_COLUMNS = PD_TILE_VECTORS * PD_MAX_LANES,
+};
+
+// The operands of every loop: c is computed from a and b.
+enum {
+    PD_A,
+    PD_B,
+    PD_C,
+    PD_OPERANDS
+};
+
+// c[i][j] (+)= sum over k < depth of a[i][k] b[k][j], held in registers. j is contiguous.
+typedef struct {
+    int64_t depth;
+    const void *a;
+    int64_t a_row, a_step;
+    const void *b;
+    int64_t b_step;
+    void *c;
+    const int64_t *c_rows; // the offset of each row
+    bool accumulate;
+    const void *upcoming;  // memory to fetch meanwhile: one cache line for each k
+    int64_t upcoming_step; // in bytes
+} pd_tile;
+
+// `rows` rows of `count` entries in each operand.
+typedef struct {
+    int64_t rows, count;
+    const void *a, *b;
+    void *c;
+    int64_t row[PD_OPERANDS], step[PD_OPERANDS];
+    pd_scalar alpha, beta;
+    bool conjugate_b;
+} pd_strip;
+
+// A matrix scattered in memory: entry (i, j) is at data + row_offset[i] + column_offset[j].
+typedef struct {
+    void *data;
+    int64_t rows, columns;
+    const int64_t *row_offset, *column_offset;
+} pd_scattered;
+
+typedef enum {
+    PD_STORE,
+    PD_ADD,
+    PD_STREAM, // store past the caches
+} pd_write;
+
+typedef enum {
+    PD_FROM_F32, // c = a, of the named type
+    PD_FROM_F64,
+    PD_FROM_C64,
+    PD_FROM_C128,
+    PD_CONJUGATE,    // c = conj(a)
+    PD_SCALE,        // c = alpha a
+    PD_COMBINE,      // c = alpha a + beta b
+    PD_MULTIPLY,     // c = a b
+    PD_MULTIPLY_ADD, // c += a b
+    PD_ELEMENTWISE_COUNT,
+} pd_elementwise;
+
+// The rows x[i] and y[i], for i below `count`, of a row-major matrix.
+typedef struct {
+    double *data;
+    int64_t width;
+    int64_t count;
+    const int64_t *x, *y;
+} pd_row_pairs;
+
+// Running statistics of each column of a block.
+typedef struct {
+    double *sum, *lowest, *highest;
+    double *single_error; // the largest change on rounding to float32
+} pd_column_totals;
+
+typedef struct {
+    int64_t lanes; // entries in a vector
+    int64_t tile_rows;
+
+    void (*elementwise[PD_ELEMENTWISE_COUNT])(const pd_strip *);
+    // Add the products a b to the contiguous, double-precision sums in c.
+    void (*sum_along_rows)(const pd_strip *);  // one sum for each row
+    void (*sum_across_rows)(const pd_strip *); // one sum for each column
+    void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
+    void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, pd_write write);
+
+    // Complex types only: follows each row of `count` entries with i times that row, which turns
+    // a complex product into a real one of twice the depth and width.
+    void (*expand)(void *rows, int64_t depth, int64_t count, bool conjugate_a, bool conjugate_b);
+
+    // Real types only.
+    void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
+    // c[i][j] = a[i][j] b[i]. May read up to a vector past the end of each row of a.
+    void (*scale_rows)(const pd_strip *);
+
+    // float64 only. Rows are padded to whole vectors.
+    void (*survey)(const double *block, int64_t rows, int64_t row, const pd_column_totals *);
+    void (*standardize)(double *block, int64_t rows, int64_t row, const double *centre,
+                        const double *scale);
+    // (x, y) <- (cosine x + sine y, cosine y - sine x)
+    void (*rotate)(const pd_row_pairs *, double cosine, double sine);
+    // Sums over k of d d, d e and e e, with d = pp - qq and e = 2 pq.
+    void (*pair_sums)(int64_t count, const double *pp, const double *pq, const double *qq,
+                      double sums[3]);
+} pd_kernels;
+
+const pd_kernels *pd_kernels_for(polyad_type type);
+
+// The name of the table that table.c defines for one set and type.
+#define PD_KERNEL_TABLE(set, type) PD_KERNEL_TABLE_(set, type)
+#define PD_KERNEL_TABLE_(set, type) pd_kernels_##set##_##type

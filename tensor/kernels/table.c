@@ -1,0 +1,36 @@
+// Compiled once for each instruction set (PD_SET) and element type (PD_TYPE).
+#include "tensor/kernels/elementwise.h"
+#include "tensor/kernels/movement.h"
+#include "tensor/kernels/sums.h"
+
+#if PD_PARTS == 1
+#include "tensor/kernels/samples.h"
+#include "tensor/kernels/tile.h"
+#endif
+
+#if PD_PARTS == 1 && PD_REAL_BYTES == 8
+#include "tensor/kernels/rotations.h"
+#endif
+
+const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
+    .lanes = LANES,
+    .tile_rows = TILE_ROWS,
+    .elementwise = {from_f32, from_f64, from_c64, from_c128, conjugate, scale, combine, multiply,
+                    multiply_add},
+    .sum_along_rows = sum_along_rows,
+    .sum_across_rows = sum_across_rows,
+    .gather = gather,
+    .scatter = scatter,
+#if PD_PARTS == 2
+    .expand = expand,
+#else
+    .tile = tile,
+    .scale_rows = scale_rows,
+#if PD_REAL_BYTES == 8
+    .survey = survey,
+    .standardize = standardize,
+    .rotate = rotate,
+    .pair_sums = pair_sums,
+#endif
+#endif
+};

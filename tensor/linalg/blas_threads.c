@@ -1,0 +1,51 @@
+#include "tensor/linalg/blas_threads.h"
+
+#include <cblas.h>
+#include <omp.h>
+#include <pthread.h>
+
+// The pthread build of OpenBLAS has one thread count for the whole process. The first caller in
+// lowers it and the last one out restores it.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int callers;
+static int saved_threads;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+static void guard_forks(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
+pd_serial_blas pd_serial_blas_start(void) {
+    const pd_serial_blas serial = {omp_get_max_threads()};
+    if (openblas_get_parallel() == OPENBLAS_OPENMP) {
+        omp_set_num_threads(1);
+        return serial;
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, guard_forks);
+    take_lock();
+    if (callers++ == 0) {
+        saved_threads = openblas_get_num_threads();
+        openblas_set_num_threads(1);
+    }
+    release_lock();
+    return serial;
+}
+
+void pd_serial_blas_free(pd_serial_blas *serial) {
+    if (openblas_get_parallel() == OPENBLAS_OPENMP) {
+        omp_set_num_threads(serial->openmp_threads);
+        return;
+    }
+    take_lock();
+    if (--callers == 0)
+        openblas_set_num_threads(saved_threads);
+    release_lock();
+}

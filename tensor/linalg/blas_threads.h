@@ -1,0 +1,10 @@
+// Keeps OpenBLAS on the calling thread, so that its pool never competes with ours.
+#pragma once
+
+// Declare `PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();` before calling LAPACK.
+typedef struct {
+    int openmp_threads;
+} pd_serial_blas;
+
+pd_serial_blas pd_serial_blas_start(void);
+void pd_serial_blas_free(pd_serial_blas *serial);

@@ -1,0 +1,13 @@
+// Factorizations of matrices of any type and strides, computed in double precision.
+// An output that is not wanted may be NULL. Inputs that are not finite are refused.
+#pragma once
+
+#include "tensor/dense/tensor.h"
+
+// a = vectors diag(values) vectors' for a Hermitian a, with the values falling.
+polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tensor *vectors);
+
+// a = left diag(values) right, with the min(rows, columns) values falling. `left` and `right` may
+// have fewer columns and rows than that, and then get the leading ones.
+polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
+                     const polyad_tensor *right);

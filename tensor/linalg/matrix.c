@@ -1,0 +1,60 @@
+#include "tensor/linalg/matrix.h"
+
+#include "tensor/engine/product.h"
+
+polyad_status pd_matmul_with(unsigned flags, const polyad_tensor *a, const polyad_tensor *b,
+                             const polyad_tensor *c) {
+    pd_product product;
+    pd_product_start(&product, c->type, a->data, b->data, c->data);
+    product.conjugate_a = pd_is_complex(c->type) && flags & PD_CONJUGATE_A;
+    product.conjugate_b = pd_is_complex(c->type) && flags & PD_CONJUGATE_B;
+    product.accumulate = flags & PD_ACCUMULATE;
+    pd_product_add(&product, (pd_loop){c->extent[0], {a->stride[0], 0, c->stride[0]}}, false);
+    pd_product_add(&product, (pd_loop){c->extent[1], {0, b->stride[1], c->stride[1]}}, false);
+    pd_product_add(&product, (pd_loop){a->extent[1], {a->stride[1], b->stride[0], 0}}, true);
+    return pd_product_run(&product);
+}
+
+polyad_status pd_matmul(const polyad_tensor *a, const polyad_tensor *b, const polyad_tensor *c) {
+    return pd_matmul_with(0, a, b, c);
+}
+
+polyad_status pd_adjoint_matmul(const polyad_tensor *a, const polyad_tensor *b,
+                                const polyad_tensor *c) {
+    const polyad_tensor transposed = pd_transposed(a);
+    return pd_matmul_with(PD_CONJUGATE_A, &transposed, b, c);
+}
+
+polyad_status pd_matmul_adjoint(const polyad_tensor *a, const polyad_tensor *b,
+                                const polyad_tensor *c) {
+    const polyad_tensor transposed = pd_transposed(b);
+    return pd_matmul_with(PD_CONJUGATE_B, a, &transposed, c);
+}
+
+void pd_scale_mode(const polyad_tensor *x, int mode, const double *factors,
+                   const polyad_tensor *out) {
+    enum {
+        BATCH = 256
+    }; // factors are converted to x's type this many at a time
+    pd_scalar converted[BATCH];
+    for (int64_t first = 0; first < x->extent[mode]; first += BATCH) {
+        const int64_t count = pd_min(BATCH, x->extent[mode] - first);
+        for (int64_t i = 0; i < count; i++)
+            pd_set(x->type, converted, i, factors[first + i]);
+        polyad_tensor spread = {.data = converted, .type = x->type};
+        spread.stride[mode] = 1;
+        const polyad_tensor from = pd_range(x, mode, first, count);
+        const polyad_tensor to = pd_range(out, mode, first, count);
+        pd_map_tensors(PD_MULTIPLY, 0, &from, 0, &spread, &to);
+    }
+}
+
+void pd_scale(pd_scalar factor, const polyad_tensor *x, const polyad_tensor *out) {
+    pd_map_tensors(PD_SCALE, factor, x, 0, NULL, out);
+}
+
+void pd_set_identity(const polyad_tensor *x) {
+    const polyad_tensor diagonal = pd_diagonal(x);
+    pd_fill(0, x);
+    pd_fill(1, &diagonal);
+}

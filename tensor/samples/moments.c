@@ -1,0 +1,110 @@
+// The pass that takes moments.
+#include "tensor/samples/moments.h"
+
+#include "tensor/samples/staircase.h"
+
+#include <string.h>
+
+enum {
+    SINGLE_SUM_LENGTH = 4096
+}; // float32 sums move into double precision this often
+
+static const double LANE_MEMORY = 2e9; // for the sums of all lanes; more channels get fewer lanes
+
+typedef struct {
+    pd_staircase_lane stairs[POLYAD_MAX_ORDER];
+    double *totals[POLYAD_MAX_ORDER]; // float32 only
+    int64_t pending;                  // samples since the last flush
+} moment_lane;
+
+typedef struct {
+    int count;
+    pd_staircase stairs[POLYAD_MAX_ORDER];
+    double *results[POLYAD_MAX_ORDER];
+    int64_t sizes[POLYAD_MAX_ORDER];
+    moment_lane *lanes;
+} moment_pass;
+
+static polyad_status add_block(void *context, const pd_block *block, int lane_index) {
+    const moment_pass *job = context;
+    moment_lane *lane = &job->lanes[lane_index];
+    lane->pending += block->rows;
+    const bool flushes = lane->totals[0] && lane->pending >= SINGLE_SUM_LENGTH;
+    for (int i = 0; i < job->count; i++) {
+        pd_staircase_add(&job->stairs[i], block, &lane->stairs[i]);
+        if (flushes)
+            pd_staircase_flush(&job->stairs[i], &lane->stairs[i], lane->totals[i]);
+    }
+    if (flushes)
+        lane->pending = 0;
+    return POLYAD_OK;
+}
+
+static void collect(const moment_pass *job, int i, int lanes, int64_t samples) {
+    double *result = job->results[i];
+    memset(result, 0, (size_t)job->sizes[i] * sizeof *result);
+    for (const moment_lane *lane = job->lanes; lane < job->lanes + lanes; lane++) {
+        pd_staircase_flush(&job->stairs[i], &lane->stairs[i], result);
+        for (int64_t e = 0; lane->totals[i] && e < job->sizes[i]; e++)
+            result[e] += lane->totals[i][e];
+    }
+    for (int64_t e = 0; e < job->sizes[i]; e++)
+        result[e] /= (double)samples;
+}
+
+polyad_status pd_moments(const pd_feed *feed, const pd_series *moments) {
+    const int64_t channels = pd_feed_width(feed);
+    double entries = 0;
+    for (int order = 2; order <= POLYAD_MAX_ORDER; order++)
+        entries += moments->of_order[order] ? (double)polyad_symmetric_size(order, channels) : 0;
+    pd_schedule schedule = pd_feed_schedule(feed, entries / 12);
+    schedule.lanes = (int)pd_min(schedule.lanes, 2 + (int64_t)(LANE_MEMORY / 8 / (entries + 1)));
+
+    PD_AUTO(pd_scope) scope = {0};
+    moment_pass job;
+    job.count = 0;
+    job.lanes = pd_scope_zeros(&scope, schedule.lanes, sizeof *job.lanes);
+    for (int order = 2; order <= POLYAD_MAX_ORDER; order++) {
+        if (!moments->of_order[order])
+            continue;
+        const int i = job.count++;
+        job.results[i] = moments->of_order[order];
+        job.sizes[i] = polyad_symmetric_size(order, channels);
+        PD_TRY(pd_staircase_plan(&scope, feed->is_single ? POLYAD_F32 : POLYAD_F64, order, channels,
+                                 schedule.block_rows, &job.stairs[i]));
+        for (moment_lane *lane = job.lanes; lane < job.lanes + schedule.lanes; lane++) {
+            lane->stairs[i] = pd_staircase_lane_new(&scope, &job.stairs[i]);
+            if (feed->is_single)
+                lane->totals[i] = pd_scope_zeros(&scope, job.sizes[i], sizeof(double));
+        }
+    }
+    PD_TRY(scope.status);
+    int64_t samples = 0;
+    PD_TRY(pd_pass(feed, schedule, add_block, &job, &samples));
+    for (int i = 0; i < job.count; i++)
+        collect(&job, i, schedule.lanes, samples);
+    return POLYAD_OK;
+}
+
+static double pair_moment(const double *packed, int64_t dimension, int64_t i, int64_t j) {
+    const int64_t low = pd_min(i, j);
+    return packed[low * (2 * dimension - low - 1) / 2 + pd_max(i, j)];
+}
+
+polyad_status pd_covariance(const pd_feed *feed, const polyad_tensor *out) {
+    const int64_t width = pd_feed_width(feed);
+    PD_AUTO(pd_scope) scope = {0};
+    double *m = pd_scope_array(&scope, polyad_symmetric_size(2, width), sizeof *m);
+    PD_TRY(scope.status);
+    PD_TRY(pd_moments(feed, &(pd_series){.of_order[2] = m}));
+    for (int64_t i = 0; i < out->extent[0]; i++)
+        for (int64_t j = 0; j < out->extent[0]; j++)
+            pd_set_entry(out, i, j,
+                         !pd_is_complex(out->type)
+                             ? pair_moment(m, width, i, j)
+                             : pd_complex(pair_moment(m, width, 2 * i, 2 * j) +
+                                              pair_moment(m, width, 2 * i + 1, 2 * j + 1),
+                                          pair_moment(m, width, 2 * i + 1, 2 * j) -
+                                              pair_moment(m, width, 2 * i, 2 * j + 1)));
+    return POLYAD_OK;
+}

@@ -1,0 +1,27 @@
+// Packed moments and cumulants of a feed's real channels, in double precision.
+#pragma once
+
+#include "tensor/samples/pass.h"
+#include "tensor/symmetric/symmetric.h"
+
+// The packed tensors of each order; NULL for one that is not wanted, or is zero.
+typedef struct {
+    double *of_order[POLYAD_MAX_ORDER + 1];
+} pd_series;
+
+// Fills the series' tensors, of orders from 2, in one pass.
+polyad_status pd_moments(const pd_feed *feed, const pd_series *moments);
+
+// The covariance of a centred feed's channels, which may be complex; any type of output.
+polyad_status pd_covariance(const pd_feed *feed, const polyad_tensor *out);
+
+// The cumulant of a centred feed, for orders from 2.
+polyad_status pd_cumulant(const pd_feed *feed, int order, polyad_symmetric *out);
+
+// For each entry, and each way to split its indices in two, adds sign times the product of the
+// entries of `with_last` at the part that holds the last index and of `others` at the other part.
+void pd_add_splits(const pd_packing *packing, int order, double sign, const pd_series *with_last,
+                   const pd_series *others, double *out);
+
+// The cumulant of the given order, from central moments up to it. It replaces that moment.
+polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_series *moments);

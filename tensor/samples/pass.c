@@ -1,0 +1,199 @@
+#include "tensor/samples/pass.h"
+
+#include "tensor/base/threads.h"
+#include "tensor/engine/product.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_ROWS = 256
+};
+
+typedef struct {
+    double *loaded, *projected;
+    float *rounded;
+} lane_buffers;
+
+typedef struct {
+    const pd_feed *feed;
+    pd_schedule schedule;
+    pd_consumer *consume;
+    void *context;
+    pd_reading reading;
+    int64_t input_stride, output_stride;
+    double *centre, *scale; // padded like a row
+    double *projection;     // real channels x outputs
+    lane_buffers *buffers;
+} pass;
+
+int64_t pd_feed_width(const pd_feed *feed) {
+    return feed->projection ? feed->projection->extent[0] * pd_parts(feed->projection->type)
+                            : pd_real_channels(feed->source);
+}
+
+int64_t pd_block_stride(int64_t width, bool is_single) {
+    const int64_t line = PD_CACHE_LINE / (is_single ? 4 : 8);
+    const int64_t lines = pd_divide_up(width, line);
+    return (lines % 8 ? lines : lines + 1) * line; // a column should not fall in few cache sets
+}
+
+pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles) {
+    const polyad_source *source = feed->source;
+    const double channels = (double)pd_real_channels(source);
+    const int64_t samples = source->read ? INT32_MAX : source->samples.extent[0];
+    cycles += channels + (feed->projection ? channels * (double)pd_feed_width(feed) / 16 : 0);
+    return (pd_schedule){pd_workers(cycles * (double)samples),
+                         pd_max(1, pd_min(BLOCK_ROWS, samples))};
+}
+
+static void load_block(const pass *job, int64_t first, int64_t rows, double *loaded) {
+    const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, rows);
+    const polyad_type type = pd_double_type(samples.type);
+    const polyad_tensor block = {
+        loaded, type, 2, {rows, samples.extent[1]}, {job->input_stride / pd_parts(type), 1}};
+    pd_copy(&samples, &block);
+    if (job->centre)
+        pd_kernels_for(POLYAD_F64)
+            ->standardize(loaded, rows, job->input_stride, job->centre, job->scale);
+}
+
+static pd_block make_block(const pass *job, int64_t first, int64_t rows,
+                           const lane_buffers *buffers) {
+    const int64_t width = pd_feed_width(job->feed);
+    pd_block block = {buffers->loaded, rows, job->input_stride, job->reading.first + first};
+    load_block(job, first, rows, buffers->loaded);
+    if (job->projection) {
+        const int64_t stride = job->output_stride;
+        pd_block_product_run(
+            POLYAD_F64,
+            &(pd_block_product){rows, pd_round_up(width, pd_kernels_for(POLYAD_F64)->lanes),
+                                pd_real_channels(job->feed->source), block.data, block.stride, 1,
+                                job->projection, stride, buffers->projected, stride});
+        block.data = buffers->projected;
+        block.stride = stride;
+    }
+    if (job->feed->is_single) {
+        const int64_t stride = pd_block_stride(width, true);
+        pd_kernels_for(POLYAD_F32)
+            ->elementwise[PD_FROM_F64](&(pd_strip){rows,
+                                                   pd_round_up(width, 8),
+                                                   block.data,
+                                                   NULL,
+                                                   buffers->rounded,
+                                                   {block.stride, 0, stride},
+                                                   {1, 0, 1}});
+        block.data = buffers->rounded;
+        block.stride = stride;
+    }
+    return block;
+}
+
+static polyad_status run_lane(void *context, int64_t lane, int worker) {
+    (void)worker;
+    const pass *job = context;
+    const int64_t samples = job->reading.chunk.extent[0];
+    const int64_t end = pd_piece_start(samples, job->schedule.lanes, lane + 1);
+    for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane); first < end;
+         first += job->schedule.block_rows) {
+        const pd_block block = make_block(job, first, pd_min(job->schedule.block_rows, end - first),
+                                          &job->buffers[lane]);
+        PD_TRY(job->consume(job->context, &block, (int)lane));
+    }
+    return POLYAD_OK;
+}
+
+// A complex entry w acts on a channel's two parts as the matrix [re w, im w; -im w, re w].
+static void lay_out_projection(const pass *job) {
+    const polyad_tensor *w = job->feed->projection;
+    const int64_t stride = job->output_stride;
+    const int64_t parts = pd_parts(w->type);
+    for (int64_t c = 0; c < w->extent[1]; c++) {
+        for (int64_t j = 0; j < w->extent[0]; j++) {
+            const pd_scalar value = pd_entry(w, j, c);
+            double *corner = job->projection + parts * (c * stride + j);
+            corner[0] = creal(value);
+            if (parts == 2) {
+                corner[1] = cimag(value);
+                corner[stride] = -cimag(value);
+                corner[stride + 1] = creal(value);
+            }
+        }
+    }
+}
+
+static polyad_status prepare(pd_scope *scope, pass *job) {
+    const pd_feed *feed = job->feed;
+    const int64_t channels = pd_real_channels(feed->source);
+    const int64_t width = pd_feed_width(feed);
+    const int64_t rows = job->schedule.block_rows + 1;
+    job->input_stride = pd_block_stride(channels, false);
+    job->output_stride = pd_block_stride(width, false);
+    job->reading = pd_reading_start(scope, feed->source, false);
+    job->buffers = pd_scope_zeros(scope, job->schedule.lanes, sizeof *job->buffers);
+    if (feed->centre || feed->scale) {
+        job->centre = pd_scope_zeros(scope, job->input_stride, sizeof(double));
+        job->scale = pd_scope_zeros(scope, job->input_stride, sizeof(double));
+    }
+    if (feed->projection)
+        job->projection = pd_scope_zeros(scope, channels * job->output_stride, sizeof(double));
+    for (int lane = 0; job->buffers && lane < job->schedule.lanes; lane++) {
+        lane_buffers *buffers = &job->buffers[lane];
+        buffers->loaded = pd_scope_zeros(scope, rows * job->input_stride, sizeof(double));
+        if (feed->projection)
+            buffers->projected = pd_scope_zeros(scope, rows * job->output_stride, sizeof(double));
+        if (feed->is_single)
+            buffers->rounded =
+                pd_scope_zeros(scope, rows * pd_block_stride(width, true), sizeof(float));
+    }
+    PD_TRY(scope->status);
+    for (int64_t c = 0; job->centre && c < channels; c++) {
+        job->centre[c] = feed->centre ? feed->centre[c] : 0;
+        job->scale[c] = feed->scale ? feed->scale[c] : 1;
+    }
+    if (feed->projection)
+        lay_out_projection(job);
+    return POLYAD_OK;
+}
+
+polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
+                      void *context, int64_t *samples) {
+    PD_AUTO(pd_scope) scope = {0};
+    pass job = {feed, schedule, consume, context};
+    PD_TRY(prepare(&scope, &job));
+    PD_TRY(pd_reading_next(&job.reading));
+    while (job.reading.chunk.extent[0] > 0) {
+        PD_TRY(pd_parallel(schedule.lanes, schedule.lanes, run_lane, &job));
+        PD_TRY(pd_reading_next(&job.reading));
+    }
+    if (feed->expected_samples && job.reading.first != feed->expected_samples)
+        return PD_FAIL(POLYAD_ERROR_DATA,
+                       "the reader gave %" PRId64 " samples in one pass and %" PRId64 " in another",
+                       feed->expected_samples, job.reading.first);
+    if (samples)
+        *samples = job.reading.first;
+    return POLYAD_OK;
+}
+
+typedef struct {
+    const double *offset;
+    const polyad_tensor *out;
+} projection_target;
+
+static polyad_status write_block(void *context, const pd_block *block, int lane) {
+    (void)lane;
+    const projection_target *target = context;
+    const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
+    const polyad_type type = pd_double_type(to.type);
+    const polyad_tensor from = {
+        block->data, type, 2, {block->rows, to.extent[1]}, {block->stride / pd_parts(type), 1}};
+    if (target->offset)
+        pd_map_tensors(PD_COMBINE, 1, &from, 1,
+                       &(polyad_tensor){(void *)target->offset, type, .stride = {0, 1}}, &from);
+    pd_copy(&from, &to);
+    return POLYAD_OK;
+}
+
+polyad_status pd_project(const pd_feed *feed, const double *offset, const polyad_tensor *out) {
+    return pd_pass(feed, pd_feed_schedule(feed, (double)pd_feed_width(feed)), write_block,
+                   &(projection_target){offset, out}, NULL);
+}

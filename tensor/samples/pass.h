@@ -1,0 +1,43 @@
+// The loop under every pass over samples. It hands cache-sized blocks, centred and projected, to a
+// consumer. Each lane takes a fixed part of the samples and keeps its own sums, which the pass
+// adds up in order afterwards: one thread count always gives the same bits.
+#pragma once
+
+#include "tensor/samples/source.h"
+
+// Stands for the samples y = projection ((x - centre) scale) of a source x.
+typedef struct {
+    const polyad_source *source;
+    const double *centre, *scale;    // one for each real channel; NULL for 0 and 1
+    const polyad_tensor *projection; // outputs x channels, in double precision; NULL for none
+    bool is_single;                  // blocks are rounded to float32 after all that
+    int64_t expected_samples;        // if not 0, any other count is an error
+} pd_feed;
+
+// Real channels in a block, and entries from one of its rows to the next.
+int64_t pd_feed_width(const pd_feed *feed);
+int64_t pd_block_stride(int64_t width, bool is_single);
+
+// Rows are padded with zeros to whole vectors, and a vector past the last row may be read.
+typedef struct {
+    void *data;
+    int64_t rows, stride;
+    int64_t first; // the index of its first sample
+} pd_block;
+
+typedef polyad_status pd_consumer(void *context, const pd_block *block, int lane);
+
+typedef struct {
+    int lanes;
+    int64_t block_rows;
+} pd_schedule;
+
+// For a consumer that spends about this many cycles on a sample.
+pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles);
+
+// `samples` gets their count, unless it is NULL.
+polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
+                      void *context, int64_t *samples);
+
+// out = y + offset, where `out` has a row for each sample. The offset may be NULL.
+polyad_status pd_project(const pd_feed *feed, const double *offset, const polyad_tensor *out);

@@ -1,0 +1,109 @@
+// Typical deviations: the deviation of what is left after clipping away a channel's peaks.
+#include "tensor/samples/survey.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_ROUNDS = 3
+};
+
+static const double SPIKE_DEVIATIONS = 100; // reported from here on
+
+// The values of one channel within `limit` of `centre`, measured from there.
+typedef struct {
+    double centre, limit;
+    double count, sum, squares, peak;
+    double farthest; // among the values outside
+    int64_t farthest_sample;
+} clipped_sums;
+
+typedef struct {
+    int64_t channels;
+    clipped_sums *sums; // lanes x channels
+} clipping;
+
+static polyad_status clip_block(void *context, const pd_block *block, int lane) {
+    const clipping *job = context;
+    for (int64_t c = 0; c < job->channels; c++) {
+        clipped_sums sums = job->sums[lane * job->channels + c];
+        for (int64_t i = 0; sums.limit > 0 && i < block->rows; i++) {
+            const double value = ((const double *)block->data)[i * block->stride + c] - sums.centre;
+            const double distance = fabs(value);
+            if (distance <= sums.limit) {
+                sums.count++;
+                sums.sum += value;
+                sums.squares += value * value;
+                sums.peak = distance > sums.peak ? distance : sums.peak;
+            } else if (distance > sums.farthest) {
+                sums.farthest = distance;
+                sums.farthest_sample = block->first + i;
+            }
+        }
+        job->sums[lane * job->channels + c] = sums;
+    }
+    return POLYAD_OK;
+}
+
+static void add_sums(const clipped_sums *more, clipped_sums *sums) {
+    sums->count += more->count;
+    sums->sum += more->sum;
+    sums->squares += more->squares;
+    sums->peak = fmax(sums->peak, more->peak);
+    if (more->farthest > sums->farthest) {
+        sums->farthest = more->farthest;
+        sums->farthest_sample = more->farthest_sample;
+    }
+}
+
+// The limit for the next round; 0 once the peak carries little of the variance.
+static double next_limit(double peak, double deviation, int64_t samples) {
+    const double ratio = peak / deviation;
+    return deviation > 0 && ratio > 6 && ratio * ratio > (double)samples / 64
+               ? fmax(peak / 100, 3 * deviation)
+               : 0;
+}
+
+polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *survey,
+                                 double *deviation, pd_spike *spike) {
+    const pd_feed feed = pd_standard_feed(source, survey);
+    const int64_t channels = pd_real_channels(source);
+    const pd_schedule schedule = pd_feed_schedule(&feed, (double)channels);
+    PD_AUTO(pd_scope) scope = {0};
+    clipping job = {channels, pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
+    PD_TRY(scope.status);
+    bool clips = false;
+    for (int64_t c = 0; c < channels; c++) {
+        job.sums[c].limit =
+            next_limit(survey->peak[c] * survey->scale[c], deviation[c], survey->samples);
+        clips |= job.sums[c].limit > 0;
+    }
+    *spike = (pd_spike){-1, -1, 0};
+    for (int round = 0; clips && round < MOST_ROUNDS; round++) {
+        for (int lane = 1; lane < schedule.lanes; lane++)
+            memcpy(job.sums + lane * channels, job.sums, (size_t)channels * sizeof *job.sums);
+        PD_TRY(pd_pass(&feed, schedule, clip_block, &job, NULL));
+        clips = false;
+        for (int64_t c = 0; c < channels; c++) {
+            clipped_sums *sums = &job.sums[c];
+            for (int lane = 1; lane < schedule.lanes; lane++)
+                add_sums(&job.sums[lane * channels + c], sums);
+            if (sums->count == 0)
+                continue;
+            const double shift = sums->sum / sums->count;
+            const double variance = sums->squares / sums->count - shift * shift;
+            // A channel that is flat but for its spikes has no other scale than theirs.
+            const bool is_flat = variance <= 1e-12 * shift * shift;
+            deviation[c] = is_flat ? deviation[c] : sqrt(variance);
+            *sums = (clipped_sums){
+                sums->centre + shift,
+                is_flat ? 0 : next_limit(sums->peak - fabs(shift), deviation[c], survey->samples),
+                .farthest = sums->farthest, sums->farthest_sample};
+            clips |= sums->limit > 0;
+            if (sums->farthest > fmax(SPIKE_DEVIATIONS, spike->deviations) * deviation[c])
+                *spike = (pd_spike){sums->farthest_sample, c / pd_parts(source->samples.type),
+                                    sums->farthest / deviation[c]};
+        }
+    }
+    return POLYAD_OK;
+}

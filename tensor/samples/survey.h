@@ -1,0 +1,31 @@
+// The first pass over a source: what each real channel holds.
+#pragma once
+
+#include "tensor/samples/pass.h"
+
+typedef struct {
+    int64_t samples;
+    double *mean;    // exact for a constant channel
+    double *peak;    // the largest distance from the mean; 0 for a constant channel
+    double *scale;   // a power of two that brings the peak near 1
+    bool *is_single; // every value is exact in float32
+} pd_survey;
+
+// The scope owns the arrays. Refuses a source with no samples, or one that is not finite.
+polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_survey *survey);
+
+// The centred samples times `scale`, whose powers neither overflow nor underflow.
+static inline pd_feed pd_standard_feed(const polyad_source *source, const pd_survey *survey) {
+    return (pd_feed){source, survey->mean, survey->scale, .expected_samples = survey->samples};
+}
+
+// The sample that lies farthest out, in typical deviations; the sample is -1 if none stands out.
+typedef struct {
+    int64_t sample, channel;
+    double deviations;
+} pd_spike;
+
+// Turns each real channel's deviation in the standard feed into one that spikes do not raise.
+// That costs further passes only if a few samples carry much of a channel's variance.
+polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *survey,
+                                 double *deviation, pd_spike *spike);

@@ -1,0 +1,77 @@
+#include "tensor/symmetric/packing.h"
+
+pd_packing pd_packing_new(pd_scope *scope, int order, int64_t dimension) {
+    const int64_t row = dimension + 1;
+    int64_t *counts = pd_scope_array(scope, (order + 1) * row, sizeof *counts);
+    for (int n = 0; counts && n <= order; n++)
+        for (int64_t d = 0; d < row; d++)
+            counts[n * row + d] = n == 0   ? 1
+                                  : d == 0 ? 0
+                                           : counts[n * row + d - 1] + counts[(n - 1) * row + d];
+    return (pd_packing){dimension, counts};
+}
+
+void pd_packing_multiset(const pd_packing *packing, int order, int64_t position,
+                         int64_t *multiset) {
+    int64_t later = pd_packing_size(packing, order) - 1 - position;
+    for (int64_t m = 0, index = 0; m < order; m++) {
+        while (pd_packing_tail(packing, order - (int)m, index + 1) > later)
+            index++;
+        later -= pd_packing_tail(packing, order - (int)m, index + 1);
+        multiset[m] = index;
+    }
+}
+
+void pd_packing_insertions(const pd_packing *packing, int order, const int64_t *multiset,
+                           int64_t first, int64_t *positions) {
+    // `base` is the position less the new index's own term, with that index in place m.
+    int64_t base = pd_packing_size(packing, order) - 1;
+    for (int m = 0; m < order - 1; m++)
+        base -= pd_packing_tail(packing, order - 1 - m, multiset[m] + 1);
+    int64_t i = first;
+    for (int m = 0; m < order - 1; m++) {
+        for (; i < multiset[m]; i++)
+            positions[i] = base - pd_packing_tail(packing, order - m, i + 1);
+        base += pd_packing_tail(packing, order - 1 - m, multiset[m] + 1) -
+                pd_packing_tail(packing, order - m, multiset[m] + 1);
+    }
+    for (base -= packing->dimension - 1; i < packing->dimension; i++)
+        positions[i] = base + i;
+}
+
+double pd_multiset_multiplicity(int order, const int64_t *multiset) {
+    double orderings = 1;
+    double of_repeats = 1;
+    for (int m = 1, repeats = 1; m < order; m++) {
+        repeats = multiset[m] == multiset[m - 1] ? repeats + 1 : 1;
+        orderings *= m + 1;
+        of_repeats *= repeats;
+    }
+    return orderings / of_repeats;
+}
+
+void pd_packing_multiplicities(const pd_packing *packing, int order, double *multiplicities) {
+    if (order == 0)
+        *multiplicities = 1;
+    if (order == 0 || packing->dimension == 0)
+        return;
+    int64_t multiset[POLYAD_MAX_ORDER] = {0};
+    do { // along the last index, only the first entry repeats an earlier one
+        const int64_t first = order > 1 ? multiset[order - 2] : 0;
+        const double distinct = pd_multiset_multiplicity(order - 1, multiset) * order;
+        multiset[order - 1] = first;
+        *multiplicities++ = pd_multiset_multiplicity(order, multiset);
+        for (int64_t i = first + 1; i < packing->dimension; i++)
+            *multiplicities++ = distinct;
+    } while (pd_multiset_next(order - 1, packing->dimension, multiset));
+}
+
+void pd_multiset_sort(int order, int64_t *indices) {
+    for (int m = 1; m < order; m++) {
+        const int64_t index = indices[m];
+        int place = m;
+        for (; place > 0 && indices[place - 1] > index; place--)
+            indices[place] = indices[place - 1];
+        indices[place] = index;
+    }
+}

@@ -1,0 +1,71 @@
+// Packed outer powers of many vectors at once. The entries of a power whose first index is i are
+// v[i] times the tail of the power below.
+#include "tensor/symmetric/symmetric.h"
+
+#include <string.h>
+
+void pd_powers_new(pd_scope *scope, polyad_type type, int order, int64_t dimension, int64_t count,
+                   pd_powers *powers) {
+    powers->order = order;
+    powers->packing = pd_packing_new(scope, order, dimension);
+    for (int n = 0; n <= order; n++)
+        powers->table[n] = pd_scope_matrix(scope, type, polyad_symmetric_size(n, dimension), count);
+}
+
+static void *row_of(const polyad_tensor *table, int64_t row) {
+    return pd_advance(table->type, table->data, row * table->extent[1]);
+}
+
+void pd_powers_fill(const pd_powers *powers, const polyad_tensor *vectors) {
+    const pd_packing *packing = &powers->packing;
+    const polyad_tensor *table = powers->table;
+    const int64_t count = table->extent[1];
+    const pd_kernels *kernels = pd_kernels_for(table->type);
+    pd_fill(1, &table[0]);
+    if (powers->order > 0)
+        pd_copy(vectors, &table[1]);
+    for (int n = 2; n <= powers->order; n++) {
+        for (int64_t i = 0; i < packing->dimension; i++) {
+            const int64_t tail = pd_packing_tail(packing, n - 1, i);
+            pd_strip strip =
+                count == 1 ? (pd_strip){1, tail, .step = {1, 0, 1}}
+                           : (pd_strip){tail, count, .row = {count, 0, count}, .step = {1, 1, 1}};
+            strip.a = row_of(&table[n - 1], pd_packing_start(packing, n - 1, i));
+            strip.b = row_of(&table[1], i);
+            strip.c = row_of(&table[n], pd_packing_start(packing, n, i));
+            kernels->elementwise[PD_MULTIPLY](&strip);
+        }
+    }
+}
+
+// Runs pd_powers_fill backwards: each table in turn is replaced by the derivative by its entries.
+void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
+                        const polyad_tensor *gradient) {
+    const pd_packing *packing = &powers->packing;
+    const polyad_tensor *table = powers->table;
+    const int64_t count = table->extent[1];
+    const pd_kernels *kernels = pd_kernels_for(POLYAD_F64);
+    pd_fill(0, gradient);
+    for (int n = powers->order; n >= 2; n--) {
+        const polyad_tensor *upper = n == powers->order ? weights : &table[n];
+        pd_strip strip = {.count = count, .row = {count, count, count}, .step = {1, 1, 1}};
+        for (int64_t i = 0; i < packing->dimension; i++) {
+            strip.rows = pd_packing_tail(packing, n - 1, i);
+            strip.a = row_of(upper, pd_packing_start(packing, n, i));
+            strip.b = row_of(&table[n - 1], pd_packing_start(packing, n - 1, i));
+            strip.c = row_of(gradient, i);
+            kernels->sum_across_rows(&strip);
+        }
+        const polyad_tensor *lower = n == 2 ? gradient : &table[n - 1];
+        if (n > 2)
+            pd_fill(0, lower);
+        strip.row[PD_B] = 0;
+        for (int64_t i = 0; i < packing->dimension; i++) {
+            strip.rows = pd_packing_tail(packing, n - 1, i);
+            strip.a = row_of(upper, pd_packing_start(packing, n, i));
+            strip.b = row_of(&table[1], i);
+            strip.c = row_of(lower, pd_packing_start(packing, n - 1, i));
+            kernels->elementwise[PD_MULTIPLY_ADD](&strip);
+        }
+    }
+}

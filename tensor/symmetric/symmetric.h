@@ -1,0 +1,51 @@
+// Packed symmetric tensors inside the library.
+#pragma once
+
+#include "tensor/symmetric/packing.h"
+
+enum {
+    PD_NOT_A_STACK = -1
+};
+
+// The number of tensors in a stack, or PD_NOT_A_STACK.
+static inline int64_t pd_stack_count(const polyad_symmetric *a) {
+    return a->entries.order == 2 ? a->entries.extent[0] : PD_NOT_A_STACK;
+}
+
+// The entries as a matrix with a row for each tensor, even if there is one.
+static inline polyad_tensor pd_stack_rows(const polyad_symmetric *a) {
+    return a->entries.order == 2 ? pd_view(&a->entries) : pd_repeated(&a->entries, 0, 1);
+}
+
+// One tensor or a stack; only one tensor.
+polyad_status pd_check_stack(const char *name, const polyad_symmetric *a);
+polyad_status pd_check_symmetric(const char *name, const polyad_symmetric *a);
+
+// The size, or a failure that names the limit.
+polyad_status pd_symmetric_size(int order, int64_t dimension, int64_t *size);
+
+// As pd_output_open and pd_output_close.
+polyad_status pd_symmetric_open(const polyad_symmetric *out, polyad_type type, int64_t count,
+                                int order, int64_t dimension, polyad_symmetric *result);
+polyad_status pd_symmetric_close(polyad_symmetric *result, polyad_symmetric *out);
+
+// Changes the basis of tensors stored as the columns of `from`. `to` may be `from`.
+polyad_status pd_transform_columns(int order, const polyad_tensor *from, const polyad_tensor *u,
+                                   const polyad_tensor *to);
+
+// The packed outer powers of each column of `vectors`. table[n] is distinct entries x vectors,
+// for n from 0 to `order`.
+typedef struct {
+    int order;
+    pd_packing packing;
+    polyad_tensor table[POLYAD_MAX_ORDER + 1];
+} pd_powers;
+
+void pd_powers_new(pd_scope *scope, polyad_type type, int order, int64_t dimension, int64_t count,
+                   pd_powers *powers);
+void pd_powers_fill(const pd_powers *powers, const polyad_tensor *vectors);
+
+// The gradient, for each vector, of the sum of weights[e] table[order][e] over the entries e.
+// For float64, orders from 2 and row-major matrices. The tables above order 1 are overwritten.
+void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
+                        const polyad_tensor *gradient);
