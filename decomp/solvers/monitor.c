@@ -1,0 +1,39 @@
+#include "decomp/solvers/monitor.h"
+
+const char *polyad_stop_name(polyad_stop stop) {
+    static const char *const NAMES[] = {"converged", "stalled", "limit", "cancelled"};
+    return (unsigned)stop <= POLYAD_CANCELLED ? NAMES[stop] : "unknown";
+}
+
+polyad_status pd_check_control(const polyad_control *control) {
+    PD_REQUIRE(control->tolerance >= 0, "the tolerance must be at least 0, not %g",
+               control->tolerance);
+    PD_REQUIRE(control->max_iterations >= 0, "max_iterations must be at least 0, not %" PRId64,
+               control->max_iterations);
+    return POLYAD_OK;
+}
+
+polyad_status pd_monitor_start(const polyad_control *control, double default_tolerance,
+                               int64_t default_iterations, pd_monitor *monitor) {
+    PD_TRY(pd_check_control(control));
+    *monitor = (pd_monitor){*control};
+    if (control->tolerance == 0)
+        monitor->control.tolerance = default_tolerance;
+    if (control->max_iterations == 0)
+        monitor->control.max_iterations = default_iterations;
+    return POLYAD_OK;
+}
+
+bool pd_monitor_proceed(pd_monitor *monitor, double residual) {
+    const polyad_control *control = &monitor->control;
+    polyad_convergence *state = &monitor->convergence;
+    if (pd_monitor_was_interrupted(monitor))
+        return false;
+    if (state->iterations >= control->max_iterations)
+        pd_monitor_stop(monitor, POLYAD_LIMIT, residual);
+    else if (control->progress && !control->progress(control->context, state->iterations, residual))
+        pd_monitor_stop(monitor, POLYAD_CANCELLED, residual);
+    else
+        state->iterations++;
+    return !pd_monitor_was_interrupted(monitor);
+}

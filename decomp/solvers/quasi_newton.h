@@ -1,0 +1,34 @@
+// Preconditioned L-BFGS that maximizes a criterion of a square matrix by steps W <- step(D) W.
+#pragma once
+
+#include "decomp/solvers/monitor.h"
+#include "tensor/dense/tensor.h"
+
+// A criterion at one W. All matrices are float64, row-major and of one size.
+typedef struct {
+    polyad_tensor w;
+    double value;
+    polyad_tensor gradient;  // the value changes by the sum of gradient D over all entries
+    polyad_tensor curvature; // for the geometry's preconditioner
+} pd_point;
+
+// The set that W moves in.
+typedef struct {
+    polyad_status (*step)(const polyad_tensor *direction, const polyad_tensor *w,
+                          const polyad_tensor *moved);
+    // Applies an approximate inverse of the negated Hessian, in place.
+    void (*precondition)(const pd_point *at, double *direction);
+} pd_geometry;
+
+// Rotations, by W <- exp(D) W with D skew. The preconditioner divides by the curvature.
+extern const pd_geometry PD_ROTATIONS;
+
+typedef struct {
+    const pd_geometry *geometry;
+    polyad_status (*evaluate)(void *context, pd_point *point);
+    void *context;
+} pd_criterion;
+
+// Improves w until no entry of the preconditioned gradient exceeds the tolerance.
+polyad_status pd_quasi_newton(const pd_criterion *criterion, double tolerance, pd_monitor *monitor,
+                              const polyad_tensor *w);
