@@ -1,0 +1,96 @@
+// Checking, applying and freeing a model.
+#include "ica/model.h"
+
+#include "tensor/samples/pass.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+polyad_status pd_check_channel_names(const char *const *names, int64_t count) {
+    for (int64_t c = 0; names && c < count; c++)
+        PD_REQUIRE(names[c] && !strpbrk(names[c], "\r\n"),
+                   "the name of channel %" PRId64 " is not one line of text", c);
+    return POLYAD_OK;
+}
+
+polyad_status pd_check_model(const polyad_ica *model) {
+    PD_REQUIRE_POINTER(model);
+    PD_TRY(pd_check_order("the model's unmixing", &model->unmixing, 2));
+    const int64_t components = model->unmixing.extent[0];
+    const int64_t channels = model->unmixing.extent[1];
+    PD_REQUIRE(components > 0 && channels > 0, "the model is empty");
+    PD_TRY(pd_check_like("the model's unmixing", &model->unmixing, POLYAD_F64, 2,
+                         model->unmixing.extent));
+    PD_TRY(pd_check_like("the model's mixing", &model->mixing, POLYAD_F64, 2,
+                         (int64_t[]){channels, components}));
+    PD_TRY(pd_check_like("the model's mean", &model->mean, POLYAD_F64, 1, &channels));
+    PD_REQUIRE(model->mean.stride[0] == 1, "the model's mean must be contiguous");
+    PD_TRY(pd_check_finite("unmixing", &model->unmixing));
+    PD_TRY(pd_check_finite("mixing", &model->mixing));
+    PD_TRY(pd_check_finite("mean", &model->mean));
+    return pd_check_channel_names((const char *const *)model->channel_names, channels);
+}
+
+// One allocation holds the pointers and, after them, the text.
+polyad_status pd_model_name_channels(const char *const *names, polyad_ica *model) {
+    if (!names)
+        return POLYAD_OK;
+    const int64_t count = model->mean.extent[0];
+    size_t bytes = 1;
+    for (int64_t c = 0; c < count; c++)
+        bytes += sizeof(char *) + strlen(names[c]) + 1;
+    model->channel_names = malloc(bytes);
+    if (!model->channel_names)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the channel names");
+    char *text = (char *)(model->channel_names + count);
+    for (int64_t c = 0; c < count; c++) {
+        model->channel_names[c] = text;
+        text = stpcpy(text, names[c]) + 1;
+    }
+    return POLYAD_OK;
+}
+
+void polyad_ica_free(polyad_ica *model) {
+    if (!model)
+        return;
+    polyad_tensor *const owned[] = {&model->mean,
+                                    &model->unmixing,
+                                    &model->mixing,
+                                    &model->report.spectrum,
+                                    &model->report.deviation,
+                                    &model->report.kurtosis,
+                                    &model->report.variance_share};
+    for (size_t i = 0; i < sizeof owned / sizeof(void *); i++)
+        polyad_tensor_free(owned[i]);
+    free(model->channel_names);
+    *model = (polyad_ica){0};
+}
+
+// out = (x - centre) matrix^T + offset
+static polyad_status apply(const char *name, const polyad_tensor *x, const double *centre,
+                           const polyad_tensor *matrix, const double *offset, polyad_tensor *out) {
+    PD_TRY(pd_check_order(name, x, 2));
+    PD_REQUIRE(x->extent[1] == matrix->extent[1], "%s must have %" PRId64 " columns, but is %s",
+               name, matrix->extent[1], PD_SHAPE(x));
+    PD_REQUIRE(pd_double_type(x->type) == matrix->type, "a %s model cannot take %s %s",
+               polyad_type_name(matrix->type), polyad_type_name(x->type), name);
+    PD_TRY(pd_check_finite(name, x));
+    PD_AUTO(polyad_tensor) result = {0};
+    PD_TRY(pd_output_open(out, x->type, 2, (int64_t[]){x->extent[0], matrix->extent[0]}, &result));
+    PD_TRY(pd_check_in_place(&result, name, x));
+    const polyad_source source = polyad_source_of(x);
+    PD_TRY(pd_project(&(pd_feed){&source, centre, NULL, matrix}, offset, &result));
+    return pd_output_close(&result, out);
+}
+
+polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
+                                   polyad_tensor *out) {
+    PD_TRY(pd_check_model(model));
+    return apply("samples", samples, model->mean.data, &model->unmixing, NULL, out);
+}
+
+polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
+                                           polyad_tensor *out) {
+    PD_TRY(pd_check_model(model));
+    return apply("sources", sources, NULL, &model->mixing, model->mean.data, out);
+}

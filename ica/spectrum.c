@@ -1,0 +1,151 @@
+#include "ica/spectrum.h"
+
+#include "tensor/linalg/lapack.h"
+#include "tensor/linalg/matrix.h"
+#include "tensor/samples/moments.h"
+
+#include <math.h>
+
+// A covariance whose eigenvalues spread wider than this has lost too many digits.
+static const double WIDEST_SPREAD = 1e6;
+static const double SHIFT = 1e-14;          // keeps the first whitening finite
+static const double ROUNDING_BUDGET = 0.01; // of a channel's variance
+
+// covariance = root root', where root's columns are orthogonal with the norms `roots`. If the
+// eigenvalues spread too wide to be accurate, `shift` times the largest is added to them.
+static polyad_status split(const polyad_tensor *covariance, double shift, const polyad_tensor *root,
+                           double *roots, bool *is_accurate) {
+    const int64_t n = covariance->extent[0];
+    PD_TRY(pd_eigh(covariance, roots, root));
+    *is_accurate = roots[n - 1] * WIDEST_SPREAD > roots[0];
+    const double added = *is_accurate ? 0 : shift * roots[0];
+    for (int64_t i = 0; i < n; i++)
+        roots[i] = sqrt(fmax(roots[i], 0) + added);
+    pd_scale_mode(root, 1, roots, root);
+    return POLYAD_OK;
+}
+
+// Finds a factor with factor factor' = covariance, as accurate as an SVD of the samples would be:
+// where the covariance is ill-conditioned, the samples are roughly whitened and measured again.
+static polyad_status find_factor(const polyad_source *source, const pd_spectrum *spectrum,
+                                 const polyad_tensor *covariance, const polyad_tensor *factor) {
+    const int64_t channels = factor->extent[0];
+    const int64_t n = factor->extent[1];
+    const polyad_type type = factor->type;
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor standardizer = pd_scope_matrix(&scope, type, n, channels);
+    const polyad_tensor restorer = pd_scope_matrix(&scope, type, channels, n);
+    const polyad_tensor whitener = pd_scope_matrix(&scope, type, n, channels);
+    const polyad_tensor small = pd_scope_matrix(&scope, type, n, n);
+    const polyad_tensor root = pd_scope_matrix(&scope, type, n, n);
+    double *roots = pd_scope_array(&scope, n, sizeof *roots);
+    PD_TRY(scope.status);
+    pd_fill(0, &standardizer);
+    pd_fill(0, &restorer);
+    for (int64_t c = 0, i = 0; c < channels; c++) {
+        if (spectrum->deviation[c] > 0) {
+            pd_set_entry(&standardizer, i, c, 1 / spectrum->deviation[c]);
+            pd_set_entry(&restorer, c, i++, spectrum->deviation[c]);
+        }
+    }
+    bool is_accurate = false;
+    PD_TRY(pd_matmul(&standardizer, covariance, &whitener));
+    PD_TRY(pd_matmul_adjoint(&whitener, &standardizer, &small));
+    PD_TRY(split(&small, SHIFT, &root, roots, &is_accurate));
+    PD_TRY(pd_matmul(&restorer, &root, factor));
+    if (is_accurate)
+        return POLYAD_OK;
+
+    for (int64_t i = 0; i < n; i++)
+        roots[i] = 1 / (roots[i] * roots[i]);
+    PD_TRY(pd_adjoint_matmul(&root, &standardizer, &whitener));
+    pd_scale_mode(&whitener, 0, roots, &whitener);
+    pd_feed feed = pd_standard_feed(source, &spectrum->survey);
+    feed.projection = &whitener;
+    PD_TRY(pd_covariance(&feed, &small));
+    PD_TRY(split(&small, 0, &root, roots, &is_accurate));
+    pd_copy(factor, &restorer);
+    return pd_matmul(&restorer, &root, factor);
+}
+
+static double magnitude_of(const pd_spectrum *spectrum, int64_t c) {
+    return hypot(spectrum->deviation[c], spectrum->survey.mean[c] * spectrum->survey.scale[c]);
+}
+
+// Recordings pass through float32 whatever type they arrive in.
+static double noise_of(const pd_spectrum *spectrum, int64_t c, const double *rounding_steps) {
+    const double epsilon = spectrum->survey.is_single[c] ? FLT_EPSILON : DBL_EPSILON;
+    const double step = rounding_steps ? rounding_steps[c] * spectrum->survey.scale[c] : 0;
+    return fmax(
+        fmax(epsilon * magnitude_of(spectrum, c), FLT_EPSILON * spectrum->typical_deviation[c]),
+        1.5 * step / sqrt(12));
+}
+
+static polyad_status measure_against_noise(const polyad_tensor *factor,
+                                           const double *rounding_steps, pd_spectrum *spectrum) {
+    const int64_t channels = factor->extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor relative =
+        pd_scope_matrix(&scope, factor->type, channels, spectrum->varying);
+    double *weights = pd_scope_array(&scope, channels, sizeof *weights);
+    PD_TRY(scope.status);
+    double resolution = 0;
+    for (int64_t c = 0; c < channels; c++) {
+        spectrum->noise[c] = spectrum->deviation[c] > 0 ? noise_of(spectrum, c, rounding_steps) : 0;
+        weights[c] = spectrum->deviation[c] > 0 ? 1 / spectrum->noise[c] : 0;
+        resolution = hypot(resolution, 8 * DBL_EPSILON * magnitude_of(spectrum, c) * weights[c]);
+    }
+    pd_scale_mode(factor, 0, weights, &relative);
+    PD_TRY(pd_svd(&relative, &spectrum->directions, spectrum->strengths, NULL));
+    spectrum->rank = spectrum->resolved = 0;
+    for (int64_t i = 0; i < spectrum->varying; i++) {
+        spectrum->rank += spectrum->strengths[i] > 1;
+        spectrum->resolved += spectrum->strengths[i] > fmin(1, resolution);
+    }
+    return POLYAD_OK;
+}
+
+static bool drops_too_much(const pd_spectrum *spectrum) {
+    for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
+        double dropped = 0;
+        for (int64_t i = spectrum->rank; i < spectrum->varying; i++)
+            dropped = hypot(dropped,
+                            cabs(pd_entry(&spectrum->directions, c, i)) * spectrum->strengths[i]);
+        if (dropped * spectrum->noise[c] > sqrt(ROUNDING_BUDGET) * spectrum->deviation[c])
+            return true;
+    }
+    return false;
+}
+
+polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
+                               const double *rounding_steps, pd_spectrum *spectrum) {
+    const int64_t channels = pd_channels(source);
+    const polyad_type type = pd_double_type(source->samples.type);
+    *spectrum = (pd_spectrum){0};
+    PD_TRY(pd_survey_take(scope, source, &spectrum->survey));
+    for (int64_t c = 0; c < channels; c++)
+        spectrum->varying += spectrum->survey.peak[c] > 0;
+    if (spectrum->varying == 0)
+        return PD_FAIL(POLYAD_ERROR_DATA, "every channel is constant");
+    const polyad_tensor covariance = pd_scope_matrix(scope, type, channels, channels);
+    const polyad_tensor factor = pd_scope_matrix(scope, type, channels, spectrum->varying);
+    spectrum->directions = pd_scope_matrix(scope, type, channels, spectrum->varying);
+    spectrum->strengths = pd_scope_array(scope, spectrum->varying, sizeof(double));
+    spectrum->deviation = pd_scope_array(scope, channels, sizeof(double));
+    spectrum->typical_deviation = pd_scope_array(scope, channels, sizeof(double));
+    spectrum->noise = pd_scope_array(scope, channels, sizeof(double));
+    PD_TRY(scope->status);
+
+    const pd_feed feed = pd_standard_feed(source, &spectrum->survey);
+    PD_TRY(pd_covariance(&feed, &covariance));
+    for (int64_t c = 0; c < channels; c++)
+        spectrum->typical_deviation[c] = spectrum->deviation[c] =
+            sqrt(creal(pd_entry(&covariance, c, c)));
+    PD_TRY(pd_discount_spikes(source, &spectrum->survey, spectrum->typical_deviation,
+                              &spectrum->spike));
+    PD_TRY(find_factor(source, spectrum, &covariance, &factor));
+    PD_TRY(measure_against_noise(&factor, rounding_steps, spectrum));
+    if (rounding_steps && drops_too_much(spectrum))
+        PD_TRY(measure_against_noise(&factor, NULL, spectrum));
+    return POLYAD_OK;
+}

@@ -1,0 +1,20 @@
+// The directions that samples span, measured against their rounding noise.
+#pragma once
+
+#include "tensor/samples/survey.h"
+
+// All is in the units of the survey's standard feed.
+typedef struct {
+    pd_survey survey;
+    pd_spike spike;
+    double *deviation, *typical_deviation, *noise; // of each channel
+    int64_t varying;                               // the channels that are not constant
+    polyad_tensor directions; // channels x varying: principal directions of samples / noise
+    double *strengths;        // the deviation along each, falling
+    int64_t rank;             // how many are stronger than the noise
+    int64_t resolved;         // how many double precision can tell from nothing
+} pd_spectrum;
+
+// The scope owns the result.
+polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
+                               const double *rounding_steps, pd_spectrum *spectrum);
