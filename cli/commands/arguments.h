@@ -1,0 +1,25 @@
+// Parses a command's words by a table of its options, which also prints its help.
+#pragma once
+
+#include "cli/failure.h"
+
+// Exactly one target is set. A choice's target gets the place of the word, from 1, in `value`.
+typedef struct {
+    const char *name;
+    const char *value; // a placeholder such as "N", or choices such as "rows|columns"
+    const char *help;
+    bool *flag;
+    const char **text;
+    int64_t *count;
+    double *number;
+    int *choice;
+} option_spec;
+
+typedef struct {
+    const char *usage;          // what the help prints above the options
+    const option_spec *options; // ended by one without a name
+} command_spec;
+
+// `*input` is the one word that is no option; it stays NULL if the help was printed instead.
+polyad_status parse_arguments(const command_spec *command, int count, char **words,
+                              const char **input);

@@ -1,0 +1,101 @@
+#include "cli/formats/cells.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool ends_line(char c) {
+    return c == '\n' || c == '\r' || c == '\0';
+}
+
+// The bytes that a blank takes here, or 0. Text pasted from a page has no-break spaces.
+static int blank_length(const char *at, char separator) {
+    if (at[0] == '\xc2' && at[1] == '\xa0')
+        return 2;
+    return *at == ' ' || (*at == '\t' && separator != '\t');
+}
+
+static const char *skip_blanks(const char *at, char separator) {
+    for (int length = 0; (length = blank_length(at, separator)) > 0;)
+        at += length;
+    return at;
+}
+
+static bool ends_cell(const char *at, char separator) {
+    return ends_line(*at) || *at == separator || (separator == ' ' && blank_length(at, separator));
+}
+
+// The closing quote, if the cell is quoted whole. A quote inside is doubled.
+static const char *closing_quote(const char *at, char separator) {
+    if (*at != '"')
+        return NULL;
+    at = strchr(at + 1, '"');
+    while (at && at[1] == '"')
+        at = strchr(at + 2, '"');
+    return at && (ends_cell(at + 1, separator) ||
+                  ends_cell(skip_blanks(at + 1, separator), separator))
+               ? at
+               : NULL;
+}
+
+static const char *take_cell(row_reader *reader, const char *at, cell *found) {
+    const char separator = reader->separator;
+    const char *quote = reader->is_comment ? NULL : closing_quote(at, separator);
+    found->start = found->end = at = quote ? skip_blanks(at + 1, separator) : at;
+    while (quote ? at < quote : !ends_cell(at, separator)) {
+        const int blank = blank_length(at, separator);
+        reader->next_line += *at == '\n';
+        at += blank ? blank : 1;
+        found->end = blank ? found->end : at;
+    }
+    return quote ? skip_blanks(quote + 1, separator) : at;
+}
+
+static polyad_status split_line(row_reader *reader) {
+    const char *at = skip_blanks(reader->next, reader->separator);
+    reader->line = reader->next_line;
+    // A spreadsheet's errors, such as #N/A, are cells.
+    reader->is_comment = *at == '%' || (*at == '#' && strncmp(at, "#N/A", 4) != 0 &&
+                                        at[strcspn(at, "!,;\t \r\n")] != '!');
+    at += reader->is_comment;
+    for (int64_t count = 0; !ends_line(*(at = skip_blanks(at, reader->separator))); count++) {
+        if (count == reader->capacity) {
+            cell *larger = realloc(reader->cells, (size_t)(2 * count + 64) * sizeof *larger);
+            if (!larger)
+                return OUT_OF_MEMORY();
+            reader->cells = larger;
+            reader->capacity = 2 * count + 64;
+        }
+        at = take_cell(reader, at, &reader->cells[count]);
+        if (reader->cells[count].end > reader->cells[count].start)
+            reader->count = count + 1;
+        at += *at == reader->separator;
+    }
+    reader->next = at + (*at != '\0') + (at[0] == '\r' && at[1] == '\n');
+    reader->next_line++;
+    return POLYAD_OK;
+}
+
+polyad_status row_reader_next(row_reader *reader) {
+    reader->count = 0;
+    while (reader->count == 0 && *reader->next)
+        TRY(split_line(reader));
+    return POLYAD_OK;
+}
+
+void row_reader_free(row_reader *reader) {
+    free(reader->cells);
+}
+
+char *cell_text(cell text) {
+    char *copy = malloc((size_t)(text.end - text.start) + 1);
+    if (!copy)
+        return NULL;
+    char *to = copy;
+    for (const char *at = text.start; at < text.end; at++) {
+        at += at + 1 < text.end &&
+              ((at[0] == '"' && at[1] == '"') || (at[0] == '\r' && at[1] == '\n'));
+        *to++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+    }
+    *to = '\0';
+    return copy;
+}

@@ -1,0 +1,67 @@
+#include "cli/formats/preamble.h"
+
+#include "cli/formats/number.h"
+
+#include <string.h>
+
+// pandas heads unnamed columns with 0, 1, 2 and so on. Samples would not look like that, unless
+// they are integers too.
+static bool counts_columns(const dialect *spelling, const row_reader *row) {
+    const int64_t first = kind_of(row->cells[0], spelling->decimal) != CELL_NUMBER;
+    double start = 0;
+    for (int64_t c = first; c < row->count; c++) {
+        number parsed;
+        if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed) ||
+            parsed.has_mark)
+            return false;
+        start = c == first ? parsed.value : start;
+        if (parsed.value != start + (double)(c - first) || (start != 0 && start != 1))
+            return false;
+    }
+    const char *next = row->next + strspn(row->next, "\r\n");
+    return row->count - first >= 2 &&
+           (first || memchr(next, spelling->decimal, strcspn(next, "\r\n")));
+}
+
+// A row with a gap or a slip in it is still data, to be refused rather than skipped as a title.
+static bool is_data(const dialect *spelling, const row_reader *row, bool follows_header) {
+    int64_t kinds[CELL_TEXT + 1] = {0};
+    for (int64_t c = 0; c < row->count && c < spelling->columns; c++)
+        kinds[kind_of(row->cells[c], spelling->decimal)] += !spelling->is_text[c];
+    const int64_t numbers = kinds[CELL_NUMBER] + kinds[CELL_GAP];
+    if (row->is_comment || numbers == 0 || numbers < kinds[CELL_TEXT] ||
+        2 * row->count < spelling->columns)
+        return false;
+    if (follows_header)
+        return true;
+    const cell first = row->cells[0];
+    const bool starts_with_word = !spelling->is_text[0] &&
+                                  kind_of(first, spelling->decimal) == CELL_TEXT &&
+                                  !strchr("+-.0123456789", *first.start);
+    return !starts_with_word && !counts_columns(spelling, row);
+}
+
+int64_t header_offset(const dialect *spelling, const row_reader *header) {
+    return header->count == spelling->columns - 1 &&
+           (spelling->is_text[0] || header->cells[0].end[0] == '"');
+}
+
+// The header is the last row that is as wide as the data, but for a row of units below it.
+polyad_status skip_preamble(const dialect *spelling, row_reader *row, row_reader *header) {
+    int64_t header_line = 0; // stays 0 for a header in a comment, which yields to any other
+    for (;;) {
+        const row_reader before = {row->next, row->next_line, row->separator};
+        TRY(row_reader_next(row));
+        if (row->count == 0 || is_data(spelling, row, header_line > 0))
+            return POLYAD_OK;
+        const bool is_spaced = spelling->separator == ' ';
+        const int64_t width = row->count + header_offset(spelling, row);
+        const bool fits = width == spelling->columns || (width > spelling->columns && !is_spaced);
+        const bool may_be_units =
+            header_line > 0 && (row->is_comment || (row->line == header_line + 1 && !is_spaced));
+        if (fits && !may_be_units) {
+            *header = before;
+            header_line = row->is_comment ? 0 : row->line;
+        }
+    }
+}
