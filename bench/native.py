@@ -1,0 +1,119 @@
+"""libpolyad through ctypes: only what the benchmarks call."""
+
+import ctypes
+import os
+from collections.abc import Callable
+from ctypes import Structure, byref, c_bool, c_double, c_int, c_int64, c_void_p
+from typing import Any
+
+library = ctypes.CDLL(os.environ["POLYAD_LIBRARY"])
+
+# These pin an old system OpenBLAS to safe kernels. It has read them by now, and they would only
+# slow the peers' own, newer builds.
+for pin in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    os.environ.pop(pin, None)
+
+import numpy as np  # noqa: E402
+from numpy.typing import NDArray  # noqa: E402
+
+Array = NDArray[Any]
+TYPES: list[Any] = [None, np.float32, np.float64, np.complex64, np.complex128]
+
+library.polyad_last_error.restype = ctypes.c_char_p
+library.polyad_kernels.restype = ctypes.c_char_p
+
+
+class Tensor(Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("type", c_int),
+        ("order", c_int),
+        ("extent", c_int64 * 16),
+        ("stride", c_int64 * 16),
+        ("read_only", c_bool),
+        ("storage", c_void_p),
+    )
+
+    @staticmethod
+    def of(array: Array) -> "Tensor":
+        """A view that keeps the array alive."""
+        view = Tensor(array.ctypes.data, TYPES.index(array.dtype.type), array.ndim)
+        view.extent[: array.ndim] = array.shape
+        view.stride[: array.ndim] = [step // array.itemsize for step in array.strides]
+        view.array = array
+        return view
+
+    def copy(self) -> Array:
+        array = np.empty(self.extent[: self.order], TYPES[self.type])
+        bind("polyad_copy", self, array)()
+        return array
+
+
+class Symmetric(Structure):
+    _fields_ = (("order", c_int), ("dimension", c_int64), ("entries", Tensor))
+
+
+class Source(Structure):
+    _fields_ = (
+        ("samples", Tensor),
+        ("epoch_length", c_int64),
+        ("read", c_void_p),
+        ("context", c_void_p),
+    )
+
+
+class Convergence(Structure):
+    _fields_ = (("stop", c_int), ("iterations", c_int64), ("residual", c_double))
+
+
+class IcaReport(Structure):
+    _fields_ = (
+        ("method", c_int),
+        ("samples", c_int64),
+        ("rank", c_int64),
+        ("spectrum", Tensor),
+        ("deviation", Tensor),
+        ("standardized", c_bool),
+        ("spike_sample", c_int64),
+        ("spike_channel", c_int64),
+        ("kurtosis", Tensor),
+        ("variance_share", Tensor),
+        ("criterion", c_double),
+        ("convergence", Convergence),
+    )
+
+
+class Ica(Structure):
+    _fields_ = (
+        ("mean", Tensor),
+        ("unmixing", Tensor),
+        ("mixing", Tensor),
+        ("channel_names", c_void_p),
+        ("report", IcaReport),
+    )
+
+
+def bind(name: str, *arguments: Any) -> Callable[[], None]:
+    """A call with its arguments converted ahead of time. It raises the library's message."""
+    function = getattr(library, name)
+    wrapped = [Tensor.of(x) if isinstance(x, np.ndarray) else x for x in arguments]
+    converted = [byref(x) if isinstance(x, Structure) else x for x in wrapped]
+
+    def call() -> None:
+        if function(*converted):
+            raise RuntimeError(library.polyad_last_error().decode())
+
+    return call
+
+
+def bind_fresh(name: str, free: str, result: Structure, *arguments: Any) -> Callable[[], None]:
+    """A call whose last argument is a new result; each run first frees the one before."""
+    call = bind(name, *arguments, result)
+    release = getattr(library, free)
+    pointer = byref(result)
+
+    def run() -> None:
+        release(pointer)
+        call()
+
+    return run

@@ -1,0 +1,28 @@
+"""Times Polyad beside its peers and checks each answer. Start it with ./dev bench [SUITE ...]."""
+
+import importlib
+import sys
+
+from native import library  # first: it prepares the environment for NumPy
+
+SUITES = ("jade", "cumulant")
+
+
+def main(names: list[str]) -> None:
+    import threadpoolctl
+
+    import timing
+
+    if unknown := set(names) - set(SUITES):
+        raise SystemExit(f"no suite {', '.join(unknown)}; the suites are {', '.join(SUITES)}")
+    suites = [importlib.import_module(f"suites.{name}") for name in names or SUITES]
+    with threadpoolctl.threadpool_limits(timing.THREADS):
+        print(f"{timing.THREADS} threads, {library.polyad_kernels().decode()} kernels")
+        print(f"DGEMM: {timing.dgemm_rate() / 1e9:.0f} GFLOP/s")
+        print(f"copy: {timing.copy_bandwidth() / 1e9:.1f} GB/s, read plus written")
+        for suite in suites:
+            suite.run()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

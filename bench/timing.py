@@ -1,0 +1,82 @@
+"""Timing beside peers, the machine's limits, and result tables."""
+
+import functools
+import math
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from native import library
+
+THREADS: int = library.polyad_threads()
+
+# Idle BLAS and OpenMP threads spin for a while, and would take a core from the next contender.
+SETTLE_SECONDS = 0.12
+
+
+def best_time(run: Callable[[], object], seconds: float = 0.15) -> float:
+    """The fastest of as many runs as fit in about this long; at least two, unless one is slow."""
+    time.sleep(SETTLE_SECONDS)
+    times: list[float] = []
+    while sum(times) < (1.0 if len(times) < 3 else seconds):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def race(contenders: dict[str, Callable[[], object]], rounds: int = 2) -> dict[str, float]:
+    """Each contender's best time. They take turns, so that a noisy moment favours none."""
+    best = dict.fromkeys(contenders, math.inf)
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            best[name] = min(best[name], best_time(run))
+    return best
+
+
+@functools.cache
+def dgemm_rate() -> float:
+    """Operations per second of NumPy's OpenBLAS on large square matrices."""
+    n = 2400
+    a, b, c = np.random.default_rng(0).standard_normal((3, n, n))
+    return 2 * n**3 / race({"dgemm": lambda: np.matmul(a, b, out=c)}, rounds=4)["dgemm"]
+
+
+@functools.cache
+def copy_bandwidth() -> float:
+    """Bytes read plus written per second, with every thread copying its part of 2^24 doubles."""
+    source, target = np.ones((2, 1 << 24))
+    parts = np.array_split(target, THREADS), np.array_split(source, THREADS)
+    with ThreadPoolExecutor(THREADS) as pool:
+        seconds = race({"copy": lambda: list(pool.map(np.copyto, *parts))}, rounds=4)["copy"]
+    return float(2 * source.nbytes / seconds)
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return float(np.exp(np.mean(np.log(list(values)))))
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("us", 1e-6)):
+        if seconds >= size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds * 1e9:.3g} ns"
+
+
+def table(title: str, *columns: str) -> None:
+    """Starts a Markdown table."""
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def check(condition: object, what: str) -> None:
+    """A wrong answer ends the run: its time would mean nothing."""
+    if not condition:
+        raise SystemExit(f"wrong answer: {what}")

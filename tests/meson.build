@@ -1,0 +1,46 @@
+test_sources = files(
+  'decomp/joint_diagonalize.c',
+  'ica/jade.c',
+  'ica/storage.c',
+  'ica/whitening.c',
+  'support/expect.c',
+  'support/resources.c',
+  'support/signals.c',
+  'support/tensors.c',
+  'tensor/copy.c',
+  'tensor/files.c',
+  'tensor/runtime.c',
+  'tensor/statistics.c',
+  'tensor/symmetric.c',
+  'tensor/views.c',
+)
+test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]
+test_dependencies = [polyad_dep, criterion, math, dependency('threads')]
+if jansson.found()
+  test_sources += files('cli/command.c', 'cli/ica.c', 'cli/tables.c')
+  test_arguments += '-DPOLYAD_COMMAND="@0@"'.format(polyad_command.full_path())
+  test_dependencies += jansson
+endif
+
+test(
+  'criterion',
+  executable(
+    'polyad-tests',
+    test_sources,
+    # Criterion's macros use the extensions that -Wpedantic rejects.
+    c_args: test_arguments + ['-Wno-pedantic'],
+    include_directories: include_directories('..'),
+    dependencies: test_dependencies,
+  ),
+  args: ['--jobs', '1'],
+  depends: jansson.found() ? [polyad_command] : [],
+  # Otherwise Criterion passes a test in which a sanitizer found a fault.
+  env: {
+    'ASAN_OPTIONS': 'abort_on_error=1',
+    'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
+  },
+  timeout: 600,
+)
+foreach name, program : examples
+  test(name, program)
+endforeach

@@ -1,0 +1,88 @@
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+SUITE(files);
+
+static const char *npy_file(const char *dictionary, const void *data, size_t bytes) {
+    char content[512];
+    const size_t used = (size_t)snprintf(content, sizeof content, "\x93NUMPY%c%c%c%c%s\n", 1, 0,
+                                         (int)strlen(dictionary) + 1, 0, dictionary);
+    memcpy(content + used, data, bytes);
+    return write_file("x.npy", content, used + bytes);
+}
+
+Test(files, any_tensor_reads_back_exactly) {
+    for (int trial = 0; trial < 40; trial++) {
+        const int64_t extent[] = {below(5), 1 + below(4), trial < 36 ? 3 : 40000};
+        const polyad_tensor *x = strided_input(any_type(), trial < 36 ? trial % 4 : 3, extent);
+        OK(polyad_npy_save(x, scratch("x.npy")));
+        const polyad_tensor *read = load(scratch("x.npy"));
+        CHECK(read->type == x->type);
+        SAME(read, x, 0);
+    }
+}
+
+Test(files, the_header_is_as_numpy_documents_it) {
+    OK(polyad_npy_save(zeros(POLYAD_C64, SHAPE(3)), scratch("x.npy")));
+    const char *content = read_file(scratch("x.npy"));
+    const char expected[] =
+        "\x93NUMPY\x01\x00\x76\x00{'descr': '<c8', 'fortran_order': False, 'shape': (3,), }";
+    CHECK(memcmp(content, expected, sizeof expected - 1) == 0 && content[127] == '\n');
+}
+
+Test(files, reads_integers_other_byte_orders_and_fortran_order) {
+    const polyad_tensor *x =
+        load(npy_file("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 2), }",
+                      "\xff\xfe\x01\x00\x00\x03\x00\x04", 8));
+    CHECK(at(x, 0, 0) == -2 && at(x, 1, 0) == 256 && at(x, 0, 1) == 3 && at(x, 1, 1) == 4);
+    CHECK(item(load(npy_file("{'shape': (1,), 'descr': '|u1', 'fortran_order': False}", "\xff", 1)),
+               0) == 255);
+    x = load(npy_file("{'descr': '>c8', 'fortran_order': False, 'shape': (), }",
+                      "\x3f\x80\0\0\xc0\0\0\0", 8));
+    NEAR(get(x, NULL), 1 - imaginary(2), 0);
+}
+
+Test(files, names_what_is_wrong_with_a_file) {
+    REFUSED(polyad_npy_load(scratch("none.npy"), empty()), IO, "No such file");
+    REFUSED(polyad_npy_load(write_file("x.npy", "1,2,3\n4,5,6\n", 12), empty()), FORMAT,
+            "not a .npy");
+    REFUSED(polyad_npy_load(
+                npy_file("{'descr': '<f8', 'fortran_order': False, 'shape': (99999999999, 8), }",
+                         "", 0),
+                empty()),
+            FORMAT, "cut short");
+    REFUSED(
+        polyad_npy_load(npy_file("{'descr': '|O', 'fortran_order': False, 'shape': (1,), }", "", 0),
+                        empty()),
+        FORMAT, "'|O'");
+    REFUSED(
+        polyad_npy_load(
+            npy_file("{'descr': '<f8', 'fortran_order': False, 'shape': (-1,), }", "", 0), empty()),
+        FORMAT, "shape");
+}
+
+static polyad_status write_one_file(void *context, const char *folder) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/x.npy", folder);
+    OK(polyad_npy_save(context, path));
+    return item(context, 0) < 0 ? polyad_fail(POLYAD_ERROR_IO, "disk full") : POLYAD_OK;
+}
+
+Test(files, a_folder_changes_only_when_its_writer_succeeds) {
+    polyad_tensor *x = zeros(POLYAD_F64, SHAPE(1));
+    set(x, 0, 0, -1);
+    REFUSED(polyad_folder_write(scratch("out"), write_one_file, x), IO, "disk full");
+    CHECK(access(scratch("out"), F_OK) != 0);
+    for (int value = 2; value >= -1; value--) {
+        set(x, 0, 0, value);
+        CHECK((polyad_folder_write(scratch("deep/out/"), write_one_file, x) == POLYAD_OK) ==
+              (value >= 0));
+        CHECK(item(load(scratch("deep/out/x.npy")), 0) == fmax(value, 0));
+        if (value == 2)
+            write_file("deep/out/notes", "mine", 4);
+    }
+    CHECK(remove(scratch("deep/out/notes")) == 0 && remove(scratch("deep/out/x.npy")) == 0);
+    CHECK(rmdir(scratch("deep/out")) == 0 && rmdir(scratch("deep")) == 0);
+}

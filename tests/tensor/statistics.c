@@ -1,0 +1,113 @@
+#include "tests/support/signals.h"
+
+SUITE(statistics);
+
+static polyad_tensor *cumulant_of(const polyad_tensor *x, int order) {
+    const polyad_source source = polyad_source_of(x);
+    polyad_symmetric *cumulant = empty_symmetric();
+    polyad_tensor *dense = empty();
+    OK(polyad_cumulant(&source, order, cumulant));
+    OK(polyad_symmetric_unpack(cumulant, dense));
+    return dense;
+}
+
+static void check_means_and_covariances(void) {
+    for (int trial = 0; trial < 16; trial++) {
+        const int64_t samples = 1 + below(trial % 2 ? 20 : 1200);
+        const polyad_tensor *x = strided_input(any_type(), SHAPE(samples, 1 + below(36)));
+        const polyad_source source =
+            trial % 4 ? polyad_source_of(x) : piecewise_source(&(piecewise){x, 100});
+        polyad_tensor *mean = empty();
+        polyad_tensor *covariance = empty();
+        OK(polyad_mean(&source, mean));
+        OK(polyad_covariance(&source, covariance));
+        const polyad_tensor *z = centred(x);
+        const polyad_tensor *sums = product(adjoint(z), z);
+        EACH_INDEX (index, covariance) {
+            NEAR(cell(mean, index[0], 0), cell(x, 0, index[0]) - cell(z, 0, index[0]),
+                 tolerance_of(x->type));
+            NEAR(get(covariance, index), conj(get(sums, index)) / (double)samples,
+                 tolerance_of(x->type));
+        }
+    }
+}
+
+Test(statistics, mean_and_covariance_equal_plain_loops) {
+    under_each_kernel_set(check_means_and_covariances);
+}
+
+static void check_cumulants(void) {
+    static const int64_t MOST_CHANNELS[] = {0, 9, 300, 40, 27, 10, 8, 4, 3};
+    for (int trial = 0; trial < 32; trial++) {
+        const int order = 1 + trial % 8;
+        const int64_t channels = trial < 8 ? MOST_CHANNELS[order] : 1 + below(MOST_CHANNELS[order]);
+        const polyad_tensor *x =
+            strided_input(POLYAD_F32 + below(2), SHAPE(2 + below(600), channels));
+        const polyad_tensor *cumulant = cumulant_of(x, order);
+        for (int probe = 0; probe < 4000 >> order; probe++) {
+            int64_t index[8];
+            for (int n = 0; n < order; n++)
+                index[n] = below(channels);
+            NEAR(get(cumulant, index), plain_cumulant(x, order, index),
+                 tolerance_of(x->type) * tgamma(order + 1));
+        }
+    }
+}
+
+Test(statistics, cumulants_equal_the_sum_over_partitions) {
+    under_each_kernel_set(check_cumulants);
+}
+
+Test(statistics, the_worked_example_has_its_published_cumulant) {
+    const double r = sqrt(3);
+    const polyad_tensor rotation =
+        polyad_matrix_const_view(POLYAD_F64, (double[]){0.5, -r / 2, r / 2, 0.5}, 2, 2);
+    const polyad_tensor *cumulant = cumulant_of(mixed(worked_example_sources(), &rotation), 4);
+    const double published[] = {-39, 9 * r, -21, -5 * r, -31};
+    EACH_INDEX (i, cumulant)
+        NEAR(get(cumulant, i), published[i[0] + i[1] + i[2] + i[3]] / 32, 1e-12);
+}
+
+Test(statistics, scale_offset_and_length_cost_no_accuracy) {
+    const polyad_tensor *x = copy_as(POLYAD_F32, independent_sources(300000, 3));
+    const polyad_tensor *expected = cumulant_of(copy_as(POLYAD_F64, x), 4);
+    SAME(cumulant_of(x, 4), expected, 1e-5);
+    const polyad_tensor *shifted = copy_as(POLYAD_F64, x);
+    EACH_INDEX (index, x) {
+        put(shifted, index, get(x, index) + 1e6);
+        put(x, index, get(x, index) * 0x1p30);
+    }
+    SAME(cumulant_of(shifted, 4), expected, 1e-7);
+    NEAR(get(cumulant_of(x, 4), (int64_t[]){1, 1, 1, 1}) * 0x1p-120,
+         get(expected, (int64_t[]){1, 1, 1, 1}), 1e-5);
+}
+
+Test(statistics, a_reader_of_many_chunks_gives_the_same_sums) {
+    const polyad_tensor *x = independent_sources(150000, 8);
+    const polyad_source source = piecewise_source(&(piecewise){x});
+    polyad_tensor *covariance = empty();
+    OK(polyad_covariance(&source, covariance));
+    SAME(covariance, cumulant_of(x, 2), 1e-13);
+}
+
+static polyad_status read_unplugged(void *context, int64_t first, const polyad_tensor *block,
+                                    int64_t *count, bool *ends_epoch) {
+    (void)context, (void)first, (void)block;
+    *count = 0;
+    *ends_epoch = true;
+    return polyad_fail(POLYAD_ERROR_IO, "unplugged");
+}
+
+Test(statistics, failures_name_their_cause) {
+    const polyad_tensor *x = gaussian(POLYAD_F32, SHAPE(90000, 3));
+    set(x, 80000, 0, NAN);
+    set(x, 70000, 2, INFINITY);
+    polyad_source source = polyad_source_of(x);
+    REFUSED(polyad_cumulant(&source, 4, empty_symmetric()), DATA,
+            "sample 70000 of channel 2 (counting from 0) is infinite");
+    REFUSED(polyad_cumulant(&source, 0, empty_symmetric()), ARGUMENT, "at least 1");
+    source = polyad_source_of(zeros(POLYAD_F64, SHAPE(0, 3)));
+    REFUSED(polyad_mean(&source, empty()), DATA, "no samples");
+    source = polyad_source_of_reader(POLYAD_F64, 3, read_unplugged, NULL);
+    REFUSED(polyad_mean(&source, empty()), IO, "unplugged");
+}
