@@ -59,6 +59,7 @@ if jansson.found()
   subdir('cli')
 endif
 if not meson.is_subproject()
+  subdir('bench')
   subdir('docs/examples')
   criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
   if criterion.found()

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import weakref
 from collections.abc import Callable
 from ctypes import Structure, byref, c_bool, c_double, c_int, c_int64, c_void_p
 from typing import Any
@@ -104,6 +105,26 @@ def bind(name: str, *arguments: Any) -> Callable[[], None]:
             raise RuntimeError(library.polyad_last_error().decode())
 
     return call
+
+
+def tensors(*arrays: Array) -> Any:
+    """A C array of views; the caller keeps the arrays alive."""
+    return (Tensor * len(arrays))(*map(Tensor.of, arrays))
+
+
+def integers(*values: int) -> Any:
+    return (c_int * len(values))(*values)
+
+
+def bind_new(name: str, *arguments: Any) -> tuple[Callable[[], None], Tensor]:
+    """A call that allocates its output tensor each time, and that tensor."""
+    result = Tensor()
+    weakref.finalize(
+        run := bind_fresh(name, "polyad_tensor_free", result, *arguments),
+        library.polyad_tensor_free,
+        byref(result),
+    )
+    return run, result
 
 
 def bind_fresh(name: str, free: str, result: Structure, *arguments: Any) -> Callable[[], None]:

@@ -5,7 +5,7 @@ import sys
 
 from native import library  # first: it prepares the environment for NumPy
 
-SUITES = ("jade", "cumulant")
+SUITES = ("jade", "cumulant", "mode_product", "permute", "contract", "packed", "small")
 
 
 def main(names: list[str]) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from native import library
+from native import Array, library
 
 THREADS: int = library.polyad_threads()
 
@@ -16,7 +16,7 @@ THREADS: int = library.polyad_threads()
 SETTLE_SECONDS = 0.12
 
 
-def best_time(run: Callable[[], object], seconds: float = 0.15) -> float:
+def best_time(run: Callable[[], object], seconds: float = 0.08) -> float:
     """The fastest of as many runs as fit in about this long; at least two, unless one is slow."""
     time.sleep(SETTLE_SECONDS)
     times: list[float] = []
@@ -80,3 +80,21 @@ def check(condition: object, what: str) -> None:
     """A wrong answer ends the run: its time would mean nothing."""
     if not condition:
         raise SystemExit(f"wrong answer: {what}")
+
+
+def check_close(actual: Array, expected: Array, what: str) -> None:
+    error = np.abs(actual - expected).max() / np.abs(expected).max()
+    check(error < 1e3 * np.finfo(actual.dtype).eps, f"{what} is off by {error:.1g}")
+
+
+def limit(operations: float, *arrays: Array) -> float:
+    """The time of the operations at DGEMM's rate, or of moving the arrays once, if that is longer."""
+    real_operations = operations * (4 if np.iscomplexobj(arrays[0]) else 1)
+    rate = dgemm_rate() * 8 / arrays[0].real.itemsize
+    return max(real_operations / rate, sum(x.nbytes for x in arrays) / copy_bandwidth())
+
+
+def best_peer(times: dict[str, float]) -> tuple[str, float]:
+    """The fastest peer's cell in a table, and how many times faster "ours" is."""
+    name = min((name for name in times if not name.startswith("ours")), key=times.__getitem__)
+    return f"{duration(times[name])} ({name})", times[name] / times["ours"]

@@ -7,11 +7,18 @@ test_sources = files(
   'support/resources.c',
   'support/signals.c',
   'support/tensors.c',
+  'tensor/accumulator.c',
+  'tensor/arithmetic.c',
   'tensor/copy.c',
+  'tensor/cumulant_properties.c',
+  'tensor/einsum.c',
   'tensor/files.c',
+  'tensor/products.c',
+  'tensor/random.c',
   'tensor/runtime.c',
   'tensor/statistics.c',
   'tensor/symmetric.c',
+  'tensor/unfold.c',
   'tensor/views.c',
 )
 test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]

@@ -9,7 +9,7 @@ import numpy as np
 
 from native import Array, Ica, Source, Symmetric, Tensor, bind_fresh
 from suites.data import mixture
-from timing import check, dgemm_rate, duration, race, row, table
+from timing import check_close, dgemm_rate, duration, race, row, table
 
 
 def numpy_cumulant(x: Array) -> Array:
@@ -35,8 +35,7 @@ def compare(channels: int, samples: int, dtype: type) -> None:
     times = race({"ours": ours, "numpy": lambda: numpy_cumulant(x)})
     first, second = np.triu_indices(channels)
     expected = numpy_cumulant(x)[second[:, None] <= first]
-    error = np.abs(result.entries.copy() - expected).max() / np.abs(expected).max()
-    check(error < 1e3 * np.finfo(x.dtype).eps, f"cumulant of {channels} channels, off by {error}")
+    check_close(result.entries.copy(), expected, f"the cumulant of {channels} channels")
     rate = 2 * math.comb(channels + 3, 4) * samples / times["ours"]
     row(
         f"{channels} x {samples:,}, {x.dtype}",

@@ -1,6 +1,10 @@
 """Inputs that several suites use."""
 
+import math
+import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,3 +19,27 @@ def mixture(channels: int, samples: int) -> Array:
     sources = random.laplace(size=(samples, channels)) / np.sqrt(2)
     sources[:, ::2] = random.uniform(-np.sqrt(3), np.sqrt(3), sources[:, ::2].shape)
     return sources @ random.standard_normal((channels, channels))
+
+
+def random_source() -> np.random.Generator:
+    """Set POLYAD_SEED to draw shapes that nothing was tuned to."""
+    return np.random.default_rng(int(os.environ.get("POLYAD_SEED", "0")))
+
+
+def gaussian(random: np.random.Generator, shape: Sequence[int], dtype: Any = np.float64) -> Array:
+    parts = 2 if np.issubdtype(dtype, np.complexfloating) else 1
+    reals = random.standard_normal(math.prod(shape) * parts, np.finfo(dtype).dtype)
+    return reals.view(dtype).reshape(shape)
+
+
+def random_shape(random: np.random.Generator, order: int, size: float) -> list[int]:
+    """Extents near the same root of `size`: all powers of two, or all odd."""
+    logarithms = random.uniform(0.7, 1.3, order)
+    logarithms *= math.log2(size) / logarithms.sum()
+    if random.random() < 0.5:
+        return [int(2**x) | 1 for x in logarithms]
+    return [int(2**x) for x in np.diff(np.round(np.cumsum([0, *logarithms])))]
+
+
+def describe(x: Array) -> str:
+    return " x ".join(map(str, x.shape)) + ("" if x.dtype == np.float64 else f", {x.dtype}")

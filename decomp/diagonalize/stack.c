@@ -37,7 +37,7 @@ polyad_status pd_stack_new(pd_scope *scope, const polyad_symmetric *a, pd_stack 
                         0,
                         pd_scope_zeros(scope, columns.extent[1], sizeof(double))};
     PD_TRY(scope->status);
-    pd_packing_multiplicities(&stack->packing, a->order, stack->multiplicities);
+    pd_multiplicities(a->order, a->dimension, stack->multiplicities);
     pd_set_identity(&stack->rotation);
     pd_copy(&columns, &stack->entries);
     stack->norm = fmax(pd_norm(&stack->entries), DBL_MIN);

@@ -18,6 +18,18 @@ static inline pd_scalar pd_complex(double real, double imaginary) {
     return number.value;
 }
 
+static inline pd_scalar pd_scalar_of(polyad_scalar value) {
+    return pd_complex(value.re, value.im);
+}
+
+static inline polyad_scalar pd_public_scalar(pd_scalar value) {
+    return (polyad_scalar){creal(value), cimag(value)};
+}
+
+static inline double pd_squared_magnitude(pd_scalar value) {
+    return creal(value) * creal(value) + cimag(value) * cimag(value);
+}
+
 static inline bool pd_is_type(polyad_type type) {
     return type >= POLYAD_F32 && type <= POLYAD_C128;
 }

@@ -70,11 +70,22 @@ polyad_status pd_check_modes(const polyad_tensor *x, int count, const int *modes
     return POLYAD_OK;
 }
 
-polyad_status pd_check_like(const char *name, const polyad_tensor *x, polyad_type type, int order,
-                            const int64_t *extent) {
+polyad_status pd_check_type(const char *name, const polyad_tensor *x, polyad_type type) {
     PD_TRY(pd_check_tensor(name, x));
     PD_REQUIRE(x->type == type, "%s must be %s, but is %s", name, polyad_type_name(type),
                polyad_type_name(x->type));
+    return POLYAD_OK;
+}
+
+polyad_status pd_check_scalar(const char *name, polyad_scalar value, polyad_type type) {
+    PD_REQUIRE(value.im == 0 || pd_is_complex(type),
+               "%s has an imaginary part, but the tensors are %s", name, polyad_type_name(type));
+    return POLYAD_OK;
+}
+
+polyad_status pd_check_like(const char *name, const polyad_tensor *x, polyad_type type, int order,
+                            const int64_t *extent) {
+    PD_TRY(pd_check_type(name, x, type));
     bool same = x->order == order;
     for (int n = 0; same && n < order; n++)
         same = x->extent[n] == extent[n];
@@ -125,14 +136,24 @@ static bool may_repeat_entries(const polyad_tensor *x) {
     return false;
 }
 
+static polyad_status check_writable(const polyad_tensor *out) {
+    PD_REQUIRE(!out->read_only, "out is read-only");
+    PD_REQUIRE(!may_repeat_entries(out), "the strides of out make its entries overlap");
+    return POLYAD_OK;
+}
+
+polyad_status pd_check_output(const polyad_tensor *out) {
+    PD_TRY(pd_check_tensor("out", out));
+    return check_writable(out);
+}
+
 polyad_status pd_output_open(const polyad_tensor *out, polyad_type type, int order,
                              const int64_t *extent, polyad_tensor *result) {
     PD_REQUIRE_POINTER(out);
     if (out->type == POLYAD_NO_TYPE)
         return pd_tensor_new(type, order, extent, result);
     PD_TRY(pd_check_like("out", out, type, order, extent));
-    PD_REQUIRE(!out->read_only, "out is read-only");
-    PD_REQUIRE(!may_repeat_entries(out), "the strides of out make its entries overlap");
+    PD_TRY(check_writable(out));
     *result = *out;
     result->storage = NULL;
     return POLYAD_OK;

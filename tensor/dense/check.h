@@ -22,6 +22,8 @@ polyad_status pd_check_mode(const polyad_tensor *x, int mode);
 polyad_status pd_check_modes(const polyad_tensor *x, int count, const int *modes);
 polyad_status pd_check_like(const char *name, const polyad_tensor *x, polyad_type type, int order,
                             const int64_t *extent);
+polyad_status pd_check_type(const char *name, const polyad_tensor *x, polyad_type type);
+polyad_status pd_check_scalar(const char *name, polyad_scalar value, polyad_type type);
 // Names the first entry that is NaN or infinite.
 polyad_status pd_check_finite(const char *name, const polyad_tensor *x);
 
@@ -32,6 +34,8 @@ bool pd_same_entries(const polyad_tensor *x, const polyad_tensor *y);
 // fill it, and end with pd_output_close.
 polyad_status pd_output_open(const polyad_tensor *out, polyad_type type, int order,
                              const int64_t *extent, polyad_tensor *result);
+// Checks an output that has to exist already.
+polyad_status pd_check_output(const polyad_tensor *out);
 polyad_status pd_output_close(polyad_tensor *result, polyad_tensor *out);
 
 // The output shares no memory with the input; or none unless it is the same entries.

@@ -1,4 +1,4 @@
-// Copying and converting.
+// Copying, converting and filling.
 #include "tensor/dense/check.h"
 
 polyad_status polyad_convert(const polyad_tensor *x, polyad_type type, polyad_tensor *out) {
@@ -16,4 +16,11 @@ polyad_status polyad_convert(const polyad_tensor *x, polyad_type type, polyad_te
 polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out) {
     PD_REQUIRE_POINTER(x);
     return polyad_convert(x, x->type, out);
+}
+
+polyad_status polyad_fill(polyad_scalar value, polyad_tensor *out) {
+    PD_TRY(pd_check_output(out));
+    PD_TRY(pd_check_scalar("value", value, out->type));
+    pd_fill(pd_scalar_of(value), out);
+    return POLYAD_OK;
 }

@@ -11,6 +11,9 @@ polyad_status pd_tensor_new(polyad_type type, int order, const int64_t *extent, 
 polyad_tensor pd_scope_matrix(pd_scope *scope, polyad_type type, int64_t rows, int64_t columns);
 polyad_tensor pd_scope_vector(pd_scope *scope, polyad_type type, int64_t count);
 
+// x itself if it is row-major, or else such a copy that the scope owns.
+polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x);
+
 // Hands over what `x` owns.
 static inline polyad_tensor pd_take(polyad_tensor *x) {
     const polyad_tensor taken = *x;
@@ -49,8 +52,8 @@ polyad_tensor pd_select(const polyad_tensor *x, int mode, int64_t index);
 // The view with a new mode, along which it repeats.
 polyad_tensor pd_repeated(const polyad_tensor *x, int mode, int64_t extent);
 
-// Complex entries as a last mode of two reals.
-polyad_tensor pd_parts_view(const polyad_tensor *x);
+// Finds strides under which `view`, of x's size, has x's entries in row-major order, if it can.
+bool pd_restride(const polyad_tensor *x, polyad_tensor *view);
 
 static inline polyad_tensor pd_diagonal(const polyad_tensor *x) {
     return (polyad_tensor){

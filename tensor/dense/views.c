@@ -31,15 +31,6 @@ polyad_tensor pd_repeated(const polyad_tensor *x, int mode, int64_t extent) {
     return view;
 }
 
-polyad_tensor pd_parts_view(const polyad_tensor *x) {
-    polyad_tensor view = pd_repeated(x, x->order, pd_parts(x->type));
-    view.type = pd_real_type(x->type);
-    for (int n = 0; n < x->order; n++)
-        view.stride[n] *= pd_parts(x->type);
-    view.stride[x->order] = 1;
-    return view;
-}
-
 polyad_status polyad_slice(const polyad_tensor *x, int mode, int64_t start, int64_t count,
                            int64_t step, polyad_tensor *view) {
     PD_TRY(pd_check_tensor("x", x));
@@ -76,5 +67,57 @@ polyad_status polyad_permute(const polyad_tensor *x, const int *modes, polyad_te
         result.extent[n] = x->extent[modes[n]];
         result.stride[n] = x->stride[modes[n]];
     }
+    return give_view(x, result, view);
+}
+
+polyad_status polyad_diagonal(const polyad_tensor *x, int mode, int other_mode,
+                              polyad_tensor *view) {
+    PD_TRY(pd_check_tensor("x", x));
+    PD_TRY(pd_check_modes(x, 2, (int[]){mode, other_mode}));
+    const int kept = mode < other_mode ? mode : other_mode;
+    polyad_tensor result = pd_select(x, mode + other_mode - kept, 0);
+    result.extent[kept] = pd_min(x->extent[mode], x->extent[other_mode]);
+    result.stride[kept] = x->stride[mode] + x->stride[other_mode];
+    return give_view(x, result, view);
+}
+
+// Each new mode has to fit inside one run of old modes that continue each other.
+bool pd_restride(const polyad_tensor *x, polyad_tensor *view) {
+    int old = x->order;
+    int64_t room = 1;
+    int64_t stride = 1;
+    for (int n = view->order - 1; n >= 0 && polyad_tensor_size(x) > 0; n--) {
+        while (room % view->extent[n] != 0 && old-- > 0) {
+            if (room == 1)
+                stride = x->stride[old];
+            else if (x->extent[old] > 1 && x->stride[old] != stride * room)
+                return false;
+            room *= x->extent[old];
+        }
+        view->stride[n] = stride;
+        stride *= view->extent[n];
+        room /= view->extent[n];
+    }
+    return true;
+}
+
+polyad_status polyad_reshape(const polyad_tensor *x, int order, const int64_t *extent,
+                             polyad_tensor *view) {
+    PD_TRY(pd_check_tensor("x", x));
+    polyad_tensor result = polyad_tensor_view(x->type, x->data, order, extent, NULL);
+    int inferred = 0;
+    while (inferred < result.order && inferred < POLYAD_MAX_ORDER && result.extent[inferred] != -1)
+        inferred++;
+    const bool infers = inferred < result.order && inferred < POLYAD_MAX_ORDER;
+    if (infers)
+        result.extent[inferred] = 1;
+    PD_TRY(pd_check_shape("the new shape", &result));
+    if (infers && polyad_tensor_size(&result) > 0)
+        result.extent[inferred] = polyad_tensor_size(x) / polyad_tensor_size(&result);
+    PD_REQUIRE(polyad_tensor_size(&result) == polyad_tensor_size(x), "x is %s and cannot become %s",
+               PD_SHAPE(x), pd_describe_shape(order, extent).text);
+    PD_REQUIRE(pd_restride(x, &result), "the strides of x allow no view as %s; copy it first",
+               PD_SHAPE(&result));
+    result.read_only = x->read_only;
     return give_view(x, result, view);
 }

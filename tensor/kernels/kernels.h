@@ -94,6 +94,9 @@ typedef struct {
     void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
     void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, pd_write write);
 
+    // out += A v, for a packed symmetric matrix A. All are contiguous.
+    void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v, void *out);
+
     // Complex types only: follows each row of `count` entries with i times that row, which turns
     // a complex product into a real one of twice the depth and width.
     void (*expand)(void *rows, int64_t depth, int64_t count, bool conjugate_a, bool conjugate_b);

@@ -29,7 +29,7 @@ foreach set, set_flags : kernel_sets
         '-DPD_SET=' + set,
         '-DPD_TYPE=' + type,
         '-DPD_REAL_BYTES=@0@'.format(layout[0]),
-        '-DPD_PARTS=@0@'.format(layout[1]),
+        '-DPD_PARTS=@0@L'.format(layout[1]),
       ],
       include_directories: private_includes,
       gnu_symbol_visibility: 'hidden',

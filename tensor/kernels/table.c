@@ -2,6 +2,7 @@
 #include "tensor/kernels/elementwise.h"
 #include "tensor/kernels/movement.h"
 #include "tensor/kernels/sums.h"
+#include "tensor/kernels/symmetric.h"
 
 #if PD_PARTS == 1
 #include "tensor/kernels/samples.h"
@@ -19,6 +20,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
                     multiply_add},
     .sum_along_rows = sum_along_rows,
     .sum_across_rows = sum_across_rows,
+    .symmetric_times_vector = symmetric_times_vector,
     .gather = gather,
     .scatter = scatter,
 #if PD_PARTS == 2

@@ -73,7 +73,7 @@ static double scaled_norm(const polyad_tensor *x, double factor) {
     double sum = 0;
     do {
         const pd_scalar value = pd_get(x->type, x->data, at.offset[PD_A]) * factor;
-        sum += creal(value) * creal(value) + cimag(value) * cimag(value);
+        sum += pd_squared_magnitude(value);
     } while (pd_cursor_next(&at));
     return sqrt(sum) / factor;
 }

@@ -1,7 +1,7 @@
 // Packed moments and cumulants of a feed's real channels, in double precision.
 #pragma once
 
-#include "tensor/samples/pass.h"
+#include "tensor/samples/survey.h"
 #include "tensor/symmetric/symmetric.h"
 
 // The packed tensors of each order; NULL for one that is not wanted, or is zero.
@@ -25,3 +25,10 @@ void pd_add_splits(const pd_packing *packing, int order, double sign, const pd_s
 
 // The cumulant of the given order, from central moments up to it. It replaces that moment.
 polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_series *moments);
+
+// polyad_complex_cumulant's matrix, from the float64 fourth cumulant of the channels' parts.
+polyad_status pd_complex_cumulant_from_parts(const polyad_symmetric *of_parts,
+                                             const polyad_tensor *out);
+
+polyad_status pd_lagged_covariances(const polyad_source *source, const pd_survey *survey,
+                                    int64_t count, const int64_t *lags, const polyad_tensor *out);

@@ -26,6 +26,12 @@ polyad_status pd_check_source(const polyad_source *source) {
     return POLYAD_OK;
 }
 
+polyad_status pd_check_sample_kind(polyad_type type, bool needs_complex) {
+    PD_REQUIRE(pd_is_complex(type) == needs_complex, "this statistic takes %s samples, not %s",
+               needs_complex ? "complex" : "real", polyad_type_name(type));
+    return POLYAD_OK;
+}
+
 pd_reading pd_reading_start(pd_scope *scope, const polyad_source *source, bool stops_at_breaks) {
     pd_reading reading = {source, stops_at_breaks};
     if (source->read) {

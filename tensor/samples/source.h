@@ -7,6 +7,9 @@
 
 polyad_status pd_check_source(const polyad_source *source);
 
+// Packed statistics take real samples, and the complex cumulant complex ones.
+polyad_status pd_check_sample_kind(polyad_type type, bool needs_complex);
+
 static inline int64_t pd_channels(const polyad_source *source) {
     return source->samples.extent[1];
 }

@@ -1,32 +1,30 @@
-// The public statistics of a source.
-#include "tensor/linalg/matrix.h"
-#include "tensor/samples/moments.h"
-#include "tensor/samples/survey.h"
+// The public statistics of a whole source.
+#include "tensor/samples/summary.h"
 
-static void write_mean(const pd_survey *survey, const polyad_tensor *out) {
-    const polyad_tensor mean =
-        pd_vector_view(pd_double_type(out->type), survey->mean, out->extent[0]);
-    pd_copy(&mean, out);
+static polyad_status open_output(const polyad_source *source, int order, const int64_t *extent,
+                                 const polyad_tensor *out, polyad_tensor *result) {
+    PD_TRY(pd_output_open(out, source->samples.type, order, extent, result));
+    return pd_check_apart(result, "samples", &source->samples);
 }
 
 polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out) {
     PD_TRY(pd_check_source(source));
     PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, source->samples.type, 1, &source->samples.extent[1], &result));
-    PD_TRY(pd_check_apart(&result, "samples", &source->samples));
+    PD_TRY(open_output(source, 1, (int64_t[]){pd_channels(source)}, out, &result));
     PD_AUTO(pd_scope) scope = {0};
     pd_survey survey;
     PD_TRY(pd_survey_take(&scope, source, &survey));
-    write_mean(&survey, &result);
+    const polyad_tensor mean =
+        pd_vector_view(pd_double_type(result.type), survey.mean, result.extent[0]);
+    pd_copy(&mean, &result);
     return pd_output_close(&result, out);
 }
 
 polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out) {
     PD_TRY(pd_check_source(source));
     PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, source->samples.type, 2,
-                          (int64_t[]){pd_channels(source), pd_channels(source)}, &result));
-    PD_TRY(pd_check_apart(&result, "samples", &source->samples));
+    PD_TRY(open_output(source, 2, (int64_t[]){pd_channels(source), pd_channels(source)}, out,
+                       &result));
     PD_AUTO(pd_scope) scope = {0};
     pd_survey survey;
     PD_TRY(pd_survey_take(&scope, source, &survey));
@@ -35,38 +33,60 @@ polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out)
     return pd_output_close(&result, out);
 }
 
-// Brings a packed statistic of the standard feed back to the channels' own units.
-static void unscale(const pd_survey *survey, int order, int64_t channels, double *entries) {
-    int64_t prefix[POLYAD_MAX_ORDER] = {0};
-    do {
-        double scale = 1;
-        for (int m = 0; m < order - 1; m++)
-            scale *= survey->scale[prefix[m]];
-        for (int64_t i = prefix[order - 2]; i < channels; i++)
-            *entries++ /= scale * survey->scale[i];
-    } while (pd_multiset_next(order - 1, channels, prefix));
-}
-
-polyad_status polyad_cumulant(const polyad_source *source, int order, polyad_symmetric *out) {
+polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t count,
+                                        const int64_t *lags, polyad_tensor *out) {
     PD_TRY(pd_check_source(source));
-    const polyad_type type = source->samples.type;
-    PD_REQUIRE(!pd_is_complex(type), "the cumulants of complex samples are not symmetric");
-    PD_REQUIRE(order >= 1, "a cumulant's order is at least 1, not %d", order);
-    PD_AUTO(polyad_symmetric) result = {0};
-    PD_TRY(pd_symmetric_open(out, type, PD_NOT_A_STACK, order, pd_channels(source), &result));
-    PD_TRY(pd_check_apart(&result.entries, "samples", &source->samples));
+    PD_REQUIRE(count >= 0 && (lags || count == 0), "%" PRId64 " lags are missing", count);
+    PD_AUTO(polyad_tensor) result = {0};
+    PD_TRY(open_output(source, 3, (int64_t[]){count, pd_channels(source), pd_channels(source)}, out,
+                       &result));
     PD_AUTO(pd_scope) scope = {0};
     pd_survey survey;
     PD_TRY(pd_survey_take(&scope, source, &survey));
-    if (order == 1) {
-        write_mean(&survey, &result.entries);
-        return pd_symmetric_close(&result, out);
+    PD_TRY(pd_lagged_covariances(source, &survey, count, lags, &result));
+    return pd_output_close(&result, out);
+}
+
+static polyad_status packed_statistic(const polyad_source *source, int order, bool is_cumulant,
+                                      polyad_symmetric *out) {
+    PD_TRY(pd_check_source(source));
+    PD_TRY(pd_check_sample_kind(source->samples.type, false));
+    PD_AUTO(polyad_symmetric) result = {0};
+    PD_TRY(pd_symmetric_open(out, source->samples.type, PD_NOT_A_STACK, order, pd_channels(source),
+                             &result));
+    PD_TRY(pd_check_apart(&result.entries, "samples", &source->samples));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_summary summary;
+    PD_TRY(pd_summary_new(&scope, pd_channels(source), order, true, &summary));
+    PD_TRY(pd_summary_take(source, is_cumulant, &summary));
+    if (is_cumulant || order == 1) {
+        PD_TRY(pd_summary_cumulant(&summary, &result));
+    } else {
+        const polyad_tensor moment =
+            pd_vector_view(POLYAD_F64, summary.central.of_order[order], result.entries.extent[0]);
+        pd_copy(&moment, &result.entries);
     }
-    pd_feed feed = pd_standard_feed(source, &survey);
-    feed.is_single = pd_is_single(type);
-    PD_AUTO(polyad_symmetric) cumulant = {0};
-    PD_TRY(pd_cumulant(&feed, order, &cumulant));
-    unscale(&survey, order, cumulant.dimension, cumulant.entries.data);
-    pd_copy(&cumulant.entries, &result.entries);
     return pd_symmetric_close(&result, out);
+}
+
+polyad_status polyad_moment(const polyad_source *source, int order, polyad_symmetric *out) {
+    return packed_statistic(source, order, false, out);
+}
+
+polyad_status polyad_cumulant(const polyad_source *source, int order, polyad_symmetric *out) {
+    return packed_statistic(source, order, true, out);
+}
+
+polyad_status polyad_complex_cumulant(const polyad_source *source, polyad_tensor *out) {
+    PD_TRY(pd_check_source(source));
+    PD_TRY(pd_check_sample_kind(source->samples.type, true));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_summary summary;
+    PD_TRY(pd_summary_new(&scope, pd_real_channels(source), 4, true, &summary));
+    const int64_t pairs = polyad_symmetric_size(2, pd_channels(source));
+    PD_AUTO(polyad_tensor) result = {0};
+    PD_TRY(open_output(source, 2, (int64_t[]){pairs, pairs}, out, &result));
+    PD_TRY(pd_summary_take(source, true, &summary));
+    PD_TRY(pd_summary_complex_cumulant(&summary, &result));
+    return pd_output_close(&result, out);
 }

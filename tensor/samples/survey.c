@@ -29,6 +29,10 @@ static polyad_status survey_block(void *context, const pd_block *block, int lane
     return POLYAD_OK;
 }
 
+double pd_scale_for(double magnitude) {
+    return magnitude > 0 ? ldexp(1, -ilogb(fmin(fmax(magnitude, DBL_MIN), DBL_MAX))) : 1;
+}
+
 static void summarize_channel(const pd_column_totals *lanes, int count, int64_t c,
                               const pd_survey *survey) {
     double mean = 0;
@@ -43,8 +47,7 @@ static void summarize_channel(const pd_column_totals *lanes, int count, int64_t 
     }
     survey->mean[c] = fmin(fmax(mean, lowest), highest);
     survey->peak[c] = fmax(highest - survey->mean[c], survey->mean[c] - lowest);
-    survey->scale[c] =
-        survey->peak[c] > 0 ? ldexp(1, -ilogb(fmin(fmax(survey->peak[c], DBL_MIN), DBL_MAX))) : 1;
+    survey->scale[c] = pd_scale_for(survey->peak[c]);
 }
 
 polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_survey *survey) {

@@ -11,6 +11,9 @@ typedef struct {
     bool *is_single; // every value is exact in float32
 } pd_survey;
 
+// The power of two that brings a magnitude near 1.
+double pd_scale_for(double magnitude);
+
 // The scope owns the arrays. Refuses a source with no samples, or one that is not finite.
 polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_survey *survey);
 

@@ -79,10 +79,6 @@ static polyad_status unpack_slice(void *context, int64_t task, int worker) {
     return POLYAD_OK;
 }
 
-static double squared_magnitude(pd_scalar value) {
-    return creal(value) * creal(value) + cimag(value) * cimag(value);
-}
-
 static double relative_distance(fibre_walk *walk, const pd_scalar *means) {
     const polyad_tensor *dense = walk->dense;
     const double norm = pd_norm(dense);
@@ -95,7 +91,7 @@ static double relative_distance(fibre_walk *walk, const pd_scalar *means) {
         for (int64_t i = 0; i < walk->packing->dimension; i++) {
             const pd_scalar value = pd_get(dense->type, dense->data,
                                            walk->offset + i * dense->stride[dense->order - 1]);
-            sum += squared_magnitude((value - means[walk->positions[i]]) * unit);
+            sum += pd_squared_magnitude((value - means[walk->positions[i]]) * unit);
         }
     } while (next_fibre(walk, 0));
     return sqrt(sum);
@@ -163,7 +159,7 @@ static polyad_status symmetrize_rows(const polyad_tensor *dense, const polyad_te
         job.packed = pd_scope_matrix(&scope, packed->type, count, packed->extent[1]);
     }
     PD_TRY(scope.status);
-    pd_packing_multiplicities(&job.packing, order, job.multiplicities);
+    pd_multiplicities(order, dense->extent[1], job.multiplicities);
     PD_TRY(pd_parallel(workers, count, pack_tensor, &job));
     if (!checks)
         return POLYAD_OK;
@@ -211,6 +207,10 @@ polyad_status polyad_symmetric_pack(const polyad_tensor *x, polyad_symmetric *ou
 
 polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetric *out) {
     return pack(x, true, true, out);
+}
+
+polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out) {
+    return pack(x, false, false, out);
 }
 
 static polyad_status unpack_rows(const polyad_tensor *packed, const polyad_tensor *dense) {

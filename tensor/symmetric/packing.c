@@ -1,5 +1,7 @@
 #include "tensor/symmetric/packing.h"
 
+#include <math.h>
+
 pd_packing pd_packing_new(pd_scope *scope, int order, int64_t dimension) {
     const int64_t row = dimension + 1;
     int64_t *counts = pd_scope_array(scope, (order + 1) * row, sizeof *counts);
@@ -50,10 +52,10 @@ double pd_multiset_multiplicity(int order, const int64_t *multiset) {
     return orderings / of_repeats;
 }
 
-void pd_packing_multiplicities(const pd_packing *packing, int order, double *multiplicities) {
+void pd_multiplicities(int order, int64_t dimension, double *multiplicities) {
     if (order == 0)
         *multiplicities = 1;
-    if (order == 0 || packing->dimension == 0)
+    if (order == 0 || dimension == 0)
         return;
     int64_t multiset[POLYAD_MAX_ORDER] = {0};
     do { // along the last index, only the first entry repeats an earlier one
@@ -61,9 +63,20 @@ void pd_packing_multiplicities(const pd_packing *packing, int order, double *mul
         const double distinct = pd_multiset_multiplicity(order - 1, multiset) * order;
         multiset[order - 1] = first;
         *multiplicities++ = pd_multiset_multiplicity(order, multiset);
-        for (int64_t i = first + 1; i < packing->dimension; i++)
+        for (int64_t i = first + 1; i < dimension; i++)
             *multiplicities++ = distinct;
-    } while (pd_multiset_next(order - 1, packing->dimension, multiset));
+    } while (pd_multiset_next(order - 1, dimension, multiset));
+}
+
+double *pd_root_multiplicities(pd_scope *scope, int order, int64_t dimension) {
+    const int64_t size = polyad_symmetric_size(order, dimension);
+    double *roots = pd_scope_array(scope, size, sizeof *roots);
+    if (!roots)
+        return NULL;
+    pd_multiplicities(order, dimension, roots);
+    for (int64_t e = 0; e < size; e++)
+        roots[e] = sqrt(roots[e]);
+    return roots;
 }
 
 void pd_multiset_sort(int order, int64_t *indices) {

@@ -51,7 +51,10 @@ void pd_packing_insertions(const pd_packing *packing, int order, const int64_t *
                            int64_t first, int64_t *positions);
 
 // How many entries of the full tensor each distinct one stands for.
-void pd_packing_multiplicities(const pd_packing *packing, int order, double *multiplicities);
+void pd_multiplicities(int order, int64_t dimension, double *multiplicities);
+
+// Their square roots, which make packed scalar products equal full ones. The scope owns them.
+double *pd_root_multiplicities(pd_scope *scope, int order, int64_t dimension);
 
 // Steps to the next multiset; false after the last.
 static inline bool pd_multiset_next(int order, int64_t dimension, int64_t *multiset) {

@@ -1,5 +1,6 @@
 // Packed outer powers of many vectors at once. The entries of a power whose first index is i are
 // v[i] times the tail of the power below.
+#include "tensor/linalg/matrix.h"
 #include "tensor/symmetric/symmetric.h"
 
 #include <string.h>
@@ -68,4 +69,65 @@ void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
             kernels->elementwise[PD_MULTIPLY_ADD](&strip);
         }
     }
+}
+
+static polyad_status sum_powers(const polyad_tensor *weights, const polyad_tensor *vectors,
+                                const polyad_symmetric *out) {
+    enum {
+        TOGETHER = 64
+    };
+    const polyad_type type = vectors->type;
+    const int64_t dimension = vectors->extent[0];
+    const int64_t width = pd_even_block(vectors->extent[1], TOGETHER, 1);
+    PD_AUTO(pd_scope) scope = {0};
+    pd_powers powers;
+    pd_powers_new(&scope, type, out->order - 1, dimension, width, &powers);
+    const pd_packing packing = pd_packing_new(&scope, out->order, dimension);
+    const polyad_tensor some = pd_scope_matrix(&scope, type, dimension, width);
+    PD_TRY(scope.status);
+    const polyad_tensor entries = pd_repeated(&out->entries, 1, 1);
+    pd_fill(0, &entries);
+    for (int64_t first = 0; first < vectors->extent[1]; first += width) {
+        const polyad_tensor from =
+            pd_range(vectors, 1, first, pd_min(width, vectors->extent[1] - first));
+        const polyad_tensor used = pd_range(&some, 1, 0, from.extent[1]);
+        pd_fill(0, &some);
+        pd_copy(&from, &used);
+        pd_powers_fill(&powers, &some);
+        if (weights)
+            pd_map_tensors(
+                PD_MULTIPLY, 0, &from, 0,
+                &(polyad_tensor){pd_advance(type, weights->data, first * weights->stride[0]),
+                                 .stride = {0, weights->stride[0]}},
+                &used);
+        for (int64_t i = 0; i < dimension; i++) {
+            const int64_t length = pd_packing_tail(&packing, powers.order, i);
+            const polyad_tensor tail =
+                pd_range(&powers.table[powers.order], 0,
+                         pd_packing_start(&packing, powers.order, i), length);
+            const polyad_tensor row = pd_range(&some, 0, i, 1);
+            const polyad_tensor factors = pd_transposed(&row);
+            const polyad_tensor block =
+                pd_range(&entries, 0, pd_packing_start(&packing, out->order, i), length);
+            PD_TRY(pd_matmul_with(PD_ACCUMULATE, &tail, &factors, &block));
+        }
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_symmetric_from_powers(const polyad_tensor *weights,
+                                           const polyad_tensor *vectors, int order,
+                                           polyad_symmetric *out) {
+    PD_TRY(pd_check_order("vectors", vectors, 2));
+    PD_REQUIRE(order >= 1, "the order of a power is at least 1, not %d", order);
+    if (weights)
+        PD_TRY(pd_check_like("weights", weights, vectors->type, 1, &vectors->extent[1]));
+    PD_AUTO(polyad_symmetric) result = {0};
+    PD_TRY(
+        pd_symmetric_open(out, vectors->type, PD_NOT_A_STACK, order, vectors->extent[0], &result));
+    PD_TRY(pd_check_apart(&result.entries, "vectors", vectors));
+    if (weights)
+        PD_TRY(pd_check_apart(&result.entries, "weights", weights));
+    PD_TRY(sum_powers(weights, vectors, &result));
+    return pd_symmetric_close(&result, out);
 }

@@ -1,5 +1,6 @@
 // A symmetric tensor as a matrix: its distinct slices, one in each row.
 #include "tensor/base/threads.h"
+#include "tensor/linalg/matrix.h"
 #include "tensor/symmetric/symmetric.h"
 
 #include <math.h>
@@ -80,4 +81,26 @@ polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order, poly
     PD_TRY(scope.status);
     PD_TRY(pd_parallel((int)job.pieces, job.pieces, write_slices, &job));
     return pd_symmetric_close(&result, out);
+}
+
+polyad_status polyad_symmetric_flatten(const polyad_symmetric *a, polyad_tensor *out) {
+    PD_TRY(pd_check_symmetric("a", a));
+    const int row_order = a->order - a->order / 2;
+    const int64_t extent[] = {polyad_symmetric_size(row_order, a->dimension),
+                              polyad_symmetric_size(a->order / 2, a->dimension)};
+    PD_AUTO(polyad_tensor) result = {0};
+    PD_TRY(pd_output_open(out, a->entries.type, 2, extent, &result));
+    PD_TRY(pd_check_apart(&result, "a", &a->entries));
+    if (a->order < 2) {
+        const polyad_tensor column = pd_repeated(&a->entries, 1, 1);
+        pd_copy(&column, &result);
+        return pd_output_close(&result, out);
+    }
+    PD_AUTO(pd_scope) scope = {0};
+    const double *scales = pd_root_multiplicities(&scope, a->order / 2, a->dimension);
+    PD_TRY(scope.status);
+    PD_TRY(polyad_symmetric_slices(
+        a, a->order / 2, &(polyad_symmetric){a->order / 2, a->dimension, pd_view(&result)}));
+    pd_scale_mode(&result, 1, scales, &result);
+    return pd_output_close(&result, out);
 }

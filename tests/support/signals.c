@@ -80,6 +80,20 @@ double plain_cumulant(const polyad_tensor *x, int order, const int64_t *channels
     return sum_partitions(moments, order, 0, (unsigned[9]){0}, 0);
 }
 
+polyad_tensor *moment_of(const polyad_tensor *x, int order) {
+    const polyad_source source = polyad_source_of(x);
+    polyad_symmetric *moment = empty_symmetric();
+    OK(polyad_moment(&source, order, moment));
+    return unpacked(moment);
+}
+
+polyad_tensor *cumulant_of(const polyad_tensor *x, int order) {
+    const polyad_source source = polyad_source_of(x);
+    polyad_symmetric *cumulant = empty_symmetric();
+    OK(polyad_cumulant(&source, order, cumulant));
+    return unpacked(cumulant);
+}
+
 polyad_tensor *worked_example_sources(void) {
     enum {
         SAMPLES = 800

@@ -17,6 +17,10 @@ double plain_moment(const polyad_tensor *x, int order, const int64_t *channels);
 // The sum over all partitions of the channels.
 double plain_cumulant(const polyad_tensor *x, int order, const int64_t *channels);
 
+// The library's own, unpacked.
+polyad_tensor *moment_of(const polyad_tensor *x, int order);
+polyad_tensor *cumulant_of(const polyad_tensor *x, int order);
+
 // The two signals of De Lathauwer's section 4, and their mixing matrix.
 polyad_tensor *worked_example_sources(void);
 polyad_tensor *worked_example_mixing(void);

@@ -76,6 +76,11 @@ polyad_tensor *gaussian(polyad_type type, int order, const int64_t *extent);
 // Gaussian entries under permuted, padded, reversed or, for an input, repeated strides.
 polyad_tensor *strided_input(polyad_type type, int order, const int64_t *extent);
 polyad_tensor *strided_output(polyad_type type, int order, const int64_t *extent);
+// An input of any type, order up to 12 and strides, with up to about this many entries, or none.
+polyad_tensor *any_tensor(int lowest_order, double entries);
+// Empty, or strided like this in type and shape.
+polyad_tensor *any_output(const polyad_tensor *like);
+polyad_tensor *unpacked(const polyad_symmetric *a);
 polyad_tensor *copy_as(polyad_type type, const polyad_tensor *x);
 
 polyad_tensor *product(const polyad_tensor *a, const polyad_tensor *b);

@@ -113,7 +113,7 @@ polyad_tensor *gaussian(polyad_type type, int order, const int64_t *extent) {
 }
 
 static polyad_tensor *strided(polyad_type type, int order, const int64_t *extent, bool may_repeat) {
-    int modes[POLYAD_MAX_ORDER] = {0};
+    int *modes = kept_memory(sizeof(int[POLYAD_MAX_ORDER]));
     shuffle(order, modes);
     const int64_t style = below(4); // row-major, permuted, or twice as likely anything
     int64_t stride[POLYAD_MAX_ORDER] = {0};
@@ -144,6 +144,29 @@ polyad_tensor *strided_input(polyad_type type, int order, const int64_t *extent)
 
 polyad_tensor *strided_output(polyad_type type, int order, const int64_t *extent) {
     return strided(type, order, extent, false);
+}
+
+polyad_tensor *any_tensor(int lowest_order, double entries) {
+    const int order = lowest_order + (int)below((below(6) ? 5 : 13) - lowest_order);
+    int64_t extent[POLYAD_MAX_ORDER] = {0};
+    for (int n = 0; n < order; n++) {
+        extent[n] =
+            below(60) ? (int64_t)fmax(1, pow(entries, 1.0 / (order - n)) * (0.2 + uniform()) + 0.5)
+                      : 0;
+        extent[n] = extent[n] > 300 && entries < 1e4 ? 300 : extent[n];
+        entries /= fmax(1, (double)extent[n]);
+    }
+    return strided_input(any_type(), order, extent);
+}
+
+polyad_tensor *any_output(const polyad_tensor *like) {
+    return below(3) ? strided_output(like->type, like->order, like->extent) : empty();
+}
+
+polyad_tensor *unpacked(const polyad_symmetric *a) {
+    polyad_tensor *x = empty();
+    OK(polyad_symmetric_unpack(a, x));
+    return x;
 }
 
 polyad_tensor *copy_as(polyad_type type, const polyad_tensor *x) {

@@ -2,21 +2,12 @@
 
 SUITE(statistics);
 
-static polyad_tensor *cumulant_of(const polyad_tensor *x, int order) {
-    const polyad_source source = polyad_source_of(x);
-    polyad_symmetric *cumulant = empty_symmetric();
-    polyad_tensor *dense = empty();
-    OK(polyad_cumulant(&source, order, cumulant));
-    OK(polyad_symmetric_unpack(cumulant, dense));
-    return dense;
-}
-
 static void check_means_and_covariances(void) {
     for (int trial = 0; trial < 16; trial++) {
         const int64_t samples = 1 + below(trial % 2 ? 20 : 1200);
         const polyad_tensor *x = strided_input(any_type(), SHAPE(samples, 1 + below(36)));
-        const polyad_source source =
-            trial % 4 ? polyad_source_of(x) : piecewise_source(&(piecewise){x, 100});
+        piecewise pieces = {x, 100};
+        const polyad_source source = trial % 4 ? polyad_source_of(x) : piecewise_source(&pieces);
         polyad_tensor *mean = empty();
         polyad_tensor *covariance = empty();
         OK(polyad_mean(&source, mean));
@@ -44,18 +35,91 @@ static void check_cumulants(void) {
         const polyad_tensor *x =
             strided_input(POLYAD_F32 + below(2), SHAPE(2 + below(600), channels));
         const polyad_tensor *cumulant = cumulant_of(x, order);
+        const polyad_tensor *moment = moment_of(x, order);
         for (int probe = 0; probe < 4000 >> order; probe++) {
             int64_t index[8];
             for (int n = 0; n < order; n++)
                 index[n] = below(channels);
+            NEAR(get(moment, index), plain_moment(x, order, index),
+                 tolerance_of(x->type) * tgamma(order + 1));
             NEAR(get(cumulant, index), plain_cumulant(x, order, index),
                  tolerance_of(x->type) * tgamma(order + 1));
         }
     }
 }
 
-Test(statistics, cumulants_equal_the_sum_over_partitions) {
+Test(statistics, moments_and_cumulants_equal_their_definitions) {
     under_each_kernel_set(check_cumulants);
+}
+
+// The mean of a product of channels, where a negative number -1 - c stands for c conjugated.
+static double complex complex_moment(const polyad_tensor *z, int order, const int64_t *channels) {
+    double complex sum = 0;
+    for (int64_t t = 0; t < z->extent[0]; t++) {
+        double complex term = 1;
+        for (int n = 0; n < order; n++)
+            term *= channels[n] < 0 ? conj(cell(z, t, ~channels[n])) : cell(z, t, channels[n]);
+        sum += term;
+    }
+    return sum / (double)z->extent[0];
+}
+
+static void check_complex_cumulants(void) {
+    for (int64_t n = 1; n <= 6; n++) {
+        const polyad_type type = n % 2 ? POLYAD_C64 : POLYAD_C128;
+        const polyad_tensor *x = copy_as(
+            type, mixed(independent_sources(300, n), gaussian(type, SHAPE(n, n)))); // not circular
+        const polyad_source source = polyad_source_of(x);
+        polyad_tensor *cumulant = empty();
+        OK(polyad_complex_cumulant(&source, cumulant));
+        const polyad_tensor *z = centred(x);
+        const polyad_tensor *expected = zeros(POLYAD_C128, 2, cumulant->extent);
+        const polyad_tensor all = polyad_tensor_view(type, NULL, SHAPE(n, n, n, n), NULL);
+        double complex *next = expected->data;
+        EACH_INDEX (index, &all) {
+            const int64_t i = index[0], k = index[1], j = ~index[2], l = ~index[3];
+            if (i <= k && ~j <= ~l)
+                *next++ = complex_moment(z, SHAPE(i, j, k, l)) -
+                          complex_moment(z, SHAPE(i, j)) * complex_moment(z, SHAPE(k, l)) -
+                          complex_moment(z, SHAPE(i, l)) * complex_moment(z, SHAPE(k, j)) -
+                          complex_moment(z, SHAPE(i, k)) * complex_moment(z, SHAPE(j, l));
+        }
+        SAME(cumulant, expected, tolerance_of(type));
+    }
+}
+
+Test(statistics, the_complex_cumulant_has_its_non_circular_term) {
+    under_each_kernel_set(check_complex_cumulants);
+}
+
+static void check_lagged_covariances(void) {
+    const int64_t lags[] = {0, 1, 7, 90};
+    for (int trial = 0; trial < 6; trial++) {
+        const polyad_tensor *x = strided_input(any_type(), SHAPE(trial < 2 ? 45000 : 1000, 3));
+        const int64_t epoch = trial % 3 ? 130 : 0;
+        piecewise pieces = {x, epoch};
+        polyad_source source = trial % 2 ? piecewise_source(&pieces) : polyad_source_of(x);
+        source.epoch_length = trial % 2 ? 0 : epoch;
+        polyad_tensor *actual = empty();
+        OK(polyad_lagged_covariances(&source, 4, lags, actual));
+        const polyad_tensor *z = centred(x);
+        EACH_INDEX (i, actual) {
+            double complex sum = 0;
+            double pairs = 0;
+            for (int64_t t = lags[i[0]]; t < x->extent[0]; t++) {
+                const bool counts = !epoch || t % epoch >= lags[i[0]];
+                sum += counts * cell(z, t, i[1]) * conj(cell(z, t - lags[i[0]], i[2]));
+                pairs += counts;
+            }
+            NEAR(get(actual, i), sum / pairs, tolerance_of(x->type));
+        }
+        if (epoch)
+            REFUSED(polyad_lagged_covariances(&source, 1, &epoch, empty()), DATA, "lag 130");
+    }
+}
+
+Test(statistics, lagged_covariances_stay_within_epochs) {
+    under_each_kernel_set(check_lagged_covariances);
 }
 
 Test(statistics, the_worked_example_has_its_published_cumulant) {

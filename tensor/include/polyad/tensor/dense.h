@@ -34,6 +34,11 @@ typedef struct {
     void *storage;                    // what polyad_tensor_free passes to free()
 } polyad_tensor;
 
+// A number of any type; {2} is the real number 2. Real tensors refuse an imaginary part.
+typedef struct {
+    double re, im;
+} polyad_scalar;
+
 // Bytes in one entry, and NumPy's name for the type. 0 and "no type" for anything else.
 POLYAD_API size_t polyad_type_size(polyad_type type);
 POLYAD_API const char *polyad_type_name(polyad_type type);
@@ -74,11 +79,41 @@ POLYAD_API polyad_status polyad_select(const polyad_tensor *x, int mode, int64_t
 POLYAD_API polyad_status polyad_permute(const polyad_tensor *x, const int *modes,
                                         polyad_tensor *view);
 
+// The same entries, in row-major order, under another shape; one extent may be -1 for "the rest".
+// Refused if x's strides allow no such view: copy it first.
+POLYAD_API polyad_status polyad_reshape(const polyad_tensor *x, int order, const int64_t *extent,
+                                        polyad_tensor *view);
+
+// The entries whose indices in two modes are equal. The later of the two modes drops out.
+POLYAD_API polyad_status polyad_diagonal(const polyad_tensor *x, int mode, int other_mode,
+                                         polyad_tensor *view);
+
 // Copies x into a tensor of the same type.
 POLYAD_API polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out);
 
 // Copies x into a tensor of the given type. Complex to real is refused.
 POLYAD_API polyad_status polyad_convert(const polyad_tensor *x, polyad_type type,
                                         polyad_tensor *out);
+
+// These fill a tensor that exists. Random entries depend only on the seed and their place in
+// row-major order. Uniform parts lie in [0, 1); normal entries have mean 0 and E|x|^2 = 1.
+POLYAD_API polyad_status polyad_fill(polyad_scalar value, polyad_tensor *out);
+POLYAD_API polyad_status polyad_random_uniform(uint64_t seed, polyad_tensor *out);
+POLYAD_API polyad_status polyad_random_normal(uint64_t seed, polyad_tensor *out);
+
+// How an unfolding orders its columns, and its rows if they stand for several modes.
+typedef enum {
+    POLYAD_ROW_MAJOR,   // the last mode runs fastest, as in NumPy and TensorLy
+    POLYAD_KOLDA_BADER, // the first mode runs fastest, as in MATLAB
+    POLYAD_CYCLIC,      // De Lathauwer's: row-major, starting after the last listed mode
+} polyad_unfolding;
+
+// The matrix whose rows stand for the listed modes and whose columns for the others; and back,
+// to a tensor of the given shape.
+POLYAD_API polyad_status polyad_unfold(const polyad_tensor *x, int count, const int *modes,
+                                       polyad_unfolding ordering, polyad_tensor *out);
+POLYAD_API polyad_status polyad_fold(const polyad_tensor *matrix, int count, const int *modes,
+                                     polyad_unfolding ordering, int order, const int64_t *extent,
+                                     polyad_tensor *out);
 
 #endif

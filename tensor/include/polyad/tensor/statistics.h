@@ -30,9 +30,41 @@ POLYAD_API polyad_status polyad_mean(const polyad_source *source, polyad_tensor 
 // The channels x channels matrix E[x x'] of the centred samples, with ' the conjugate transpose.
 POLYAD_API polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out);
 
-// The cumulant of real samples. Each sample costs two operations for each distinct entry, and
-// memory does not grow with their number.
+// lags x channels x channels: E[x(t + lag) x(t)'] of the centred samples, averaged over the pairs
+// that lie within one epoch.
+POLYAD_API polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t count,
+                                                   const int64_t *lags, polyad_tensor *out);
+
+// The moment (not centred) and the cumulant of real samples, for orders from 1. Each sample costs
+// two operations for each distinct entry, and memory does not grow with their number.
+POLYAD_API polyad_status polyad_moment(const polyad_source *source, int order,
+                                       polyad_symmetric *out);
 POLYAD_API polyad_status polyad_cumulant(const polyad_source *source, int order,
                                          polyad_symmetric *out);
+
+// Cum(z_i, z_j*, z_k, z_l*) of complex samples, circular or not, as a Hermitian matrix whose rows
+// are the pairs i <= k and whose columns are the pairs j <= l, in lexicographic order.
+POLYAD_API polyad_status polyad_complex_cumulant(const polyad_source *source, polyad_tensor *out);
+
+// Keeps the mean and the central moments, up to an order, of samples that arrive in blocks. Results
+// may be read at any time, and equal those of one call on all the samples to within rounding. A
+// block that is refused changes nothing. One thread at a time may use an accumulator.
+typedef struct polyad_accumulator polyad_accumulator;
+
+POLYAD_API polyad_status polyad_accumulator_new(polyad_type type, int64_t channels, int order,
+                                                polyad_accumulator **out);
+POLYAD_API void polyad_accumulator_free(polyad_accumulator *accumulator);
+POLYAD_API polyad_status polyad_accumulator_add(polyad_accumulator *accumulator,
+                                                const polyad_tensor *samples);
+// Adds all that `other` has seen, and leaves `other` as it is.
+POLYAD_API polyad_status polyad_accumulator_merge(polyad_accumulator *accumulator,
+                                                  const polyad_accumulator *other);
+POLYAD_API int64_t polyad_accumulator_samples(const polyad_accumulator *accumulator);
+POLYAD_API polyad_status polyad_accumulator_moment(polyad_accumulator *accumulator, int order,
+                                                   polyad_symmetric *out);
+POLYAD_API polyad_status polyad_accumulator_cumulant(polyad_accumulator *accumulator, int order,
+                                                     polyad_symmetric *out);
+POLYAD_API polyad_status polyad_accumulator_complex_cumulant(polyad_accumulator *accumulator,
+                                                             polyad_tensor *out);
 
 #endif

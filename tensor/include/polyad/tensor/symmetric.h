@@ -24,8 +24,37 @@ POLYAD_API polyad_status polyad_symmetric_pack(const polyad_tensor *x, polyad_sy
 // The same for a stack, whose first mode counts the tensors.
 POLYAD_API polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetric *out);
 
+// Packs the average of x over all permutations of its modes.
+POLYAD_API polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out);
+
 // The dense tensor, or stack of them.
 POLYAD_API polyad_status polyad_symmetric_unpack(const polyad_symmetric *a, polyad_tensor *out);
+
+// Where the entry with these indices, in any order, lies in `entries`; and that entry.
+POLYAD_API polyad_status polyad_symmetric_position(const polyad_symmetric *a, const int64_t *index,
+                                                   int64_t *position);
+POLYAD_API polyad_status polyad_symmetric_get(const polyad_symmetric *a, const int64_t *index,
+                                              polyad_scalar *value);
+
+// The scalar product and the Frobenius norm of the full tensors.
+POLYAD_API polyad_status polyad_symmetric_dot(const polyad_symmetric *a, const polyad_symmetric *b,
+                                              polyad_scalar *value);
+POLYAD_API polyad_status polyad_symmetric_norm(const polyad_symmetric *a, double *norm);
+
+// The sum over r of weights[r] times the outer power of column r of `vectors`. NULL weights are 1.
+POLYAD_API polyad_status polyad_symmetric_from_powers(const polyad_tensor *weights,
+                                                      const polyad_tensor *vectors, int order,
+                                                      polyad_symmetric *out);
+
+// Contracts `count` modes with one vector, which is not conjugated. All of them leave order 0.
+POLYAD_API polyad_status polyad_symmetric_contract(const polyad_symmetric *a,
+                                                   const polyad_tensor *vector, int count,
+                                                   polyad_symmetric *out);
+
+// The squarest flattening: rows for the distinct sets of ceil(order / 2) indices and columns for
+// the rest, each scaled by the square root of how often it occurs. It has the singular values of
+// the full flattening.
+POLYAD_API polyad_status polyad_symmetric_flatten(const polyad_symmetric *a, polyad_tensor *out);
 
 // The stack of a's distinct slices of the given order, each scaled by the square root of how often
 // it occurs, so that sums of squares over the stack equal those over all slices.

@@ -1,0 +1,132 @@
+// Contraction with a vector. The entries whose first index is i are a tensor B of one order less.
+// They add v[i] B to the tail of the result, and B contracted with the later entries of v to the
+// result's own block i.
+#include "tensor/base/threads.h"
+#include "tensor/linalg/matrix.h"
+#include "tensor/symmetric/symmetric.h"
+
+#include <string.h>
+
+typedef struct {
+    const pd_packing *packing;
+    polyad_type type;
+    const pd_kernels *kernels;
+    char *v; // a private copy, whose used entries are zeroed on the way down
+} contraction;
+
+static void contract_tail(const contraction *job, int order, int64_t first, const char *a,
+                          char *out);
+
+// `a` and `out` point to the blocks whose first index is i.
+static void contract_block(const contraction *job, int order, int64_t i, const char *a, char *out) {
+    const int64_t bytes = pd_bytes(job->type);
+    char *weight = job->v + i * bytes;
+    const pd_scalar value = pd_get(job->type, weight, 0);
+    if (value != 0)
+        job->kernels->elementwise[PD_MULTIPLY_ADD](&(pd_strip){
+            1, pd_packing_tail(job->packing, order - 1, i), a, weight, out, .step = {1, 0, 1}});
+    pd_set(job->type, weight, 0, 0);
+    contract_tail(job, order - 1, i, a, out);
+    pd_set(job->type, weight, 0, value);
+}
+
+// Adds the contraction of a tensor on the indices from `first` on.
+static void contract_tail(const contraction *job, int order, int64_t first, const char *a,
+                          char *out) {
+    const int64_t bytes = pd_bytes(job->type);
+    const int64_t dimension = job->packing->dimension;
+    if (order == 2) {
+        job->kernels->symmetric_times_vector(dimension - first, a, job->v + first * bytes, out);
+        return;
+    }
+    for (int64_t i = first; i < dimension; i++) {
+        contract_block(job, order, i, a, out);
+        a += pd_packing_tail(job->packing, order - 1, i) * bytes;
+        out += pd_packing_tail(job->packing, order - 2, i) * bytes;
+    }
+}
+
+typedef struct {
+    contraction shared;
+    int order;
+    const char *a;
+    char *sums; // a result for each piece
+    int64_t pieces;
+} division;
+
+static polyad_status contract_piece(void *context, int64_t piece, int worker) {
+    (void)worker;
+    const division *plan = context;
+    contraction job = plan->shared;
+    const pd_packing *packing = job.packing;
+    const int64_t size = pd_packing_size(packing, plan->order - 1);
+    char *out = memset(pd_advance(job.type, plan->sums, piece * size), 0,
+                       (size_t)(size * pd_bytes(job.type)));
+    job.v = pd_advance(job.type, job.v, piece * (packing->dimension + PD_CACHE_LINE));
+    if (plan->order == 2)
+        contract_tail(&job, 2, 0, plan->a, out);
+    for (int64_t i = 0; plan->order > 2 && i < packing->dimension; i++) {
+        const int64_t turn = i % (2 * plan->pieces); // back and forth, since blocks shrink
+        if (turn == piece || turn == 2 * plan->pieces - 1 - piece)
+            contract_block(
+                &job, plan->order, i,
+                pd_advance(job.type, plan->a, pd_packing_start(packing, plan->order, i)),
+                pd_advance(job.type, out, pd_packing_start(packing, plan->order - 1, i)));
+    }
+    return POLYAD_OK;
+}
+
+// Replaces contiguous entries with those of one order less, which the scope owns.
+static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, int order,
+                                   const polyad_tensor *v, polyad_tensor *entries) {
+    const polyad_type type = v->type;
+    const int64_t size = pd_packing_size(packing, order - 1);
+    const int workers = order > 2 ? pd_workers((double)entries->extent[0]) : 1;
+    polyad_tensor copies =
+        pd_scope_matrix(scope, type, workers, packing->dimension + PD_CACHE_LINE);
+    const polyad_tensor sums = pd_scope_matrix(scope, type, workers, size);
+    PD_TRY(scope->status);
+    const polyad_tensor result = pd_select(&sums, 0, 0);
+    if (order == 1) {
+        const polyad_tensor row = pd_repeated(entries, 0, 1);
+        const polyad_tensor column = pd_repeated(v, 1, 1);
+        *entries = result;
+        return pd_matmul(&row, &column, &sums);
+    }
+    copies.extent[1] = packing->dimension;
+    const polyad_tensor repeated = pd_repeated(v, 0, workers);
+    pd_copy(&repeated, &copies);
+    division plan = {{packing, type, pd_kernels_for(type), copies.data},
+                     order,
+                     entries->data,
+                     sums.data,
+                     workers};
+    PD_TRY(pd_parallel(workers, workers, contract_piece, &plan));
+    for (int piece = 1; piece < workers; piece++) {
+        const polyad_tensor more = pd_select(&sums, 0, piece);
+        pd_map_tensors(PD_COMBINE, 1, &result, 1, &more, &result);
+    }
+    *entries = result;
+    return POLYAD_OK;
+}
+
+polyad_status polyad_symmetric_contract(const polyad_symmetric *a, const polyad_tensor *vector,
+                                        int count, polyad_symmetric *out) {
+    PD_TRY(pd_check_symmetric("a", a));
+    PD_TRY(pd_check_like("vector", vector, a->entries.type, 1, &a->dimension));
+    PD_REQUIRE(count >= 0 && count <= a->order, "a tensor of order %d has no %d modes to contract",
+               a->order, count);
+    PD_AUTO(polyad_symmetric) result = {0};
+    PD_TRY(pd_symmetric_open(out, vector->type, PD_NOT_A_STACK, a->order - count, a->dimension,
+                             &result));
+    PD_TRY(pd_check_apart(&result.entries, "a", &a->entries));
+    PD_TRY(pd_check_apart(&result.entries, "vector", vector));
+    PD_AUTO(pd_scope) scope = {0};
+    const pd_packing packing = pd_packing_new(&scope, a->order, a->dimension);
+    polyad_tensor entries = pd_contiguous(&scope, &a->entries);
+    PD_TRY(scope.status);
+    for (int order = a->order; order > result.order; order--)
+        PD_TRY(contract_once(&scope, &packing, order, vector, &entries));
+    pd_copy(&entries, &result.entries);
+    return pd_symmetric_close(&result, out);
+}
