@@ -9,6 +9,7 @@ polyad_command = executable(
     'formats/preamble.c',
     'formats/recording.c',
     'formats/table.c',
+    'formats/time_axis.c',
     'main.c',
     'report/ica_summary.c',
   ),

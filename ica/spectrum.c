@@ -5,6 +5,7 @@
 #include "tensor/samples/moments.h"
 
 #include <math.h>
+#include <string.h>
 
 // A covariance whose eigenvalues spread wider than this has lost too many digits.
 static const double WIDEST_SPREAD = 1e6;
@@ -75,7 +76,7 @@ static double magnitude_of(const pd_spectrum *spectrum, int64_t c) {
 // Recordings pass through float32 whatever type they arrive in.
 static double noise_of(const pd_spectrum *spectrum, int64_t c, const double *rounding_steps) {
     const double epsilon = spectrum->survey.is_single[c] ? FLT_EPSILON : DBL_EPSILON;
-    const double step = rounding_steps ? rounding_steps[c] * spectrum->survey.scale[c] : 0;
+    const double step = rounding_steps[c] * spectrum->survey.scale[c];
     return fmax(
         fmax(epsilon * magnitude_of(spectrum, c), FLT_EPSILON * spectrum->typical_deviation[c]),
         1.5 * step / sqrt(12));
@@ -105,16 +106,19 @@ static polyad_status measure_against_noise(const polyad_tensor *factor,
     return POLYAD_OK;
 }
 
-static bool drops_too_much(const pd_spectrum *spectrum) {
+// Forgets the steps of the channels that would lose too much, and says whether there were any.
+static bool forget_costly_steps(const pd_spectrum *spectrum, double *steps) {
+    bool forgot = false;
     for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
         double dropped = 0;
         for (int64_t i = spectrum->rank; i < spectrum->varying; i++)
-            dropped = hypot(dropped,
-                            cabs(pd_entry(&spectrum->directions, c, i)) * spectrum->strengths[i]);
-        if (dropped * spectrum->noise[c] > sqrt(ROUNDING_BUDGET) * spectrum->deviation[c])
-            return true;
+            dropped = hypot(dropped, cabs(pd_entry(&spectrum->directions, c, i)) * spectrum->strengths[i]);
+        if (steps[c] > 0 && dropped * spectrum->noise[c] > sqrt(ROUNDING_BUDGET) * spectrum->deviation[c]) {
+            steps[c] = 0;
+            forgot = true;
+        }
     }
-    return false;
+    return forgot;
 }
 
 polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
@@ -134,6 +138,7 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     spectrum->deviation = pd_scope_array(scope, channels, sizeof(double));
     spectrum->typical_deviation = pd_scope_array(scope, channels, sizeof(double));
     spectrum->noise = pd_scope_array(scope, channels, sizeof(double));
+double *steps = pd_scope_zeros(scope, channels, sizeof *steps);
     PD_TRY(scope->status);
 
     const pd_feed feed = pd_standard_feed(source, &spectrum->survey);
@@ -144,8 +149,10 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     PD_TRY(pd_discount_spikes(source, &spectrum->survey, spectrum->typical_deviation,
                               &spectrum->spike));
     PD_TRY(find_factor(source, spectrum, &covariance, &factor));
-    PD_TRY(measure_against_noise(&factor, rounding_steps, spectrum));
-    if (rounding_steps && drops_too_much(spectrum))
-        PD_TRY(measure_against_noise(&factor, NULL, spectrum));
+    if (rounding_steps)
+        memcpy(steps, rounding_steps, (size_t)channels * sizeof *steps);
+    do {
+        PD_TRY(measure_against_noise(&factor, steps, spectrum));
+    } while (forget_costly_steps(spectrum, steps));
     return POLYAD_OK;
 }

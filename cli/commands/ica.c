@@ -52,7 +52,8 @@ static polyad_status parse(int count, char **words, request *job) {
         {"time-column", "yes|no", "whether the first column is time (default: if it rises evenly)",
          .choice = &job->reading.time_column},
         {"decimal", "point|comma", "a table's decimal mark (default: whichever fits)",
-         .choice = &job->reading.decimal_mark},
+         .choice = &job->reading.table.decimal_mark},
+{"header", "yes|no", "whether a table's first full row holds names (default: if it looks so)", .choice = &job->reading.table.header},
         {0},
     };
     TRY(parse_arguments(&(command_spec){USAGE, options}, count, words, &job->input));

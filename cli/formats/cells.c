@@ -50,14 +50,19 @@ static const char *take_cell(row_reader *reader, const char *at, cell *found) {
     return quote ? skip_blanks(quote + 1, separator) : at;
 }
 
+// Such as #N/A, #DIV/0! or ####: a cell of its own, without small letters.
+static bool is_spreadsheet_error(const char *at, char separator) {
+    const size_t length = strspn(at, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    return length > 1 && at[length] == separator && (separator != ' ' || strchr("!?", at[length - 1]) || strncmp(at, "#N/A", 4) == 0);
+}
+
 static polyad_status split_line(row_reader *reader) {
     const char *at = skip_blanks(reader->next, reader->separator);
     reader->line = reader->next_line;
-    // A spreadsheet's errors, such as #N/A, are cells.
-    reader->is_comment = *at == '%' || (*at == '#' && strncmp(at, "#N/A", 4) != 0 &&
-                                        at[strcspn(at, "!,;\t \r\n")] != '!');
+    reader->is_comment = *at == '%' || (*at == '#' && !is_spreadsheet_error(at, reader->separator));
     at += reader->is_comment;
-    for (int64_t count = 0; !ends_line(*(at = skip_blanks(at, reader->separator))); count++) {
+    bool expects_cell = false; // after a separator
+    for (int64_t count = 0; !ends_line(*(at = skip_blanks(at, reader->separator))) || expects_cell; count++) {
         if (count == reader->capacity) {
             cell *larger = realloc(reader->cells, (size_t)(2 * count + 64) * sizeof *larger);
             if (!larger)
@@ -68,7 +73,9 @@ static polyad_status split_line(row_reader *reader) {
         at = take_cell(reader, at, &reader->cells[count]);
         if (reader->cells[count].end > reader->cells[count].start)
             reader->count = count + 1;
-        at += *at == reader->separator;
+        reader->written = count + 1;
+expects_cell = *at == reader->separator && *at != ' ';
+at += *at == reader->separator;
     }
     reader->next = at + (*at != '\0') + (at[0] == '\r' && at[1] == '\n');
     reader->next_line++;
@@ -77,7 +84,7 @@ static polyad_status split_line(row_reader *reader) {
 
 polyad_status row_reader_next(row_reader *reader) {
     reader->count = 0;
-    while (reader->count == 0 && *reader->next)
+    for (reader->empty_before = -1; reader->count == 0 && *reader->next; reader->empty_before++)
         TRY(split_line(reader));
     return POLYAD_OK;
 }

@@ -15,7 +15,8 @@ enum {
 typedef struct {
     dialect spelling;
     double score;
-    int64_t numeric_rows, marked_cells, unmarked_cells;
+    int64_t numeric_rows, marked_cells;
+uint64_t marked_columns, unmarked_columns; // a bit for each, modulo 64
     int64_t lead;     // of spelling.columns, in Boyer and Moore's vote for the commonest width
     int64_t *numbers; // in each column, once the width is known
     cell example;     // with a decimal mark
@@ -51,7 +52,7 @@ static void tally_row(const row_reader *row, trial *tally) {
         width = c + 1;
         if (tally->numbers && c < tally->spelling.columns)
             tally->numbers[c]++;
-        tally->unmarked_cells += !has_mark;
+        *(has_mark ? &tally->marked_columns : &tally->unmarked_columns) |= UINT64_C(1) << c % 64;
         if (has_mark && tally->marked_cells++ == 0) {
             tally->example = text;
             tally->example_line = row->line;
@@ -118,8 +119,9 @@ polyad_status dialect_detect(const char *text, int decimal_mark, dialect *found)
     if (best.score == 0)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "no row of numbers was found; the input must be a .npy file or a text table");
-    const bool may_group = best.spelling.decimal == ',' || best.spelling.separator == ';';
-    if (may_group && rival.score == best.score && best.marked_cells > 0 && best.unmarked_cells > 0)
+    // A column of 1.234 and 999 reads both ways. With commas between cells, points are decimal.
+    const bool may_group = best.spelling.decimal == ',' || best.spelling.separator != ',';
+    if (may_group && rival.score == best.score && best.marked_columns & best.unmarked_columns)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "line %" PRId64 ": \"%.*s\" may have decimals or thousands; say which mark is "
                     "decimal with --decimal point|comma",

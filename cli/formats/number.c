@@ -49,6 +49,17 @@ static bool take_minus(const char **at, const char *end) {
     return is_minus;
 }
 
+static bool take_group_mark(const char **at, const char *end, char decimal) {
+    const char *const marks[] = {decimal == '.' ? "," : ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
+    for (size_t i = 0; *at < end && **at != decimal && i < sizeof marks / sizeof *marks; i++) {
+        if ((size_t)(end - *at) > strlen(marks[i]) && memcmp(*at, marks[i], strlen(marks[i])) == 0) {
+            *at += strlen(marks[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool take_exponent(const char **at, const char *end, int64_t *exponent) {
     if (*at == end || !strchr("eEdD", **at)) // Fortran writes D
         return true;
@@ -78,8 +89,7 @@ bool number_parse(const char *start, const char *end, char decimal, number *resu
     const char *at = start;
     const bool is_negative = take_minus(&at, end);
     const int64_t whole = take_digits(&at, end, &digits);
-    while (at < end && *at == (decimal == '.' ? ',' : '.')) {
-        at++;
+    while (take_group_mark(&at, end, decimal)) {
         if (whole > 3 || digits.count == 0 || take_digits(&at, end, &digits) != 3)
             return false;
     }

@@ -10,5 +10,6 @@ typedef struct {
     bool has_mark;  // a decimal mark was written
 } number;
 
-// `decimal` is '.' or ','; the other may group thousands. NaN and infinity are not numbers.
+// `decimal` is '.' or ','; the other, a space or an apostrophe may group thousands.
+// NaN and infinity are not numbers.
 bool number_parse(const char *start, const char *end, char decimal, number *result);

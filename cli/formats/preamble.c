@@ -2,10 +2,10 @@
 
 #include "cli/formats/number.h"
 
+#include <ctype.h>
 #include <string.h>
 
-// pandas heads unnamed columns with 0, 1, 2 and so on. Samples would not look like that, unless
-// they are integers too.
+// pandas heads unnamed columns with 0, 1, 2 and so on, and people with 1, 2, 3.
 static bool counts_columns(const dialect *spelling, const row_reader *row) {
     const int64_t first = kind_of(row->cells[0], spelling->decimal) != CELL_NUMBER;
     double start = 0;
@@ -19,8 +19,29 @@ static bool counts_columns(const dialect *spelling, const row_reader *row) {
             return false;
     }
     const char *next = row->next + strspn(row->next, "\r\n");
-    return row->count - first >= 2 &&
-           (first || memchr(next, spelling->decimal, strcspn(next, "\r\n")));
+    return row->count - first >= 2 && (first || (start == 0 && row->count > 2) || memchr(next, spelling->decimal, strcspn(next, "\r\n")));
+}
+
+// A word above a column of dates or times.
+static bool heads_timestamps(const dialect *spelling, const row_reader *row) {
+    const char *next = row->next + strspn(row->next, "\r\n \"");
+    return spelling->is_text[0] && !isdigit((unsigned char)*row->cells[0].start) && isdigit((unsigned char)*next);
+}
+
+// Units repeat, stand in brackets, or are well known.
+static bool holds_units(const row_reader *row) {
+    static const char *const UNITS[] = {"", "-", "s", "ms", "V", "mV", "uV", "\xc2\xb5V", "\xce\xbcV", "fT", "Hz"};
+    for (int64_t c = 0; c < row->count; c++) {
+        const cell text = row->cells[c];
+        const size_t length = (size_t)(text.end - text.start);
+        const cell last = row->cells[row->count - 1];
+        bool is_unit = strchr("([", *text.start) || (text.start != last.start && last.end - last.start == (ptrdiff_t)length && memcmp(last.start, text.start, length) == 0);
+        for (size_t i = c == 0; i < sizeof UNITS / sizeof *UNITS; i++)
+            is_unit |= strlen(UNITS[i]) == length && memcmp(UNITS[i], text.start, length) == 0;
+        if (is_unit)
+            return true;
+    }
+    return false;
 }
 
 // A row with a gap or a slip in it is still data, to be refused rather than skipped as a title.
@@ -30,7 +51,7 @@ static bool is_data(const dialect *spelling, const row_reader *row, bool follows
         kinds[kind_of(row->cells[c], spelling->decimal)] += !spelling->is_text[c];
     const int64_t numbers = kinds[CELL_NUMBER] + kinds[CELL_GAP];
     if (row->is_comment || numbers == 0 || numbers < kinds[CELL_TEXT] ||
-        2 * row->count < spelling->columns)
+        2 * row->written < spelling->columns)
         return false;
     if (follows_header)
         return true;
@@ -38,7 +59,7 @@ static bool is_data(const dialect *spelling, const row_reader *row, bool follows
     const bool starts_with_word = !spelling->is_text[0] &&
                                   kind_of(first, spelling->decimal) == CELL_TEXT &&
                                   !strchr("+-.0123456789", *first.start);
-    return !starts_with_word && !counts_columns(spelling, row);
+    return !starts_with_word && !heads_timestamps(spelling, row) && !counts_columns(spelling, row);
 }
 
 int64_t header_offset(const dialect *spelling, const row_reader *header) {
@@ -47,19 +68,18 @@ int64_t header_offset(const dialect *spelling, const row_reader *header) {
 }
 
 // The header is the last row that is as wide as the data, but for a row of units below it.
-polyad_status skip_preamble(const dialect *spelling, row_reader *row, row_reader *header) {
+polyad_status skip_preamble(const dialect *spelling, int header_choice, row_reader *row, row_reader *header) {
     int64_t header_line = 0; // stays 0 for a header in a comment, which yields to any other
     for (;;) {
         const row_reader before = {row->next, row->next_line, row->separator};
         TRY(row_reader_next(row));
-        if (row->count == 0 || is_data(spelling, row, header_line > 0))
+        const int64_t width = row->count ? row->count + header_offset(spelling, row) : 0;
+        const bool fits = width == spelling->columns || (width > spelling->columns && spelling->separator != ' ');
+        const bool is_chosen = header_choice == HEADER_YES && fits && header_line == 0;
+        if (row->count == 0 || (!is_chosen && is_data(spelling, row, header_line > 0 || header_choice == HEADER_NO)))
             return POLYAD_OK;
-        const bool is_spaced = spelling->separator == ' ';
-        const int64_t width = row->count + header_offset(spelling, row);
-        const bool fits = width == spelling->columns || (width > spelling->columns && !is_spaced);
-        const bool may_be_units =
-            header_line > 0 && (row->is_comment || (row->line == header_line + 1 && !is_spaced));
-        if (fits && !may_be_units) {
+        const bool yields = header_line > 0 && (row->is_comment || (row->line == header_line + 1 && holds_units(row)));
+        if (fits && !yields && header_choice != HEADER_NO) {
             *header = before;
             header_line = row->is_comment ? 0 : row->line;
         }

@@ -1,10 +1,8 @@
 // Decides which axis of a matrix is time, and which columns are channels.
 #include "cli/formats/recording.h"
 
-#include "cli/formats/table.h"
+#include "cli/formats/time_axis.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +16,7 @@ static bool has_extension(const char *path, const char *extension) {
 static polyad_status read_matrix(const char *path, const recording_options *options,
                                  table *matrix) {
     if (!has_extension(path, ".npy"))
-        return table_read(path, options->decimal_mark, matrix);
+        return table_read(path, &options->table, matrix);
     TRY(polyad_npy_load(path, &matrix->values));
     const polyad_tensor *values = &matrix->values;
     if (values->order != 2)
@@ -30,133 +28,44 @@ static polyad_status read_matrix(const char *path, const recording_options *opti
     return POLYAD_OK;
 }
 
-static double value_at(const polyad_tensor *samples, int64_t sample, int64_t channel) {
-    const int64_t at = sample * samples->stride[0] + channel * samples->stride[1];
-    return samples->type == POLYAD_F32 ? ((float *)samples->data)[at]
-                                       : ((double *)samples->data)[at];
+static polyad_status add_channel(const char *path, const table_axis *columns, int64_t column, recording *data) {
+    const int64_t c = data->channels;
+    char numbered[32];
+    snprintf(numbered, sizeof numbered, "ch%" PRId64, c + 1);
+    const char *name = columns->names && *columns->names[column] ? columns->names[column] : numbered;
+    json_auto_t *as_text = json_string(name);
+    if (!as_text)
+        return FAIL(POLYAD_ERROR_FORMAT, "%s: the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8", path, c + 1);
+    data->rounding_steps[c] = columns->steps ? columns->steps[column] : 0;
+    data->names[data->channels++] = strdup(name);
+    return data->names[c] ? POLYAD_OK : OUT_OF_MEMORY();
 }
 
-// Whether a column rises throughout, and if so its step where that is even to within rounding.
-static bool rises(const polyad_tensor *samples, int64_t column, double rounding_step,
-                  double *step) {
-    const int64_t count = samples->extent[0];
-    *step = 0;
-    if (count < 3 || (samples->type != POLYAD_F32 && samples->type != POLYAD_F64))
-        return false;
-    const double first = value_at(samples, 0, column);
-    const double last = value_at(samples, count - 1, column);
-    const double mean_step = (last - first) / (double)(count - 1);
-    const double epsilon = samples->type == POLYAD_F32 ? FLT_EPSILON : DBL_EPSILON;
-    const double slack = fmax(mean_step / 100 + 2 * epsilon * fmax(fabs(first), fabs(last)),
-                              fmin(4 * rounding_step, (last - first) / 100));
-    bool is_even = true;
-    for (int64_t t = 1; t < count; t++) {
-        const double change = value_at(samples, t, column) - value_at(samples, t - 1, column);
-        if (!(change >= 0))
-            return false;
-        is_even &= fabs(change - mean_step) <=
-                   fmax(slack, mean_step >= 2 && change == round(change) ? 1 : 0);
-    }
-    *step = is_even ? mean_step : 0;
-    return mean_step > 0;
-}
-
-static bool is_named_time(const char *name) {
-    return name && (strncasecmp(name, "time", 4) == 0 || strcasecmp(name, "t") == 0);
-}
-
-static void swap(double *x, double *y) {
-    const double kept = *x;
-    *x = *y;
-    *y = kept;
-}
-
-// A rising column that is named for time moves to the front, wherever it stands.
-static void bring_time_forward(const table_axis *columns, recording *data) {
-    const polyad_tensor *samples = &data->samples;
-    double step = 0;
-    int64_t time = 0;
-    while (columns->names && time < columns->count &&
-           !(is_named_time(columns->names[time]) && rises(samples, time, 0, &step)))
-        time++;
-    if (time == 0 || time == columns->count)
-        return;
-    json_array_append_new(
-        data->assumptions,
-        json_sprintf("The time in place %" PRId64 " counts as the first.", time + 1));
-    for (; time > 0; time--) {
-        for (int64_t t = 0; t < samples->extent[0]; t++) {
-            double *value =
-                (double *)samples->data + t * samples->stride[0] + time * samples->stride[1];
-            swap(value, value - samples->stride[1]);
-        }
-        char *name = columns->names[time];
-        columns->names[time] = columns->names[time - 1];
-        columns->names[time - 1] = name;
-        if (columns->steps)
-            swap(&columns->steps[time], &columns->steps[time - 1]);
-    }
-}
-
-// Counts the leading columns that are time. A table may have a row index before its time.
-static int64_t count_time_columns(const table_axis *columns, const char *line, int choice,
-                                  recording *data) {
-    int64_t count = 0;
-    for (; choice != TIME_COLUMN_NO && count < 2 && count + 1 < data->samples.extent[1]; count++) {
-        double step = 0;
-        const bool is_rising =
-            rises(&data->samples, count, columns->steps ? columns->steps[count] : 0, &step);
-        const bool is_chosen = choice == TIME_COLUMN_YES && count == 0;
-        if (!is_chosen && step == 0 &&
-            !(is_rising && columns->names && is_named_time(columns->names[count]))) {
-            if (is_rising && count == 0)
-                json_array_append_new(data->assumptions,
-                                      json_sprintf("%s 1 rises, but unevenly, so it is a channel "
-                                                   "(--time-column yes overrides).",
-                                                   line));
-            break;
-        }
-        data->interval = step;
-        if (!is_chosen && step > 0)
-            json_array_append_new(
-                data->assumptions,
-                json_sprintf(
-                    "%s %" PRId64
-                    " rises in equal steps of %.6g, so it is time (--time-column no overrides).",
-                    line, count + 1, step));
-        else if (!is_chosen)
-            json_array_append_new(
-                data->assumptions,
-                json_sprintf("%s %" PRId64
-                             " rises and is named so, so it is time (--time-column no overrides).",
-                             line, count + 1));
-    }
-    return count;
-}
-
-static polyad_status describe_channels(const char *path, const table_axis *columns, int64_t first,
-                                       recording *data) {
-    const int64_t channels = data->samples.extent[1];
-    data->names = calloc((size_t)channels, sizeof *data->names);
-    data->rounding_steps = calloc((size_t)channels, sizeof *data->rounding_steps);
+// Leading time columns are sliced off, and channels move up over any later one.
+static polyad_status keep_channels(const char *path, const table_axis *columns, const char *line, int choice, recording *data) {
+    const int64_t count = data->samples.extent[1];
+    data->names = calloc((size_t)count, sizeof *data->names);
+    data->rounding_steps = calloc((size_t)count, sizeof *data->rounding_steps);
     if (!data->names || !data->rounding_steps)
         return OUT_OF_MEMORY();
-    for (int64_t c = 0; c < channels; c++) {
-        char numbered[32];
-        snprintf(numbered, sizeof numbered, "ch%" PRId64, c + 1);
-        const char *name =
-            columns->names && *columns->names[first + c] ? columns->names[first + c] : numbered;
-        json_auto_t *as_text = json_string(name);
-        if (!as_text)
-            return FAIL(POLYAD_ERROR_FORMAT,
-                        "%s: the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8",
-                        path, c + 1);
-        data->names[c] = strdup(name);
-        if (!data->names[c])
-            return OUT_OF_MEMORY();
-        data->rounding_steps[c] = columns->steps ? columns->steps[first + c] : 0;
+    int64_t first = 0;
+    for (int64_t column = 0; column < count; column++) {
+        // A table may have a row index before its time.
+        if (is_time_column(columns, column, data->channels == 0 && column < 2, line, choice, data)) {
+            first += data->channels == 0;
+            continue;
+        }
+        polyad_tensor from;
+        polyad_tensor to;
+        TRY(polyad_select(&data->samples, 1, column, &from));
+        TRY(polyad_select(&data->samples, 1, first + data->channels, &to));
+        if (from.data != to.data)
+            TRY(polyad_copy(&from, &to));
+        TRY(add_channel(path, columns, column, data));
     }
-    return POLYAD_OK;
+    if (data->channels == 0)
+        return FAIL(POLYAD_ERROR_FORMAT, "%s: there is time, but no channel", path);
+    return polyad_slice(&data->samples, 1, first, data->channels, 1, &data->samples);
 }
 
 polyad_status recording_read(const char *path, const recording_options *options, recording *data) {
@@ -164,33 +73,19 @@ polyad_status recording_read(const char *path, const recording_options *options,
     TRY(read_matrix(path, options, &matrix));
     data->samples = matrix.values;
     matrix.values.storage = NULL;
-    const bool in_columns = options->samples_axis
-                                ? options->samples_axis == SAMPLES_IN_COLUMNS
-                                : data->samples.extent[1] > data->samples.extent[0];
+    const bool in_columns = options->samples_axis ? options->samples_axis == SAMPLES_IN_COLUMNS : data->samples.extent[1] > data->samples.extent[0];
     if (in_columns)
         TRY(polyad_permute(&data->samples, (int[]){1, 0}, &data->samples));
     if (!options->samples_axis)
-        json_array_append_new(
-            data->assumptions,
-            json_sprintf("Samples are %s, the longer axis (--samples %s overrides).",
-                         in_columns ? "columns" : "rows", in_columns ? "rows" : "columns"));
-    const table_axis *channels = in_columns ? &matrix.rows : &matrix.columns;
-    // A first column of text, such as timestamps, is left out already.
-    const bool has_time_labels = !in_columns && matrix.rows.names;
-    const int choice = has_time_labels && options->time_column == TIME_COLUMN_YES
-                           ? TIME_COLUMN_NO
-                           : options->time_column;
-    if (!choice)
-        bring_time_forward(channels, data);
-    const int64_t skipped =
-        count_time_columns(channels, in_columns ? "Row" : "Column", choice, data);
-    TRY(polyad_slice(&data->samples, 1, skipped, data->samples.extent[1] - skipped, 1,
-                     &data->samples));
-    return describe_channels(path, channels, skipped, data);
+        json_array_append_new(data->assumptions, json_sprintf("Samples are %s, the longer axis (--samples %s overrides).", in_columns ? "columns" : "rows", in_columns ? "rows" : "columns"));
+    // A first column of timestamps is left out already, as text.
+    const bool has_stamps = !in_columns && matrix.rows.names && strchr(matrix.rows.names[0], ':');
+    const int choice = has_stamps && options->time_column == TIME_COLUMN_YES ? 0 : options->time_column;
+    return keep_channels(path, in_columns ? &matrix.rows : &matrix.columns, in_columns ? "Row" : "Column", choice, data);
 }
 
 void recording_free(recording *data) {
-    for (int64_t c = 0; data->names && c < data->samples.extent[1]; c++)
+    for (int64_t c = 0; c < data->channels; c++)
         free(data->names[c]);
     free(data->names);
     free(data->rounding_steps);

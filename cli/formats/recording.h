@@ -1,9 +1,7 @@
 // A file as samples of named channels.
 #pragma once
 
-#include "cli/failure.h"
-
-#include <jansson.h>
+#include "cli/formats/table.h"
 
 // 0 lets the reader decide; the others follow the order of the choices in the help.
 enum {
@@ -16,12 +14,14 @@ enum {
 };
 
 typedef struct {
-    int samples_axis, time_column, decimal_mark;
+    int samples_axis, time_column;
+table_options table;
 } recording_options;
 
 typedef struct {
     polyad_tensor samples; // samples x channels
-    char **names;
+    int64_t channels;
+char **names;
     double *rounding_steps; // 0 where the file does not show one
     double interval;        // between samples; 0 if unknown
     json_t *assumptions;    // sentences on what the reader decided for itself

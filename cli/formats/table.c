@@ -25,6 +25,7 @@ typedef struct {
     int64_t capacity; // in rows
     precision *of_rows, *of_columns;
     bool has_remarks;
+int64_t empty_rows; // between rows of numbers
 } parser;
 
 static void parser_free(parser *state) {
@@ -63,38 +64,37 @@ static void free_names(table_axis *axis) {
     axis->names = NULL;
 }
 
-static polyad_status take_names(const dialect *spelling, row_reader *header, table_axis *columns) {
-    TRY(row_reader_next(header));
+static polyad_status take_names(const dialect *spelling, const row_reader *header, table_axis *columns) {
     columns->names = calloc((size_t)columns->count, sizeof *columns->names);
     for (int64_t c = 0, kept = 0; c < spelling->columns; c++) {
         const int64_t at = c - header_offset(spelling, header);
         if (spelling->is_text[c])
             continue;
         if (!columns->names ||
-            !(columns->names[kept++] = at < 0 ? strdup("") : cell_text(header->cells[at])))
+            !(columns->names[kept++] = cell_text(header->cells[at])))
             return OUT_OF_MEMORY();
     }
     return POLYAD_OK;
 }
 
-static polyad_status read_preamble(parser *state, table *result) {
+static polyad_status read_preamble(parser *state, int header_choice, table *result) {
     const dialect *spelling = &state->spelling;
-    for (int64_t c = 0; c < spelling->columns; c++) {
-        result->columns.count += !spelling->is_text[c];
-        if (spelling->is_text[c])
-            json_array_append_new(
-                result->assumptions,
-                json_sprintf("Column %" PRId64
-                             " holds no numbers, so it is left out and not counted.",
-                             c + 1));
-    }
     AUTO(row_reader) header = {0};
-    TRY(skip_preamble(spelling, &state->row, &header));
+    TRY(skip_preamble(spelling, header_choice, &state->row, &header));
+    const bool has_header = header.next;
+    if (has_header)
+        TRY(row_reader_next(&header));
     if (state->row.line > 1)
-        json_array_append_new(result->assumptions,
-                              json_sprintf("The numbers start on line %" PRId64 "%s.",
-                                           state->row.line, header.next ? ", below a header" : ""));
-    return header.next ? take_names(spelling, &header, &result->columns) : POLYAD_OK;
+        json_array_append_new(result->assumptions, json_sprintf("The numbers start on line %" PRId64 "%s.", state->row.line, has_header ? ", below a header" : ""));
+    // pandas and R write their row index without a heading.
+    const bool has_index = has_header && spelling->columns > 1 && (header_offset(spelling, &header) || header.cells[0].start == header.cells[0].end);
+    for (int64_t c = 0; c < spelling->columns; c++) {
+        if (spelling->is_text[c] || (c == 0 && has_index))
+            json_array_append_new(result->assumptions, json_sprintf("Column %" PRId64 " %s, so it is left out and not counted.", c + 1, spelling->is_text[c] ? "holds no numbers" : "is an index without a heading"));
+        spelling->is_text[c] |= c == 0 && has_index;
+        result->columns.count += !spelling->is_text[c];
+    }
+    return has_header ? take_names(spelling, &header, &result->columns) : POLYAD_OK;
 }
 
 static polyad_status make_room(parser *state, table *result) {
@@ -135,13 +135,14 @@ static polyad_status refuse_cell(const row_reader *row, int64_t c) {
 static polyad_status read_row(parser *state, table *result) {
     const row_reader *row = &state->row;
     const dialect *spelling = &state->spelling;
+    if (row->count < spelling->columns && row->written >= spelling->columns)
+        return refuse_cell(row, row->count);
     bool fits = row->count >= spelling->columns;
     for (int64_t c = spelling->columns; c < row->count; c++)
         fits &= kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER;
     if (!fits)
-        return FAIL(POLYAD_ERROR_FORMAT,
-                    "line %" PRId64 " has %" PRId64 " cells, but most rows have %" PRId64,
-                    row->line, row->count, spelling->columns);
+        return FAIL(POLYAD_ERROR_FORMAT, "line %" PRId64 " has %" PRId64 " cells filled, but most rows have %" PRId64, row->line, row->count, spelling->columns);
+    state->empty_rows += result->rows.count > 0 ? row->empty_before : 0;
     state->has_remarks |= row->count > spelling->columns;
     TRY(make_room(state, result));
     const int64_t index = result->rows.count;
@@ -196,15 +197,15 @@ static polyad_status find_steps(const parser *state, table *result) {
     return POLYAD_OK;
 }
 
-static polyad_status parse_file(const char *path, int decimal_mark, parser *state, table *result) {
+static polyad_status parse_file(const char *path, const table_options *options, parser *state, table *result) {
     TRY(read_text(path, &state->text));
     const char *text = state->text + (strncmp(state->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    TRY(dialect_detect(text, decimal_mark, &state->spelling));
+    TRY(dialect_detect(text, options->decimal_mark, &state->spelling));
     state->row = (row_reader){text, 1, state->spelling.separator};
     state->of_columns = calloc((size_t)state->spelling.columns, sizeof *state->of_columns);
     if (!state->of_columns)
         return OUT_OF_MEMORY();
-    TRY(read_preamble(state, result));
+    TRY(read_preamble(state, options->header, result));
     while (state->row.count > 0) {
         if (!state->row.is_comment)
             TRY(read_row(state, result));
@@ -212,6 +213,8 @@ static polyad_status parse_file(const char *path, int decimal_mark, parser *stat
     }
     if (result->rows.count == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "there are no rows of numbers below the header");
+    if (state->empty_rows > 0)
+        json_array_append_new(result->assumptions, json_sprintf("%" PRId64 " empty rows between the numbers are no samples.", state->empty_rows));
     if (state->has_remarks)
         json_array_append_new(
             result->assumptions,
@@ -223,9 +226,9 @@ static polyad_status parse_file(const char *path, int decimal_mark, parser *stat
     return find_steps(state, result);
 }
 
-polyad_status table_read(const char *path, int decimal_mark, table *result) {
+polyad_status table_read(const char *path, const table_options *options, table *result) {
     parser state = {0};
-    const polyad_status status = parse_file(path, decimal_mark, &state, result);
+    const polyad_status status = parse_file(path, options, &state, result);
     parser_free(&state);
     return about_file(path, status);
 }

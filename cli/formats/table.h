@@ -5,6 +5,11 @@
 
 #include <jansson.h>
 
+// 0 lets the reader decide; 1 and 2 are point and comma, and yes and no.
+typedef struct {
+    int decimal_mark, header;
+} table_options;
+
 // What is known of each row, or of each column. Either array may be NULL.
 typedef struct {
     int64_t count;
@@ -19,5 +24,5 @@ typedef struct {
 } table;
 
 // Free the table even if this fails.
-polyad_status table_read(const char *path, int decimal_mark, table *result);
+polyad_status table_read(const char *path, const table_options *options, table *result);
 void table_free(table *result);

@@ -49,7 +49,11 @@ Test(tables, every_usual_spelling_gives_the_clean_result) {
         {"0,1,2\n", "A, B, C\n", "%.4f", false, "0"},
         {"\"u\" \"v\" \"w\"\n", "\"N\" A B C\n", "%.4f", false, "u"},
         {"stamp\tp\tq\tr\tnote\n", "2026-01-01 10:00:T\tA\tB\tC\tok\n", "%.4f", false, "p"},
-        {"p,state,q,r,Time (s)\n", "A,rest,B,C,T\n", "%.4f", false, "p"},
+        {"date,101,205,317\n", "2026-01-N,A,B,C\n", "%.4f", false, "101"},
+{",time,a,b,c\n", "7,T,A,B,C\n", "%.4f", false, "a"},
+{"Device,Acme,v2\na,b,c\n", "A,B,C\n", "%.4f", false, "a"},
+{"a b c\nmV mV mV\n", "A B C\n", "%.4f", false, "a"},
+{"p,state,q,r,Time (s)\n", "A,rest,B,C,T\n", "%.4f", false, "p"},
     };
     const polyad_tensor *x = mixed(independent_sources(ROWS, 3), mixing_of_condition(3, 3, 3));
     EACH_INDEX (index, x)
@@ -86,11 +90,23 @@ Test(tables, a_fault_is_named_with_its_place) {
         {"1.5 2\n3 1e999\n5 6\n7 8", "line 2, column 2"},
         {"1,234\t999\n12\t2,345\n7\t8\n", "--decimal"},
         {"\xb5V,b\n1.5,2\n3,1\n2,7\n", "UTF-8"},
-        {"a,b\n", "no row of numbers"},
+        {"1.234\t999\n12\t2.345\n7\t8\n", "--decimal"},
+{"1.5,2,1\n#NAME?,4,1\n5,6,2\n7,8,0\n", "line 2, column 1"},
+{"1.5,,\n3,4,1\n5,6,2\n7,8,0\n", "line 1, column 2 is empty"},
+{"a,b\n", "no row of numbers"},
         {"", "empty"},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         write_file("table.txt", CASES[i][0], strlen(CASES[i][0]));
         expect_failure(RUN("ica", "table.txt", "--out", "out"), CASES[i][1]);
     }
+}
+
+Test(tables, grouped_thousands_and_a_header_of_numbers_are_read_as_meant) {
+    const char text[] = "400;410\n48 564,5;1'000\n1.435,5;3\xc2\xa0"
+                        "000\n10 000;5 000\n";
+    write_file("table.txt", text, sizeof text - 1);
+    expect_success(RUN("ica", "table.txt", "--out", "out", "--header", "yes"));
+    NEAR(item(load("out/mean.npy"), 0), 20000, 1e-10);
+    NEAR(item(load("out/mean.npy"), 1), 3000, 1e-10);
 }

@@ -77,6 +77,12 @@ Test(whitening, a_rounding_step_counts_unless_it_would_cost_signal) {
     double steps[CHANNELS] = {1e-3, 1e-3, 1e-3, 1e-3, 1e-3, 1e-3};
     CHECK(rank_of(x) == CHANNELS);
     CHECK(fitted(x, (polyad_ica_options){.rounding_steps = steps})->report.rank == CHANNELS - 1);
+    for (int t = 0; t < SAMPLES; t++) { // a rare trigger, written to one decimal
+        set(x, t, 1, at(x, t, 1) + at(x, t, 0));
+        set(x, t, 0, t % 1000 == 0);
+    }
+    steps[0] = 0.1;
+    CHECK(fitted(x, (polyad_ica_options){.rounding_steps = steps})->report.rank == CHANNELS - 1);
     for (int c = 0; c < CHANNELS; c++)
         steps[c] = 0.5;
     CHECK(fitted(recording(), (polyad_ica_options){.rounding_steps = steps})->report.rank ==
