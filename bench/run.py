@@ -20,6 +20,7 @@ def main(names: list[str]) -> None:
         print(f"{timing.THREADS} threads, {library.polyad_kernels().decode()} kernels")
         print(f"DGEMM: {timing.dgemm_rate() / 1e9:.0f} GFLOP/s")
         print(f"copy: {timing.copy_bandwidth() / 1e9:.1f} GB/s, read plus written")
+        print(f"read alone: {timing.read_bandwidth() / 1e9:.1f} GB/s")
         for suite in suites:
             suite.run()
 

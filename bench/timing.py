@@ -54,6 +54,12 @@ def copy_bandwidth() -> float:
     return float(2 * source.nbytes / seconds)
 
 
+def read_bandwidth() -> float:
+    """Bytes per second of NumPy's scalar product: what bounds work that mostly reads."""
+    x = np.ones(1 << 24)
+    return x.nbytes / race({"read": lambda: x @ x}, rounds=4)["read"]
+
+
 def geometric_mean(values: Iterable[float]) -> float:
     return float(np.exp(np.mean(np.log(list(values)))))
 
@@ -88,7 +94,7 @@ def check_close(actual: Array, expected: Array, what: str) -> None:
 
 
 def limit(operations: float, *arrays: Array) -> float:
-    """The time of the operations at DGEMM's rate, or of moving the arrays once, if that is longer."""
+    """The longer of the operations at DGEMM's rate and of moving the arrays once."""
     real_operations = operations * (4 if np.iscomplexobj(arrays[0]) else 1)
     rate = dgemm_rate() * 8 / arrays[0].real.itemsize
     return max(real_operations / rate, sum(x.nbytes for x in arrays) / copy_bandwidth())

@@ -112,8 +112,10 @@ static bool forget_costly_steps(const pd_spectrum *spectrum, double *steps) {
     for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
         double dropped = 0;
         for (int64_t i = spectrum->rank; i < spectrum->varying; i++)
-            dropped = hypot(dropped, cabs(pd_entry(&spectrum->directions, c, i)) * spectrum->strengths[i]);
-        if (steps[c] > 0 && dropped * spectrum->noise[c] > sqrt(ROUNDING_BUDGET) * spectrum->deviation[c]) {
+            dropped = hypot(dropped,
+                            cabs(pd_entry(&spectrum->directions, c, i)) * spectrum->strengths[i]);
+        if (steps[c] > 0 &&
+            dropped * spectrum->noise[c] > sqrt(ROUNDING_BUDGET) * spectrum->deviation[c]) {
             steps[c] = 0;
             forgot = true;
         }
@@ -138,7 +140,7 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     spectrum->deviation = pd_scope_array(scope, channels, sizeof(double));
     spectrum->typical_deviation = pd_scope_array(scope, channels, sizeof(double));
     spectrum->noise = pd_scope_array(scope, channels, sizeof(double));
-double *steps = pd_scope_zeros(scope, channels, sizeof *steps);
+    double *steps = pd_scope_zeros(scope, channels, sizeof *steps);
     PD_TRY(scope->status);
 
     const pd_feed feed = pd_standard_feed(source, &spectrum->survey);

@@ -43,7 +43,7 @@ test(
   depends: jansson.found() ? [polyad_command] : [],
   # Otherwise Criterion passes a test in which a sanitizer found a fault.
   env: {
-    'ASAN_OPTIONS': 'abort_on_error=1',
+    'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',
     'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
   },
   timeout: 600,

@@ -7,10 +7,10 @@ import numpy as np
 import pytblis
 import tensorly
 import torch
-from native import Array, bind_new, tensors
-from timing import best_peer, check_close, duration, geometric_mean, race, row, table
 
+from native import Array, bind_new, tensors
 from suites.data import gaussian, random_shape, random_source
+from timing import best_peer, check_close, duration, geometric_mean, race, row, table
 
 # Each with the base-2 logarithm of its largest operand's size. r, s and t are ranks.
 PLAIN = [("ab,bc->ac", 21), ("ba,bc->ac", 16)]
@@ -55,7 +55,7 @@ def compare(spec: str, operands: list[Array], mode: int | None = None) -> tuple[
     """Prints a row; returns the speed-ups over NumPy and over the best peer."""
     in_torch = [torch.from_numpy(x) for x in operands]
     contenders: dict[str, Callable[[], object]] = {
-        "NumPy": lambda: np.einsum(spec, *operands, optimize="optimal"),
+        "NumPy": lambda: np.einsum(spec, *operands, optimize=("optimal", 1 << 30)),
         "PyTorch": lambda: torch.einsum(spec, *in_torch),
         "TBLIS": lambda: pytblis.einsum(spec, *operands),
     }
@@ -107,7 +107,6 @@ def run() -> None:
         for mode, kept in enumerate(labels):
             spec = ",".join([labels] + [f"{n}r" for n in labels if n != kept]) + f"->{kept}r"
             general.append(compare(spec, draw_operands(random, spec, bits, np.float64), mode))
-    print(
-        f"\nNot one plain GEMM: {geometric_mean(x for x, _ in general):.2f} times NumPy in geometric mean."
-    )
+    over_numpy = geometric_mean(x for x, _ in general)
+    print(f"\nNot one plain GEMM: {over_numpy:.2f} times NumPy in geometric mean.")
     print(f"Lowest against the best peer: {min(x for _, x in plain + general):.2f}.")

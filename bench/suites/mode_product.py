@@ -8,10 +8,10 @@ import numpy as np
 import pytblis
 import tensorly
 import torch
-from native import Array, bind, bind_new
-from timing import best_peer, check_close, duration, geometric_mean, limit, race, row, table
 
+from native import Array, bind, bind_new
 from suites.data import describe, gaussian, random_shape, random_source
+from timing import best_peer, check_close, duration, geometric_mean, limit, race, row, table
 
 LARGE = 1 << 22
 
@@ -34,8 +34,8 @@ def peers(x: Array, u: Array, mode: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def compare(x: Array, u: Array, mode: int) -> tuple[float, float]:
-    """Prints a row; returns the speed-up and the share of the limit."""
+def compare(x: Array, u: Array, mode: int) -> tuple[float, float, float]:
+    """Prints a row. Returns the speed-ups over all and over tensor libraries, and the share."""
     fresh, result = bind_new("polyad_mode_product", x, u, mode, 0)
     fresh()
     out = result.copy()
@@ -46,7 +46,7 @@ def compare(x: Array, u: Array, mode: int) -> tuple[float, float]:
     peer, speedup = best_peer(times)
     shown_share = f"{share:.0%}" if x.size >= LARGE else ""
     row(describe(x), mode, len(u), duration(times["ours"]), peer, f"{speedup:.1f}", shown_share)
-    return speedup, share
+    return speedup, min(times["TensorLy"], times["TBLIS"]) / times["ours"], share
 
 
 def run() -> None:
@@ -67,16 +67,18 @@ def run() -> None:
     ]
     types = [np.float64] * len(shapes) + [np.float32, np.complex128]
     shapes += [random_shape(random, 3, 2**23), random_shape(random, 3, 2**22)]
-    skinny, shares, speedups = [], [], []
+    skinny, over_libraries, shares, speedups = [], [], [], []
     for shape, dtype in zip(shapes, types, strict=True):
         x = gaussian(random, shape, dtype)
         for mode, extent in enumerate(shape):
             few = 16 if shape == [256] * 3 else int(random.integers(2, min(32, extent) + 1))
             for rows in (few, extent) if random.random() < 0.5 or few == 16 else (few,):
-                speedup, share = compare(x, gaussian(random, (rows, extent), dtype), mode)
+                speedup, library, share = compare(x, gaussian(random, (rows, extent), dtype), mode)
                 speedups.append(speedup)
                 skinny += [speedup] * (rows <= 32)
+                over_libraries += [library] * (rows <= 32)
                 shares += [share] * (x.size >= LARGE)
     print(f"\nAt most 32 rows: {geometric_mean(skinny):.2f} times the best peer in geometric mean.")
+    print(f"Against TensorLy and TBLIS alone: {geometric_mean(over_libraries):.2f}.")
     print(f"Lowest against the best peer: {min(speedups):.2f}.")
     print(f"Large cases: {geometric_mean(shares):.0%} of the limit, the lowest {min(shares):.0%}.")

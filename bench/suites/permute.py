@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from native import Array, bind
-from timing import best_peer, check, duration, geometric_mean, limit, race, row, table
 
+from native import Array, bind
 from suites.data import describe, gaussian, random_shape, random_source
+from timing import best_peer, check, duration, geometric_mean, limit, race, row, table
 
 
 def compare(x: Array, modes: list[int]) -> float:
@@ -56,6 +56,4 @@ def run() -> None:
             random.shuffle(modes)
         share = compare(gaussian(random, random_shape(random, order, 2**bits), dtype), modes)
         shares += [share] * (bits > 20)
-    print(
-        f"\nLarge cases: {geometric_mean(shares):.0%} of copy bandwidth, the lowest {min(shares):.0%}."
-    )
+    print(f"\nLarge cases: {geometric_mean(shares):.0%} of a copy, the lowest {min(shares):.0%}.")

@@ -53,7 +53,9 @@ static polyad_status parse(int count, char **words, request *job) {
          .choice = &job->reading.time_column},
         {"decimal", "point|comma", "a table's decimal mark (default: whichever fits)",
          .choice = &job->reading.table.decimal_mark},
-{"header", "yes|no", "whether a table's first full row holds names (default: if it looks so)", .choice = &job->reading.table.header},
+        {"header", "yes|no",
+         "whether a table's first full row holds names (default: if it looks so)",
+         .choice = &job->reading.table.header},
         {0},
     };
     TRY(parse_arguments(&(command_spec){USAGE, options}, count, words, &job->input));

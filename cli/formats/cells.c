@@ -53,7 +53,8 @@ static const char *take_cell(row_reader *reader, const char *at, cell *found) {
 // Such as #N/A, #DIV/0! or ####: a cell of its own, without small letters.
 static bool is_spreadsheet_error(const char *at, char separator) {
     const size_t length = strspn(at, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
-    return length > 1 && at[length] == separator && (separator != ' ' || strchr("!?", at[length - 1]) || strncmp(at, "#N/A", 4) == 0);
+    return length > 1 && at[length] == separator &&
+           (separator != ' ' || strchr("!?", at[length - 1]) || strncmp(at, "#N/A", 4) == 0);
 }
 
 static polyad_status split_line(row_reader *reader) {
@@ -62,7 +63,8 @@ static polyad_status split_line(row_reader *reader) {
     reader->is_comment = *at == '%' || (*at == '#' && !is_spreadsheet_error(at, reader->separator));
     at += reader->is_comment;
     bool expects_cell = false; // after a separator
-    for (int64_t count = 0; !ends_line(*(at = skip_blanks(at, reader->separator))) || expects_cell; count++) {
+    for (int64_t count = 0; !ends_line(*(at = skip_blanks(at, reader->separator))) || expects_cell;
+         count++) {
         if (count == reader->capacity) {
             cell *larger = realloc(reader->cells, (size_t)(2 * count + 64) * sizeof *larger);
             if (!larger)
@@ -74,8 +76,8 @@ static polyad_status split_line(row_reader *reader) {
         if (reader->cells[count].end > reader->cells[count].start)
             reader->count = count + 1;
         reader->written = count + 1;
-expects_cell = *at == reader->separator && *at != ' ';
-at += *at == reader->separator;
+        expects_cell = *at == reader->separator && *at != ' ';
+        at += *at == reader->separator;
     }
     reader->next = at + (*at != '\0') + (at[0] == '\r' && at[1] == '\n');
     reader->next_line++;

@@ -18,8 +18,8 @@ typedef struct {
     bool is_comment;
     cell *cells;
     int64_t count, capacity;
-int64_t written; // with those empty cells
-int64_t empty_before; // rows that were passed over
+    int64_t written;      // with those empty cells
+    int64_t empty_before; // rows that were passed over
 } row_reader;
 
 // Moves to the next row that is not blank; its count is 0 at the end of the text.

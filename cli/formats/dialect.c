@@ -16,7 +16,7 @@ typedef struct {
     dialect spelling;
     double score;
     int64_t numeric_rows, marked_cells;
-uint64_t marked_columns, unmarked_columns; // a bit for each, modulo 64
+    uint64_t marked_columns, unmarked_columns; // a bit for each, modulo 64
     int64_t lead;     // of spelling.columns, in Boyer and Moore's vote for the commonest width
     int64_t *numbers; // in each column, once the width is known
     cell example;     // with a decimal mark

@@ -52,7 +52,8 @@ static bool take_minus(const char **at, const char *end) {
 static bool take_group_mark(const char **at, const char *end, char decimal) {
     const char *const marks[] = {decimal == '.' ? "," : ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
     for (size_t i = 0; *at < end && **at != decimal && i < sizeof marks / sizeof *marks; i++) {
-        if ((size_t)(end - *at) > strlen(marks[i]) && memcmp(*at, marks[i], strlen(marks[i])) == 0) {
+        if ((size_t)(end - *at) > strlen(marks[i]) &&
+            memcmp(*at, marks[i], strlen(marks[i])) == 0) {
             *at += strlen(marks[i]);
             return true;
         }

@@ -19,23 +19,28 @@ static bool counts_columns(const dialect *spelling, const row_reader *row) {
             return false;
     }
     const char *next = row->next + strspn(row->next, "\r\n");
-    return row->count - first >= 2 && (first || (start == 0 && row->count > 2) || memchr(next, spelling->decimal, strcspn(next, "\r\n")));
+    return row->count - first >= 2 && (first || (start == 0 && row->count > 2) ||
+                                       memchr(next, spelling->decimal, strcspn(next, "\r\n")));
 }
 
 // A word above a column of dates or times.
 static bool heads_timestamps(const dialect *spelling, const row_reader *row) {
     const char *next = row->next + strspn(row->next, "\r\n \"");
-    return spelling->is_text[0] && !isdigit((unsigned char)*row->cells[0].start) && isdigit((unsigned char)*next);
+    return spelling->is_text[0] && !isdigit((unsigned char)*row->cells[0].start) &&
+           isdigit((unsigned char)*next);
 }
 
 // Units repeat, stand in brackets, or are well known.
 static bool holds_units(const row_reader *row) {
-    static const char *const UNITS[] = {"", "-", "s", "ms", "V", "mV", "uV", "\xc2\xb5V", "\xce\xbcV", "fT", "Hz"};
+    static const char *const UNITS[] = {"",   "-",         "s",         "ms", "V", "mV",
+                                        "uV", "\xc2\xb5V", "\xce\xbcV", "fT", "Hz"};
     for (int64_t c = 0; c < row->count; c++) {
         const cell text = row->cells[c];
         const size_t length = (size_t)(text.end - text.start);
         const cell last = row->cells[row->count - 1];
-        bool is_unit = strchr("([", *text.start) || (text.start != last.start && last.end - last.start == (ptrdiff_t)length && memcmp(last.start, text.start, length) == 0);
+        bool is_unit = strchr("([", *text.start) ||
+                       (text.start != last.start && last.end - last.start == (ptrdiff_t)length &&
+                        memcmp(last.start, text.start, length) == 0);
         for (size_t i = c == 0; i < sizeof UNITS / sizeof *UNITS; i++)
             is_unit |= strlen(UNITS[i]) == length && memcmp(UNITS[i], text.start, length) == 0;
         if (is_unit)
@@ -68,17 +73,21 @@ int64_t header_offset(const dialect *spelling, const row_reader *header) {
 }
 
 // The header is the last row that is as wide as the data, but for a row of units below it.
-polyad_status skip_preamble(const dialect *spelling, int header_choice, row_reader *row, row_reader *header) {
+polyad_status skip_preamble(const dialect *spelling, int header_choice, row_reader *row,
+                            row_reader *header) {
     int64_t header_line = 0; // stays 0 for a header in a comment, which yields to any other
     for (;;) {
         const row_reader before = {row->next, row->next_line, row->separator};
         TRY(row_reader_next(row));
         const int64_t width = row->count ? row->count + header_offset(spelling, row) : 0;
-        const bool fits = width == spelling->columns || (width > spelling->columns && spelling->separator != ' ');
+        const bool fits =
+            width == spelling->columns || (width > spelling->columns && spelling->separator != ' ');
         const bool is_chosen = header_choice == HEADER_YES && fits && header_line == 0;
-        if (row->count == 0 || (!is_chosen && is_data(spelling, row, header_line > 0 || header_choice == HEADER_NO)))
+        if (row->count == 0 ||
+            (!is_chosen && is_data(spelling, row, header_line > 0 || header_choice == HEADER_NO)))
             return POLYAD_OK;
-        const bool yields = header_line > 0 && (row->is_comment || (row->line == header_line + 1 && holds_units(row)));
+        const bool yields = header_line > 0 &&
+                            (row->is_comment || (row->line == header_line + 1 && holds_units(row)));
         if (fits && !yields && header_choice != HEADER_NO) {
             *header = before;
             header_line = row->is_comment ? 0 : row->line;

@@ -28,21 +28,26 @@ static polyad_status read_matrix(const char *path, const recording_options *opti
     return POLYAD_OK;
 }
 
-static polyad_status add_channel(const char *path, const table_axis *columns, int64_t column, recording *data) {
+static polyad_status add_channel(const char *path, const table_axis *columns, int64_t column,
+                                 recording *data) {
     const int64_t c = data->channels;
     char numbered[32];
     snprintf(numbered, sizeof numbered, "ch%" PRId64, c + 1);
-    const char *name = columns->names && *columns->names[column] ? columns->names[column] : numbered;
+    const char *name =
+        columns->names && *columns->names[column] ? columns->names[column] : numbered;
     json_auto_t *as_text = json_string(name);
     if (!as_text)
-        return FAIL(POLYAD_ERROR_FORMAT, "%s: the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8", path, c + 1);
+        return FAIL(POLYAD_ERROR_FORMAT,
+                    "%s: the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8",
+                    path, c + 1);
     data->rounding_steps[c] = columns->steps ? columns->steps[column] : 0;
     data->names[data->channels++] = strdup(name);
     return data->names[c] ? POLYAD_OK : OUT_OF_MEMORY();
 }
 
 // Leading time columns are sliced off, and channels move up over any later one.
-static polyad_status keep_channels(const char *path, const table_axis *columns, const char *line, int choice, recording *data) {
+static polyad_status keep_channels(const char *path, const table_axis *columns, const char *line,
+                                   int choice, recording *data) {
     const int64_t count = data->samples.extent[1];
     data->names = calloc((size_t)count, sizeof *data->names);
     data->rounding_steps = calloc((size_t)count, sizeof *data->rounding_steps);
@@ -51,7 +56,8 @@ static polyad_status keep_channels(const char *path, const table_axis *columns, 
     int64_t first = 0;
     for (int64_t column = 0; column < count; column++) {
         // A table may have a row index before its time.
-        if (is_time_column(columns, column, data->channels == 0 && column < 2, line, choice, data)) {
+        if (is_time_column(columns, column, data->channels == 0 && column < 2, line, choice,
+                           data)) {
             first += data->channels == 0;
             continue;
         }
@@ -73,15 +79,22 @@ polyad_status recording_read(const char *path, const recording_options *options,
     TRY(read_matrix(path, options, &matrix));
     data->samples = matrix.values;
     matrix.values.storage = NULL;
-    const bool in_columns = options->samples_axis ? options->samples_axis == SAMPLES_IN_COLUMNS : data->samples.extent[1] > data->samples.extent[0];
+    const bool in_columns = options->samples_axis
+                                ? options->samples_axis == SAMPLES_IN_COLUMNS
+                                : data->samples.extent[1] > data->samples.extent[0];
     if (in_columns)
         TRY(polyad_permute(&data->samples, (int[]){1, 0}, &data->samples));
     if (!options->samples_axis)
-        json_array_append_new(data->assumptions, json_sprintf("Samples are %s, the longer axis (--samples %s overrides).", in_columns ? "columns" : "rows", in_columns ? "rows" : "columns"));
+        json_array_append_new(
+            data->assumptions,
+            json_sprintf("Samples are %s, the longer axis (--samples %s overrides).",
+                         in_columns ? "columns" : "rows", in_columns ? "rows" : "columns"));
     // A first column of timestamps is left out already, as text.
     const bool has_stamps = !in_columns && matrix.rows.names && strchr(matrix.rows.names[0], ':');
-    const int choice = has_stamps && options->time_column == TIME_COLUMN_YES ? 0 : options->time_column;
-    return keep_channels(path, in_columns ? &matrix.rows : &matrix.columns, in_columns ? "Row" : "Column", choice, data);
+    const int choice =
+        has_stamps && options->time_column == TIME_COLUMN_YES ? 0 : options->time_column;
+    return keep_channels(path, in_columns ? &matrix.rows : &matrix.columns,
+                         in_columns ? "Row" : "Column", choice, data);
 }
 
 void recording_free(recording *data) {

@@ -15,13 +15,13 @@ enum {
 
 typedef struct {
     int samples_axis, time_column;
-table_options table;
+    table_options table;
 } recording_options;
 
 typedef struct {
     polyad_tensor samples; // samples x channels
     int64_t channels;
-char **names;
+    char **names;
     double *rounding_steps; // 0 where the file does not show one
     double interval;        // between samples; 0 if unknown
     json_t *assumptions;    // sentences on what the reader decided for itself

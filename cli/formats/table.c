@@ -25,7 +25,7 @@ typedef struct {
     int64_t capacity; // in rows
     precision *of_rows, *of_columns;
     bool has_remarks;
-int64_t empty_rows; // between rows of numbers
+    int64_t empty_rows; // between rows of numbers
 } parser;
 
 static void parser_free(parser *state) {
@@ -64,14 +64,14 @@ static void free_names(table_axis *axis) {
     axis->names = NULL;
 }
 
-static polyad_status take_names(const dialect *spelling, const row_reader *header, table_axis *columns) {
+static polyad_status take_names(const dialect *spelling, const row_reader *header,
+                                table_axis *columns) {
     columns->names = calloc((size_t)columns->count, sizeof *columns->names);
     for (int64_t c = 0, kept = 0; c < spelling->columns; c++) {
         const int64_t at = c - header_offset(spelling, header);
         if (spelling->is_text[c])
             continue;
-        if (!columns->names ||
-            !(columns->names[kept++] = cell_text(header->cells[at])))
+        if (!columns->names || !(columns->names[kept++] = cell_text(header->cells[at])))
             return OUT_OF_MEMORY();
     }
     return POLYAD_OK;
@@ -85,12 +85,20 @@ static polyad_status read_preamble(parser *state, int header_choice, table *resu
     if (has_header)
         TRY(row_reader_next(&header));
     if (state->row.line > 1)
-        json_array_append_new(result->assumptions, json_sprintf("The numbers start on line %" PRId64 "%s.", state->row.line, has_header ? ", below a header" : ""));
+        json_array_append_new(result->assumptions,
+                              json_sprintf("The numbers start on line %" PRId64 "%s.",
+                                           state->row.line, has_header ? ", below a header" : ""));
     // pandas and R write their row index without a heading.
-    const bool has_index = has_header && spelling->columns > 1 && (header_offset(spelling, &header) || header.cells[0].start == header.cells[0].end);
+    const bool has_index =
+        has_header && spelling->columns > 1 &&
+        (header_offset(spelling, &header) || header.cells[0].start == header.cells[0].end);
     for (int64_t c = 0; c < spelling->columns; c++) {
         if (spelling->is_text[c] || (c == 0 && has_index))
-            json_array_append_new(result->assumptions, json_sprintf("Column %" PRId64 " %s, so it is left out and not counted.", c + 1, spelling->is_text[c] ? "holds no numbers" : "is an index without a heading"));
+            json_array_append_new(
+                result->assumptions,
+                json_sprintf("Column %" PRId64 " %s, so it is left out and not counted.", c + 1,
+                             spelling->is_text[c] ? "holds no numbers"
+                                                  : "is an index without a heading"));
         spelling->is_text[c] |= c == 0 && has_index;
         result->columns.count += !spelling->is_text[c];
     }
@@ -141,7 +149,9 @@ static polyad_status read_row(parser *state, table *result) {
     for (int64_t c = spelling->columns; c < row->count; c++)
         fits &= kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER;
     if (!fits)
-        return FAIL(POLYAD_ERROR_FORMAT, "line %" PRId64 " has %" PRId64 " cells filled, but most rows have %" PRId64, row->line, row->count, spelling->columns);
+        return FAIL(POLYAD_ERROR_FORMAT,
+                    "line %" PRId64 " has %" PRId64 " cells filled, but most rows have %" PRId64,
+                    row->line, row->count, spelling->columns);
     state->empty_rows += result->rows.count > 0 ? row->empty_before : 0;
     state->has_remarks |= row->count > spelling->columns;
     TRY(make_room(state, result));
@@ -197,7 +207,8 @@ static polyad_status find_steps(const parser *state, table *result) {
     return POLYAD_OK;
 }
 
-static polyad_status parse_file(const char *path, const table_options *options, parser *state, table *result) {
+static polyad_status parse_file(const char *path, const table_options *options, parser *state,
+                                table *result) {
     TRY(read_text(path, &state->text));
     const char *text = state->text + (strncmp(state->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     TRY(dialect_detect(text, options->decimal_mark, &state->spelling));
@@ -214,7 +225,10 @@ static polyad_status parse_file(const char *path, const table_options *options, 
     if (result->rows.count == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "there are no rows of numbers below the header");
     if (state->empty_rows > 0)
-        json_array_append_new(result->assumptions, json_sprintf("%" PRId64 " empty rows between the numbers are no samples.", state->empty_rows));
+        json_array_append_new(result->assumptions,
+                              json_sprintf("%" PRId64
+                                           " empty rows between the numbers are no samples.",
+                                           state->empty_rows));
     if (state->has_remarks)
         json_array_append_new(
             result->assumptions,

@@ -35,22 +35,36 @@ static bool rises(const polyad_tensor *samples, int64_t column, double rounding_
     return mean_step > 0;
 }
 
-bool is_time_column(const table_axis *columns, int64_t column, bool is_leading, const char *line, int choice, recording *data) {
+bool is_time_column(const table_axis *columns, int64_t column, bool is_leading, const char *line,
+                    int choice, recording *data) {
     const char *name = columns->names ? columns->names[column] : "";
     const bool is_named = strncasecmp(name, "time", 4) == 0;
     const bool is_chosen = choice == TIME_COLUMN_YES && column == 0;
     if (choice == TIME_COLUMN_NO || !(is_leading || is_named || strcasecmp(name, "t") == 0))
         return false;
     double step = 0;
-    const bool is_rising = rises(&data->samples, column, columns->steps ? columns->steps[column] : 0, &step);
-    const bool is_time = is_chosen || is_named || step > 0 || (is_rising && strcasecmp(name, "t") == 0);
+    const bool is_rising =
+        rises(&data->samples, column, columns->steps ? columns->steps[column] : 0, &step);
+    const bool is_time =
+        is_chosen || is_named || step > 0 || (is_rising && strcasecmp(name, "t") == 0);
     if (is_time && (data->interval == 0 || step != 1)) // a row index steps by 1
         data->interval = step;
     if (is_time && !is_chosen && step > 0)
-        json_array_append_new(data->assumptions, json_sprintf("%s %" PRId64 " rises in equal steps of %.6g, so it is time (--time-column no overrides).", line, column + 1, step));
+        json_array_append_new(
+            data->assumptions,
+            json_sprintf(
+                "%s %" PRId64
+                " rises in equal steps of %.6g, so it is time (--time-column no overrides).",
+                line, column + 1, step));
     else if (is_time && !is_chosen)
-        json_array_append_new(data->assumptions, json_sprintf("%s %" PRId64 " is time, by its name (--time-column no overrides).", line, column + 1));
+        json_array_append_new(data->assumptions,
+                              json_sprintf("%s %" PRId64
+                                           " is time, by its name (--time-column no overrides).",
+                                           line, column + 1));
     else if (!is_time && is_rising)
-        json_array_append_new(data->assumptions, json_sprintf("%s %" PRId64 " rises, but unevenly, so it is a channel%s.", line, column + 1, column ? "" : " (--time-column yes overrides)"));
+        json_array_append_new(
+            data->assumptions,
+            json_sprintf("%s %" PRId64 " rises, but unevenly, so it is a channel%s.", line,
+                         column + 1, column ? "" : " (--time-column yes overrides)"));
     return is_time;
 }

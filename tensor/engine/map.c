@@ -6,8 +6,8 @@
 
 enum {
     STRIP_ENTRIES = 1 << 14,
-    CROSSED_SIDE = 32,         // the side of a block that operands traverse in different orders
-    SMALLEST_REARRANGED = 512, // below this, building offset tables costs more than it saves
+    CROSSED_SIDE = 32,          // the side of a block that operands traverse in different orders
+    SMALLEST_REARRANGED = 1024, // below this, building offset tables costs more than it saves
 };
 
 typedef struct {

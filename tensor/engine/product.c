@@ -4,9 +4,8 @@
 #include "tensor/engine/map.h"
 
 enum {
-    LITTLE_REUSE = 48,        // packing an operand used this few times does not pay
-    CACHED_BYTES = 256 << 10, // an operand this small stays in the second-level cache
-};
+    LITTLE_REUSE = 48
+}; // packing an operand used this few times does not pay
 
 typedef struct {
     double rows, columns, depth, batch;
@@ -85,12 +84,12 @@ static bool runs_in_place(const pd_product *product, product_sizes size) {
     if (pd_is_complex(product->type) || !is_contiguous(columns, PD_C))
         return false;
     const double bytes = size.depth * (double)pd_bytes(product->type);
-    const bool a_is_cached = size.rows * bytes <= CACHED_BYTES;
-    const bool b_is_cached = size.columns * bytes <= CACHED_BYTES;
+    const bool a_is_cached = size.rows * bytes <= PD_CACHED_BYTES;
+    const bool b_is_cached = size.columns * bytes <= PD_CACHED_BYTES;
     const pd_loop row = pd_nest_loop(&product->group[PD_ROWS], 0);
     const pd_loop step = pd_nest_loop(&product->group[PD_DEPTH], 0);
-    const bool fills_tiles =
-        (double)columns->loop[0].extent >= size.columns || columns->loop[0].extent >= 6;
+    const bool fills_tiles = (double)columns->loop[0].extent >= size.columns ||
+                             2 * columns->loop[0].extent >= pd_kernels_for(product->type)->lanes;
     const bool long_loops = ((double)row.extent >= size.rows || row.extent >= 6) &&
                             ((double)step.extent >= size.depth || step.extent >= 12);
     if (!fills_tiles || !long_loops)

@@ -7,6 +7,10 @@
 #include "tensor/engine/nest.h"
 
 enum {
+    PD_CACHED_BYTES = 256 << 10
+}; // an operand this small stays in the second-level cache
+
+enum {
     PD_ROWS,
     PD_COLUMNS,
     PD_DEPTH,

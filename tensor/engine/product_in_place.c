@@ -3,13 +3,15 @@
 #include "tensor/base/memory.h"
 #include "tensor/engine/map.h"
 #include "tensor/engine/product.h"
+#include "tensor/engine/upcoming.h"
 
 enum {
     STACK_BYTES = 16 << 10,
-    CACHED_BYTES = 256 << 10,
-    STREAMS = 16, // distant rows that the prefetchers and cache sets can follow at once
     C_BLOCK_BYTES = 128 << 10, // the part of c that is revisited for each group of streams
     DEPTH_BYTES = 2 << 10,
+    STREAMS = 32,
+    ALIASED_STREAMS = 16, // rows a multiple of ALIASING_BYTES apart compete for few cache sets
+    ALIASING_BYTES = 512,
 };
 
 // The width of the next tile. Four vectors run faster as two and two than as three and one.
@@ -19,16 +21,11 @@ static int64_t next_width(int64_t remaining, int64_t lanes) {
     return (remaining <= (PD_TILE_VECTORS + 1) * lanes ? 2 : PD_TILE_VECTORS) * lanes;
 }
 
-static void prefetch_rows(const char *start, int64_t rows, int64_t row_bytes, int64_t bytes) {
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < bytes; j += PD_CACHE_LINE)
-            __builtin_prefetch(start + i * row_bytes + j, 0, 2);
-}
-
-// `b_ahead` entries further on lies the block of b that comes next, if that is worth fetching.
-static void run_block(polyad_type type, const pd_block_product *block, int64_t b_ahead) {
+static void run_block(polyad_type type, const pd_block_product *block, bool b_streams,
+                      pd_upcoming next) {
     const pd_kernels *kernels = pd_kernels_for(type);
     const int64_t bytes = pd_bytes(type);
+    const int lane_bits = __builtin_ctzll((uint64_t)kernels->lanes);
     const int64_t height = block->rows > 4 * kernels->tile_rows
                                ? kernels->tile_rows
                                : pd_even_block(block->rows, kernels->tile_rows, 1);
@@ -41,24 +38,16 @@ static void run_block(polyad_type type, const pd_block_product *block, int64_t b
                     .b_step = block->b_step,
                     .c_rows = c_rows,
                     .accumulate = block->accumulate};
-    // The larger operand is passed over once, in the outer loop.
-    const int64_t row_band = block->rows < block->columns && b_ahead ? block->rows : height;
+    // The operand that streams is passed over once, in the outer loop.
+    const int64_t row_band = b_streams ? block->rows : height;
     for (int64_t band = 0; band < block->rows; band += row_band) {
         for (int64_t j = 0, width = 0; j < block->columns; j += width) {
             width = next_width(block->columns - j, kernels->lanes);
             tile.b = (const char *)block->b + j * bytes;
-            if (b_ahead)
-                prefetch_rows((const char *)tile.b + b_ahead * bytes, block->depth,
-                              block->b_step * bytes, width * bytes);
             for (int64_t i = band; i < pd_min(band + row_band, block->rows); i += height) {
                 tile.a = (const char *)block->a + i * block->a_row * bytes;
                 tile.c = (char *)block->c + (i * block->c_row + j) * bytes;
-                const bool fetches_a = j == 0 && !b_ahead && i + height < block->rows;
-                tile.upcoming =
-                    (const char *)tile.a + (fetches_a ? height * block->a_row * bytes : 0);
-                tile.upcoming_step = !fetches_a           ? 0
-                                     : block->a_step == 1 ? height * bytes
-                                                          : block->a_step * bytes;
+                pd_upcoming_hand_out(&next, ((width - 1) >> lane_bits) + 1, &tile);
                 kernels->tile(&tile, pd_min(height, block->rows - i), width);
             }
         }
@@ -66,46 +55,92 @@ static void run_block(polyad_type type, const pd_block_product *block, int64_t b
 }
 
 void pd_block_product_run(polyad_type type, const pd_block_product *product) {
-    run_block(type, product, 0);
+    run_block(type, product, false, (pd_upcoming){0});
 }
 
-// Cuts one strided matrix product into blocks that suit the caches.
-static void run_matrix(polyad_type type, const pd_block_product *whole) {
+static int64_t prefetches_in(polyad_type type, const pd_block_product *block) {
+    return pd_prefetch_count(pd_kernels_for(type), block->rows, block->columns, block->depth);
+}
+
+// The part of a product from these indices on, with at most these extents.
+static pd_block_product part_of(polyad_type type, const pd_block_product *whole, int64_t i,
+                                int64_t j, int64_t k, const int64_t most[3]) {
+    pd_block_product part = *whole;
+    part.rows = pd_min(most[0], whole->rows - i);
+    part.columns = pd_min(most[1], whole->columns - j);
+    part.depth = pd_min(most[2], whole->depth - k);
+    part.a = pd_advance(type, whole->a, i * whole->a_row + k * whole->a_step);
+    part.b = pd_advance(type, whole->b, k * whole->b_step + j);
+    part.c = pd_advance(type, whole->c, i * whole->c_row + j);
+    part.accumulate = whole->accumulate || k > 0;
+    return part;
+}
+
+// Rows of a that lie along the depth stream through, with b in cache.
+static void stream_rows(polyad_type type, const pd_block_product *whole) {
     const int64_t bytes = pd_bytes(type);
-    const bool b_streams = whole->columns > whole->rows;
-    const bool depth_is_strided =
-        b_streams ? whole->columns * whole->depth * bytes > STACK_BYTES
-                  : whole->a_step != 1 && whole->rows * whole->depth * bytes > CACHED_BYTES;
-    const int64_t depth_block =
-        pd_even_block(whole->depth, depth_is_strided ? STREAMS : DEPTH_BYTES / bytes, 1);
-    if (depth_block == whole->depth && !depth_is_strided) {
-        run_block(type, whole, 0);
-        return;
+    const int64_t most[] = {
+        whole->rows, whole->columns,
+        pd_even_block(whole->depth, pd_max(DEPTH_BYTES, PD_CACHED_BYTES / whole->columns) / bytes,
+                      1)};
+    for (int64_t k = 0; k < whole->depth; k += most[2]) {
+        const pd_block_product block = part_of(type, whole, 0, 0, k, most);
+        const void *second_tile =
+            pd_advance(type, block.a, pd_kernels_for(type)->tile_rows * block.a_row);
+        const int64_t runs = block.a_row == block.depth ? block.rows : 0; // long rows need no help
+        run_block(type, &block, false,
+                  pd_upcoming_of(second_tile, runs, block.depth * bytes, block.a_row * bytes,
+                                 prefetches_in(type, &block)));
     }
-    const int64_t span =
-        pd_max(PD_MAX_TILE_COLUMNS, C_BLOCK_BYTES / bytes / pd_min(whole->rows, whole->columns));
-    const int64_t row_block =
-        b_streams ? whole->rows : pd_even_block(whole->rows, span, PD_MAX_TILE_ROWS);
-    const int64_t column_block =
-        b_streams ? pd_even_block(whole->columns, span, PD_MAX_TILE_COLUMNS) : whole->columns;
-    pd_block_product block = *whole;
-    for (int64_t i = 0; i < whole->rows; i += row_block) {
-        for (int64_t j = 0; j < whole->columns; j += column_block) {
-            for (int64_t k = 0; k < whole->depth; k += depth_block) {
-                block.rows = pd_min(row_block, whole->rows - i);
-                block.columns = pd_min(column_block, whole->columns - j);
-                block.depth = pd_min(depth_block, whole->depth - k);
-                block.a = pd_advance(type, whole->a, i * whole->a_row + k * whole->a_step);
-                block.b = pd_advance(type, whole->b, k * whole->b_step + j);
-                block.c = pd_advance(type, whole->c, i * whole->c_row + j);
-                block.accumulate = whole->accumulate || k > 0;
-                const bool restarts =
-                    k + depth_block >= whole->depth && j + column_block < whole->columns;
-                const int64_t ahead =
-                    restarts ? column_block - k * whole->b_step : block.depth * whole->b_step;
-                run_block(type, &block, b_streams && depth_is_strided ? ahead : 0);
-            }
+}
+
+// The larger operand lies across the depth. A few of its rows at a time stream through, adding to
+// a block of c that stays in cache: in `scratch`, if there is one, where it is aligned and does not
+// alias. `following` is the same operand of the next product.
+static void stream_across(polyad_type type, const pd_block_product *whole, bool b_streams,
+                          const void *following, void *scratch) {
+    const int64_t bytes = pd_bytes(type);
+    const int64_t length = b_streams ? whole->columns : whole->rows;
+    const int64_t reuse = pd_max(16, b_streams ? whole->rows : whole->columns);
+    const int64_t step = b_streams ? whole->b_step : whole->a_step;
+    const void *streamed = b_streams ? whole->b : whole->a;
+    const int64_t span = pd_even_block(
+        length, pd_max(PD_MAX_TILE_COLUMNS, C_BLOCK_BYTES / bytes / reuse), PD_MAX_TILE_COLUMNS);
+    const int64_t streams =
+        pd_even_block(whole->depth, step * bytes % ALIASING_BYTES ? STREAMS : ALIASED_STREAMS, 1);
+    const int64_t most[] = {b_streams ? whole->rows : span, b_streams ? span : whole->columns,
+                            whole->depth};
+    for (int64_t at = 0; at < length; at += span) {
+        const pd_block_product target =
+            part_of(type, whole, b_streams ? 0 : at, b_streams ? at : 0, 0, most);
+        pd_block_product sums = target;
+        const int64_t padded = pd_round_up(target.columns, PD_MAX_LANES) + PD_CACHE_LINE / bytes;
+        if (scratch && streams < whole->depth && !whole->accumulate &&
+            target.rows * padded * bytes <= 2L * C_BLOCK_BYTES) {
+            sums.c = scratch;
+            sums.c_row = padded;
         }
+        for (int64_t k = 0; k < whole->depth; k += streams) {
+            const pd_block_product block =
+                part_of(type, &sums, 0, 0, k, (int64_t[]){sums.rows, sums.columns, streams});
+            const int64_t next_k = k + streams < whole->depth ? k + streams : 0;
+            const int64_t next_at = next_k ? at : at + span < length ? at + span : 0;
+            const void *next =
+                pd_advance(type, next_k || next_at ? streamed : following, next_k * step + next_at);
+            run_block(type, &block, b_streams,
+                      pd_upcoming_of(next, pd_min(streams, whole->depth - next_k),
+                                     pd_min(span, length - next_at) * bytes, step * bytes,
+                                     prefetches_in(type, &block)));
+        }
+        if (sums.c != target.c)
+            pd_kernels_for(type)->elementwise[pd_conversion_from(type)](
+                &(pd_strip){sums.rows,
+                            sums.columns,
+                            scratch,
+                            NULL,
+                            target.c,
+                            {padded, 0, target.c_row},
+                            {1, 0, 1}});
     }
 }
 
@@ -120,21 +155,63 @@ static void plan_copy_of_b(pd_loop *loops, int count, int64_t *size, pd_nest *co
     }
 }
 
+// The innermost loop of each group forms a matrix product; the others repeat it.
+typedef struct {
+    pd_block_product matrix;
+    pd_nest outer, outer_depth;
+    bool is_cached, b_streams;
+    void *scratch;
+} repetition;
+
+static void repeat(polyad_type type, const repetition *plan, const void *a, const void *b,
+                   void *c) {
+    pd_block_product matrix = plan->matrix;
+    const int64_t ahead = pd_nest_loop(&plan->outer, 0).stride[plan->b_streams ? PD_B : PD_A];
+    pd_cursor output;
+    pd_cursor term;
+    pd_cursor_start(&output, &plan->outer, 0);
+    pd_cursor_start(&term, &plan->outer_depth, 0);
+    do {
+        matrix.c = pd_advance(type, c, output.offset[PD_C]);
+        matrix.accumulate = plan->matrix.accumulate;
+        do {
+            matrix.a = pd_advance(type, a, output.offset[PD_A] + term.offset[PD_A]);
+            matrix.b = pd_advance(type, b, output.offset[PD_B] + term.offset[PD_B]);
+            if (plan->is_cached)
+                run_block(type, &matrix, false, (pd_upcoming){0});
+            else if (!plan->b_streams && matrix.a_step == 1)
+                stream_rows(type, &matrix);
+            else
+                stream_across(type, &matrix, plan->b_streams,
+                              pd_advance(type, plan->b_streams ? matrix.b : matrix.a, ahead),
+                              plan->scratch);
+            matrix.accumulate = true;
+        } while (pd_cursor_next(&term));
+    } while (pd_cursor_next(&output));
+}
+
 polyad_status pd_product_in_place(const pd_product *product) {
     const polyad_type type = product->type;
+    const int64_t bytes = pd_bytes(type);
     const pd_nest *group = product->group;
-    pd_loop row = pd_nest_loop(&group[PD_ROWS], 0);
+    const int64_t rows = pd_nest_size(&group[PD_ROWS]);
+    const int64_t columns = pd_nest_size(&group[PD_COLUMNS]);
+    const pd_loop row = pd_nest_loop(&group[PD_ROWS], 0);
     pd_loop column = pd_nest_loop(&group[PD_COLUMNS], 0);
     pd_loop step = pd_nest_loop(&group[PD_DEPTH], 0);
-    pd_nest outer;
-    pd_nest outer_depth;
-    outer.count = outer_depth.count = 0;
-    pd_nest_append(&outer, &group[PD_COLUMNS], 1);
-    pd_nest_append(&outer, &group[PD_ROWS], 1);
-    pd_nest_append(&outer_depth, &group[PD_DEPTH], 1);
+    PD_AUTO(pd_scope) scope = {0};
+    repetition plan;
+    plan.outer.count = plan.outer_depth.count = 0;
+    pd_nest_append(&plan.outer, &group[PD_COLUMNS], 1);
+    pd_nest_append(&plan.outer, &group[PD_ROWS], 1);
+    pd_nest_append(&plan.outer_depth, &group[PD_DEPTH], 1);
+    plan.is_cached =
+        pd_max(rows, columns) * pd_nest_size(&group[PD_DEPTH]) * bytes <= PD_CACHED_BYTES;
+    plan.b_streams = columns > rows;
+    plan.scratch =
+        plan.b_streams && !plan.is_cached ? pd_scope_array(&scope, 2, C_BLOCK_BYTES) : NULL;
 
     // The smaller operand is copied if its columns are not contiguous.
-    PD_AUTO(pd_scope) scope = {0};
     _Alignas(PD_CACHE_LINE) char stack[STACK_BYTES];
     void *copy = NULL;
     pd_nest copying;
@@ -142,45 +219,25 @@ polyad_status pd_product_in_place(const pd_product *product) {
     if (column.stride[PD_B] != 1) {
         int64_t size = 1;
         plan_copy_of_b(&column, 1, &size, &copying);
-        size = size > PD_MAX_LANES ? pd_round_up(size, PD_CACHE_LINE / pd_bytes(type)) : size;
+        size = size > PD_MAX_LANES ? pd_round_up(size, PD_CACHE_LINE / bytes) : size;
         plan_copy_of_b(&step, 1, &size, &copying);
-        plan_copy_of_b(outer_depth.loop, outer_depth.count, &size, &copying);
-        plan_copy_of_b(outer.loop, outer.count, &size, &copying);
-        copy = size * pd_bytes(type) <= STACK_BYTES
-                   ? stack
-                   : pd_scope_array(&scope, size, (size_t)pd_bytes(type));
-        PD_TRY(scope.status);
+        plan_copy_of_b(plan.outer_depth.loop, plan.outer_depth.count, &size, &copying);
+        plan_copy_of_b(plan.outer.loop, plan.outer.count, &size, &copying);
+        copy = size * bytes <= STACK_BYTES ? stack : pd_scope_array(&scope, size, (size_t)bytes);
     }
-
-    pd_block_product matrix = {.rows = row.extent,
-                               .columns = column.extent,
-                               .depth = step.extent,
-                               .a_row = row.stride[PD_A],
-                               .a_step = step.stride[PD_A],
-                               .b_step = step.stride[PD_B],
-                               .c_row = row.stride[PD_C]};
+    PD_TRY(scope.status);
+    plan.matrix = (pd_block_product){
+        row.extent,         column.extent, step.extent,       NULL, row.stride[PD_A],
+        step.stride[PD_A],  NULL,          step.stride[PD_B], NULL, row.stride[PD_C],
+        product->accumulate};
     pd_cursor batch;
-    pd_cursor output;
-    pd_cursor term;
     pd_cursor_start(&batch, &group[PD_BATCH], 0);
-    pd_cursor_start(&output, &outer, 0);
-    pd_cursor_start(&term, &outer_depth, 0);
     do {
         const void *b = pd_advance(type, product->b, batch.offset[PD_B]);
         if (copy)
             pd_map_run(&(pd_map){pd_conversion_from(type), type, type, b, NULL, copy}, &copying);
-        do {
-            matrix.c = pd_advance(type, product->c, batch.offset[PD_C] + output.offset[PD_C]);
-            matrix.accumulate = product->accumulate;
-            do {
-                matrix.a = pd_advance(type, product->a,
-                                      batch.offset[PD_A] + output.offset[PD_A] + term.offset[PD_A]);
-                matrix.b =
-                    pd_advance(type, copy ? copy : b, output.offset[PD_B] + term.offset[PD_B]);
-                run_matrix(type, &matrix);
-                matrix.accumulate = true;
-            } while (pd_cursor_next(&term));
-        } while (pd_cursor_next(&output));
+        repeat(type, &plan, pd_advance(type, product->a, batch.offset[PD_A]), copy ? copy : b,
+               pd_advance(type, product->c, batch.offset[PD_C]));
     } while (pd_cursor_next(&batch));
     return POLYAD_OK;
 }

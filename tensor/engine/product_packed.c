@@ -3,18 +3,20 @@
 // parts interleave along the depth, and each row of b is followed by i times itself.
 #include "tensor/base/memory.h"
 #include "tensor/engine/product.h"
+#include "tensor/engine/upcoming.h"
 
 enum {
     REAL_DEPTH = 256,          // a panel of a stays in the first-level cache
     B_BLOCK_BYTES = 400 << 10, // a block of b in the second
     ROW_BLOCK = 2048,          // and a block of a in the third
-    PACKED_TOGETHER = 16,      // rows of b read side by side
+    FEW_ROWS = 128,
+    PACKED_TOGETHER = 16, // rows of b read side by side
 };
 
 // Columns that share a register tile.
 typedef struct {
     int64_t first, width;
-    int64_t padded_width;
+    int64_t padded_width, vectors;
     char *packed;
     bool is_contiguous; // in c
 } column_panel;
@@ -26,7 +28,8 @@ typedef struct {
     int64_t rows, columns, depth; // of the present blocks
     int64_t *a_rows, *c_rows, *real_c_rows, *a_depth, *b_depth, *b_columns, *c_columns;
     char *packed_a, *packed_b;
-    int64_t a_row; // entries between rows of packed_a
+    const char *a; // the present block: packed_a, or a itself if its rows are contiguous
+    int64_t a_row; // entries between its rows
     column_panel *panels;
     int64_t panel_count;
 } workspace;
@@ -42,7 +45,7 @@ static int64_t adjacent_count(const int64_t *offset, int64_t count) {
 static void cut_panels(workspace *work) {
     const int64_t lanes = work->kernels->lanes;
     const int64_t widest = PD_TILE_VECTORS * lanes;
-    const pd_loop inner = work->product->group[PD_COLUMNS].loop[0];
+    const pd_loop inner = pd_nest_loop(&work->product->group[PD_COLUMNS], 0);
     const bool follows_runs =
         inner.stride[PD_C] == 1 &&
         (inner.extent % lanes == 0 || inner.extent >= lanes * (1 + work->depth / 64));
@@ -58,14 +61,15 @@ static void cut_panels(workspace *work) {
                                                         : widest;
         const int64_t padded = pd_round_up(width, lanes);
         work->panels[work->panel_count++] =
-            (column_panel){first, width, padded, packed, run >= width};
+            (column_panel){first, width, padded, padded / lanes, packed, run >= width};
         packed += padded * work->depth * work->parts * work->bytes;
         first += width;
     }
 }
 
 static void pack_b(const workspace *work, const void *b) {
-    const bool rows_are_contiguous = work->product->group[PD_COLUMNS].loop[0].stride[PD_B] == 1;
+    const bool rows_are_contiguous =
+        pd_nest_loop(&work->product->group[PD_COLUMNS], 0).stride[PD_B] == 1;
     const int64_t together = rows_are_contiguous ? PACKED_TOGETHER : work->depth;
     for (int64_t k = 0; k < work->depth; k += together) {
         for (int64_t p = 0; p < work->panel_count; p++) {
@@ -82,36 +86,42 @@ static void pack_b(const workspace *work, const void *b) {
     }
 }
 
-static void multiply_blocks(const workspace *work, void *c, bool accumulate) {
-    const int64_t tile_rows = work->kernels->tile_rows;
+// The tiles fetch the next block of b meanwhile if it is given, and otherwise the next rows of a.
+static void multiply_blocks(const workspace *work, pd_upcoming next, void *c, bool accumulate) {
+    const int64_t tile_rows = pd_even_block(work->rows, work->kernels->tile_rows, 1);
     const int64_t parts = work->parts;
     const int64_t widest = PD_TILE_VECTORS * work->kernels->lanes;
+    const int64_t prefetches = pd_prefetch_count(work->real_kernels, work->rows,
+                                                 work->columns * parts, work->depth * parts);
+    const int64_t row_bytes = work->a_row * work->bytes;
+    if (next.runs == 0 && work->a_row < 2 * work->depth + PD_CACHE_LINE)
+        next = pd_upcoming_of(work->a + tile_rows * row_bytes, work->rows, row_bytes, row_bytes,
+                              prefetches);
+    else
+        next = pd_upcoming_of(next.run, next.runs, next.run_bytes, next.run_stride, prefetches);
     _Alignas(PD_CACHE_LINE) char spare[PD_MAX_TILE_ROWS * PD_TILE_VECTORS * PD_CACHE_LINE];
     int64_t spare_rows[PD_MAX_TILE_ROWS];
     for (int64_t i = 0; i < PD_MAX_TILE_ROWS; i++)
         spare_rows[i] = i * widest * parts;
     pd_tile tile = {.depth = work->depth * parts, .a_row = work->a_row * parts, .a_step = 1};
-    const int64_t panel_bytes = tile_rows * work->a_row * work->bytes;
-    tile.upcoming_step = pd_divide_up(panel_bytes, work->panel_count * tile.depth);
     for (int64_t i = 0; i < work->rows; i += tile_rows) {
         const int64_t height = pd_min(tile_rows, work->rows - i);
-        tile.a = work->packed_a + i * work->a_row * work->bytes;
+        tile.a = work->a + i * row_bytes;
         for (int64_t p = 0; p < work->panel_count; p++) {
             const column_panel *panel = &work->panels[p];
             const int64_t *c_columns = work->c_columns + panel->first;
-            tile.upcoming =
-                (const char *)tile.a + panel_bytes + p * tile.depth * tile.upcoming_step;
             tile.b = panel->packed;
             tile.b_step = panel->padded_width * parts;
             tile.c = panel->is_contiguous ? (char *)c + c_columns[0] * work->bytes : spare;
             tile.c_rows = panel->is_contiguous ? work->real_c_rows + i : spare_rows;
             tile.accumulate = accumulate && panel->is_contiguous;
+            pd_upcoming_hand_out(&next, panel->vectors, &tile);
             work->real_kernels->tile(&tile, height, panel->width * parts);
             if (!panel->is_contiguous)
                 work->kernels->scatter(
                     spare, widest,
                     &(pd_scattered){c, height, panel->width, work->c_rows + i, c_columns},
-                    accumulate ? PD_ADD : PD_STORE);
+                    accumulate);
         }
     }
 }
@@ -127,7 +137,19 @@ static void sweep_columns(workspace *work, int64_t column_block, const void *b, 
         pd_nest_offsets(columns, PD_C, j, work->columns, work->c_columns);
         cut_panels(work);
         pack_b(work, b);
-        multiply_blocks(work, c, accumulate);
+        // With few rows, b comes from memory faster than the tiles can hide unless they fetch it.
+        pd_upcoming next = {0};
+        const pd_loop step = pd_nest_loop(&work->product->group[PD_DEPTH], 0);
+        if (work->rows <= FEW_ROWS && j + column_block < total &&
+            pd_nest_loop(columns, 0).stride[PD_B] == 1) {
+            int64_t start = 0;
+            pd_nest_offsets(columns, PD_B, j + column_block, 1, &start);
+            next = (pd_upcoming){(const char *)b + (work->b_depth[0] + start) * work->bytes,
+                                 pd_min(step.extent, work->depth),
+                                 pd_min(column_block, columns->loop[0].extent) * work->bytes,
+                                 step.stride[PD_B] * work->bytes};
+        }
+        multiply_blocks(work, next, c, accumulate);
     }
 }
 
@@ -149,15 +171,19 @@ polyad_status pd_product_by_packing(const pd_product *product) {
     const int64_t row_block = pd_even_block(rows, ROW_BLOCK, PD_MAX_TILE_ROWS);
     // An odd number of cache lines between rows spreads them over the cache's sets.
     const int64_t line = PD_CACHE_LINE / work.bytes;
-    work.a_row = (pd_divide_up(depth_block, line) | 1) * line;
+    const bool packs_a = group[PD_ROWS].count != 1 || group[PD_DEPTH].count != 1 ||
+                         group[PD_DEPTH].loop[0].stride[PD_A] != 1 ||
+                         pd_nest_size(&group[PD_COLUMNS]) > column_block;
+    work.a_row = packs_a ? (pd_divide_up(depth_block, line) | 1) * line
+                         : group[PD_ROWS].loop[0].stride[PD_A];
     const int64_t most_panels = column_block / lanes + 2;
 
     PD_AUTO(pd_scope) scope = {0};
     work.a_rows =
         pd_scope_array(&scope, 3 * row_block + 2 * depth_block + 2 * column_block, sizeof(int64_t));
     work.panels = pd_scope_array(&scope, most_panels, sizeof *work.panels);
-    work.packed_a = pd_scope_array(&scope, (row_block + 2 * (int64_t)PD_MAX_TILE_ROWS) * work.a_row,
-                                   (size_t)work.bytes);
+    work.packed_a =
+        pd_scope_array(&scope, packs_a ? row_block * work.a_row : 0, (size_t)work.bytes);
     work.packed_b = pd_scope_array(&scope, 2 * most_panels * lanes * depth_block * work.parts,
                                    (size_t)work.bytes);
     PD_TRY(scope.status);
@@ -183,7 +209,10 @@ polyad_status pd_product_by_packing(const pd_product *product) {
                 pd_nest_offsets(&group[PD_DEPTH], PD_B, k, work.depth, work.b_depth);
                 const pd_scattered a = {pd_advance(type, product->a, batch.offset[PD_A]), work.rows,
                                         work.depth, work.a_rows, work.a_depth};
-                work.kernels->gather(&a, work.packed_a, work.a_row);
+                work.a = packs_a ? work.packed_a
+                                 : pd_advance(type, a.data, work.a_rows[0] + work.a_depth[0]);
+                if (packs_a)
+                    work.kernels->gather(&a, work.packed_a, work.a_row);
                 sweep_columns(&work, column_block, pd_advance(type, product->b, batch.offset[PD_B]),
                               pd_advance(type, product->c, batch.offset[PD_C]),
                               product->accumulate || k > 0);

@@ -6,7 +6,8 @@
 enum {
     BUFFER_BYTES = 32 << 10,
     RUN_BYTES = 512, // what a tile aims for along the output
-    MAX_SIDE = 512,
+    MAX_SIDE = 1024,
+    STREAMED_TILE_BYTES = 2 << 20,
     STREAMED_BYTES = 8 << 20, // larger outputs would only flush the caches
 };
 
@@ -25,7 +26,11 @@ typedef struct {
     tile_side rows, columns;
     pd_nest tiles; // over blocks of rows, blocks of columns, then the other loops
     int64_t tile_count, pieces;
-    pd_write write;
+    enum {
+        BUFFERED,
+        DIRECT,
+        STREAMED
+    } route;
 } rearrangement;
 
 static void remove_loop(pd_nest *nest, int index) {
@@ -71,37 +76,64 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
     const int64_t end = pd_piece_start(plan->tile_count, plan->pieces, piece + 1);
     pd_cursor at;
     pd_cursor_start(&at, &plan->tiles, first);
-    for (int64_t tile = first; tile < end; tile++, pd_cursor_next(&at)) {
+    for (int64_t tile = first; tile < end; tile++) {
         const int64_t height = pd_min(rows->size, rows->total - at.index[0] * rows->size);
         const int64_t width = pd_min(columns->size, columns->total - at.index[1] * columns->size);
         const pd_scattered from = {pd_advance(plan->type, plan->a, at.offset[PD_A]), height, width,
                                    rows->a_offset, columns->a_offset};
         const pd_scattered to = {pd_advance(plan->type, plan->c, at.offset[PD_C]), height, width,
                                  rows->c_offset, columns->c_offset};
-        kernels->gather(&from, buffer, width);
-        kernels->scatter(buffer, width, &to, plan->write);
+        pd_cursor_next(&at);
+        if (plan->route == STREAMED) {
+            kernels->stream_tile(&from, pd_advance(plan->type, plan->a, at.offset[PD_A]), to.data,
+                                 rows->c_offset);
+        } else if (plan->route == DIRECT) {
+            kernels->gather(&from, to.data, pd_nest_loop(&rows->loops, 0).stride[PD_C]);
+        } else {
+            kernels->gather(&from, buffer, width);
+            kernels->scatter(buffer, width, &to, false);
+        }
     }
     return POLYAD_OK;
 }
 
+static bool is_dense_in_c(const pd_nest *nest) {
+    for (int64_t i = 0, size = 1; i < nest->count; size *= nest->loop[i++].extent)
+        if (nest->loop[i].stride[PD_C] != size)
+            return false;
+    return true;
+}
+
+static void plan_tiles(const pd_nest *nest, int64_t columns, int64_t entries, rearrangement *plan) {
+    pd_nest rest;
+    rest.count = 0;
+    pd_nest_append(&rest, nest, 0);
+    const int64_t fastest_input = nest->loop[pd_nest_fastest(nest, PD_A, 0)].stride[PD_A];
+    plan->tiles.loop[1] = fill_side(&rest, PD_C, columns, fastest_input, &plan->columns);
+    plan->tiles.loop[0] = fill_side(
+        &rest, PD_A, pd_min(PD_MAX_STREAMED_ROWS, entries / plan->columns.size), 0, &plan->rows);
+    plan->tiles.count = 2;
+    pd_nest_simplify(&rest, PD_A);
+    pd_nest_append(&plan->tiles, &rest, 0);
+    plan->tile_count = pd_nest_size(&plan->tiles);
+}
+
 void pd_rearrange(polyad_type type, const void *a, void *c, const pd_nest *nest) {
     const int64_t bytes = pd_nest_size(nest) * pd_bytes(type);
-    const int64_t capacity = BUFFER_BYTES / pd_bytes(type);
-    pd_nest rest = *nest;
     rearrangement plan;
     plan.type = type;
     plan.a = a;
     plan.c = c;
-    plan.write = bytes >= STREAMED_BYTES ? PD_STREAM : PD_STORE;
-    const int64_t fastest_input = nest->loop[pd_nest_fastest(nest, PD_A, 0)].stride[PD_A];
-    plan.tiles.loop[1] =
-        fill_side(&rest, PD_C, RUN_BYTES / pd_bytes(type), fastest_input, &plan.columns);
-    plan.tiles.loop[0] =
-        fill_side(&rest, PD_A, pd_min(MAX_SIDE, capacity / plan.columns.size), 0, &plan.rows);
-    plan.tiles.count = 2;
-    pd_nest_simplify(&rest, PD_A);
-    pd_nest_append(&plan.tiles, &rest, 0);
-    plan.tile_count = pd_nest_size(&plan.tiles);
+    plan.route = BUFFERED;
+    if (bytes >= STREAMED_BYTES && (uintptr_t)c % (size_t)pd_bytes(type) == 0) {
+        plan_tiles(nest, MAX_SIDE, STREAMED_TILE_BYTES / pd_bytes(type), &plan);
+        plan.route = is_dense_in_c(&plan.columns.loops) ? STREAMED : BUFFERED;
+    }
+    if (plan.route != STREAMED) {
+        plan_tiles(nest, RUN_BYTES / pd_bytes(type), BUFFER_BYTES / pd_bytes(type), &plan);
+        plan.route =
+            is_dense_in_c(&plan.columns.loops) && plan.rows.loops.count <= 1 ? DIRECT : BUFFERED;
+    }
     plan.pieces = pd_workers((double)bytes / 8);
     pd_parallel((int)plan.pieces, plan.pieces, move_tiles, &plan);
 }

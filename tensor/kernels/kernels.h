@@ -8,6 +8,7 @@ enum {
     PD_MAX_TILE_ROWS = 8,
     PD_TILE_VECTORS = 3,
     PD_MAX_LANES = 16,
+    PD_MAX_STREAMED_ROWS = 256,
     PD_MAX_TILE_COLUMNS = PD_TILE_VECTORS * PD_MAX_LANES,
 };
 
@@ -29,7 +30,7 @@ typedef struct {
     void *c;
     const int64_t *c_rows; // the offset of each row
     bool accumulate;
-    const void *upcoming;  // memory to fetch meanwhile: one cache line for each k
+    const void *upcoming;  // memory to fetch meanwhile: a line for each k and vector of b
     int64_t upcoming_step; // in bytes
 } pd_tile;
 
@@ -49,12 +50,6 @@ typedef struct {
     int64_t rows, columns;
     const int64_t *row_offset, *column_offset;
 } pd_scattered;
-
-typedef enum {
-    PD_STORE,
-    PD_ADD,
-    PD_STREAM, // store past the caches
-} pd_write;
 
 typedef enum {
     PD_FROM_F32, // c = a, of the named type
@@ -92,7 +87,11 @@ typedef struct {
     void (*sum_along_rows)(const pd_strip *);  // one sum for each row
     void (*sum_across_rows)(const pd_strip *); // one sum for each column
     void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
-    void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, pd_write write);
+    void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, bool add);
+    // Copies a scattered matrix to contiguous rows at the offsets `to_rows`, past the caches, and
+    // starts fetching the same offsets from `next`. The entries must be aligned to their size.
+    void (*stream_tile)(const pd_scattered *from, const void *next, void *to,
+                        const int64_t *to_rows);
 
     // out += A v, for a packed symmetric matrix A. All are contiguous.
     void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v, void *out);

@@ -35,20 +35,6 @@ INLINE void copy_run(const entry *from, entry *to, int64_t count, bool add) {
     }
 }
 
-// Only whole cache lines are streamed; a part of one would have to be read back.
-INLINE void stream_run(const entry *from, entry *to, int64_t count) {
-    enum {
-        LINE = 64 / sizeof(entry)
-    };
-    const int64_t misaligned = (int64_t)(-(uintptr_t)to % 64);
-    int64_t j = misaligned % (int64_t)sizeof(entry) ? count : misaligned / (int64_t)sizeof(entry);
-    j = pd_min(j, count);
-    copy_run(from, to, j, false);
-    for (const int64_t end = j + (count - j) / LINE * LINE; j < end; j += LANES)
-        stream(to + j, load(from + j));
-    copy_run(from + j, to + j, count - j, false);
-}
-
 // Interleaves the entries of the low or high halves of two vectors.
 #define ZIP_LOW(lane)                                                                              \
     ((lane) / PD_PARTS % 2 * REAL_LANES + (lane) / PD_PARTS / 2 * PD_PARTS + (lane) % PD_PARTS)
@@ -130,7 +116,7 @@ static void gather(const pd_scattered *job, void *buffer, int64_t to_row) {
     }
 }
 
-static void scatter(const void *buffer, int64_t from_row, const pd_scattered *job, pd_write write) {
+static void scatter(const void *buffer, int64_t from_row, const pd_scattered *job, bool add) {
     const pd_scattered to = *job;
     const entry *from = buffer;
     entry *data = to.data;
@@ -138,8 +124,7 @@ static void scatter(const void *buffer, int64_t from_row, const pd_scattered *jo
         for (int64_t i = 0; i < to.rows; i++) {
             for (int64_t j = 0; j < to.columns; j++) {
                 entry *target = data + to.row_offset[i] + to.column_offset[j];
-                *target =
-                    write == PD_ADD ? *target + from[i * from_row + j] : from[i * from_row + j];
+                *target = add ? *target + from[i * from_row + j] : from[i * from_row + j];
             }
         }
         return;
@@ -148,14 +133,9 @@ static void scatter(const void *buffer, int64_t from_row, const pd_scattered *jo
         run = run_length(to.column_offset, j, to.columns);
         for (int64_t i = 0; i < to.rows; i++) {
             entry *target = data + to.row_offset[i] + to.column_offset[j];
-            if (write == PD_STREAM)
-                stream_run(from + i * from_row + j, target, run);
-            else
-                copy_run(from + i * from_row + j, target, run, write == PD_ADD);
+            copy_run(from + i * from_row + j, target, run, add);
         }
     }
-    if (write == PD_STREAM)
-        end_streams();
 }
 
 #if PD_PARTS == 2

@@ -12,9 +12,10 @@ INLINE vector sum_each(vector square[LANES]) {
     UNROLLED
     for (int round = 1; round <= __builtin_ctz(LANES); round++) {
         UNROLLED
-        for (int64_t i = 0; i < LANES >> round; i++)
-            square[i] = SHUFFLE(square[2 * i], square[2 * i + 1], EVEN_LANE) +
-                        SHUFFLE(square[2 * i], square[2 * i + 1], ODD_LANE);
+        for (int64_t i = 0; i < LANES / 2; i++)
+            if (i < LANES >> round)
+                square[i] = SHUFFLE(square[2 * i], square[2 * i + 1], EVEN_LANE) +
+                            SHUFFLE(square[2 * i], square[2 * i + 1], ODD_LANE);
     }
     return square[0];
 }

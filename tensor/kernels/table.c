@@ -1,6 +1,7 @@
 // Compiled once for each instruction set (PD_SET) and element type (PD_TYPE).
 #include "tensor/kernels/elementwise.h"
 #include "tensor/kernels/movement.h"
+#include "tensor/kernels/streaming.h"
 #include "tensor/kernels/sums.h"
 #include "tensor/kernels/symmetric.h"
 
@@ -23,6 +24,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .symmetric_times_vector = symmetric_times_vector,
     .gather = gather,
     .scatter = scatter,
+    .stream_tile = stream_tile,
 #if PD_PARTS == 2
     .expand = expand,
 #else

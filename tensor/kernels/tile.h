@@ -34,8 +34,9 @@ INLINE void tile_of_shape(const pd_tile *job, lane_mask mask, int rows, int vect
             for (int j = 0; j < vectors; j++)
                 sum[i][j] += left * right[j];
         }
-        __builtin_prefetch(upcoming, 0, 2);
-        upcoming += job->upcoming_step;
+        UNROLLED
+        for (int j = 0; j < vectors; j++, upcoming += job->upcoming_step)
+            __builtin_prefetch(upcoming, 0, 2);
         a += job->a_step;
         b += job->b_step;
     }

@@ -95,7 +95,7 @@ polyad_status pd_summary_merge(pd_summary *summary, const pd_summary *other) {
     }
     summary->samples = merged.samples;
     memcpy(summary->mean, merged.mean, (size_t)channels * sizeof(double));
-    for (int n = 2; n <= summary->order; n++)
+    for (int n = 2; n <= summary->order && merged.central.of_order[n]; n++)
         memcpy(summary->central.of_order[n], merged.central.of_order[n],
                (size_t)pd_packing_size(&powers.packing, n) * sizeof(double));
     return POLYAD_OK;

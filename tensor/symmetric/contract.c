@@ -81,7 +81,7 @@ static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, i
                                    const polyad_tensor *v, polyad_tensor *entries) {
     const polyad_type type = v->type;
     const int64_t size = pd_packing_size(packing, order - 1);
-    const int workers = order > 2 ? pd_workers((double)entries->extent[0]) : 1;
+    const int workers = order > 2 ? pd_workers(2.5 * (double)entries->extent[0]) : 1;
     polyad_tensor copies =
         pd_scope_matrix(scope, type, workers, packing->dimension + PD_CACHE_LINE);
     const polyad_tensor sums = pd_scope_matrix(scope, type, workers, size);

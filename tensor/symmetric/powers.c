@@ -80,7 +80,7 @@ static polyad_status sum_powers(const polyad_tensor *weights, const polyad_tenso
     const int64_t dimension = vectors->extent[0];
     const int64_t width = pd_even_block(vectors->extent[1], TOGETHER, 1);
     PD_AUTO(pd_scope) scope = {0};
-    pd_powers powers;
+    pd_powers powers = {0};
     pd_powers_new(&scope, type, out->order - 1, dimension, width, &powers);
     const pd_packing packing = pd_packing_new(&scope, out->order, dimension);
     const polyad_tensor some = pd_scope_matrix(&scope, type, dimension, width);

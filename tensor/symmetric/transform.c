@@ -5,21 +5,19 @@
 // New multisets are ordered by their largest index, so those that index b may extend form a prefix.
 // With u's rows reversed, that order is the packed order read backwards.
 #include "tensor/base/threads.h"
-#include "tensor/engine/product.h"
+
 #include "tensor/linalg/matrix.h"
 #include "tensor/symmetric/symmetric.h"
 
-#include <string.h>
-
 enum {
     TENSORS_TOGETHER = 48,
-    BLOCK_BYTES = 16 << 10
+    FIBRES_TOGETHER = 64
 };
 
 typedef struct {
     int order;
     pd_packing old_indices, new_indices;
-    polyad_tensor reversed_u;
+    polyad_tensor reversed_u, transposed_u; // the second is of the first
     const polyad_tensor *from, *to;
     int64_t widest; // the most tensors that go through together
 } transform;
@@ -33,30 +31,84 @@ typedef struct {
     int64_t pieces;
 } transform_step;
 
-// `after` gets, for each new index b, u[b] times the columns of `gathered` that b may extend.
-// `gathered` holds the columns from `first` on.
-static polyad_status extend(const transform_step *job, const polyad_tensor *gathered, int64_t first,
-                            const polyad_tensor *products, void *after) {
-    const transform *plan = job->plan;
-    const polyad_type type = gathered->type;
-    const pd_packing *packing = &plan->new_indices;
-    const int64_t end = first + gathered->extent[1];
-    int64_t lowest = 0;
-    while (pd_packing_count(packing, job->step, lowest + 1) * job->width <= first)
-        lowest++;
-    const polyad_tensor u = pd_range(&plan->reversed_u, 0, lowest, packing->dimension - lowest);
-    const polyad_tensor used =
-        polyad_matrix_view(type, products->data, u.extent[0], gathered->extent[1]);
-    PD_TRY(pd_matmul(&u, gathered, &used));
-    for (int64_t b = lowest; b < packing->dimension; b++) {
-        const int64_t count =
-            pd_min(end, pd_packing_count(packing, job->step, b + 1) * job->width) - first;
-        const int64_t start = pd_packing_count(packing, job->step + 1, b) * job->width + first;
-        memcpy(pd_advance(type, after, start),
-               pd_advance(type, used.data, (b - lowest) * used.stride[0]),
-               (size_t)(count * pd_bytes(type)));
+// One worker's place in a step.
+typedef struct {
+    const transform_step *job;
+    int64_t multiset[POLYAD_MAX_ORDER]; // the old indices that remain
+    int64_t *positions;                 // of the rows of `before` that have one more
+    int64_t *starts;                    // in reals, of each new index in a row of `after`
+    void *buffer;
+} step_cursor;
+
+static void locate_rows(step_cursor *at, int64_t row_before) {
+    const pd_packing *packing = &at->job->plan->old_indices;
+    const int remaining = at->job->plan->order - at->job->step;
+    pd_packing_insertions(packing, remaining, at->multiset, 0, at->positions);
+    for (int64_t i = 0; row_before > 1 && i < packing->dimension; i++)
+        at->positions[i] *= row_before;
+    pd_multiset_next(remaining - 1, packing->dimension, at->multiset);
+}
+
+// Each new index b gets u[b] times the columns that it may extend. A tile also writes past the end
+// of its shorter rows, but only where a later tile writes again: hence the columns go backwards.
+static void extend_row(step_cursor *at, int64_t row_before, void *after) {
+    static const int64_t ADJACENT[PD_MAX_TILE_COLUMNS] = {
+        0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+        16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+        32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47};
+    const transform_step *job = at->job;
+    const polyad_tensor *u = &job->plan->reversed_u;
+    const pd_kernels *kernels = pd_kernels_for(u->type);
+    const pd_kernels *real_kernels = pd_kernels_for(pd_real_type(u->type));
+    const int64_t parts = pd_parts(u->type);
+    const int64_t widest = PD_TILE_VECTORS * kernels->lanes;
+    pd_tile tile = {u->extent[1] * parts, NULL,           u->stride[0] * parts,  1,
+                    at->buffer,           widest * parts, .upcoming = at->buffer};
+    locate_rows(at, row_before);
+    int64_t lowest = u->extent[0];
+    for (int64_t end = row_before; end > 0; end -= widest) {
+        const int64_t first = pd_max(0, end - widest);
+        while (lowest > 0 &&
+               pd_packing_count(&job->plan->new_indices, job->step, lowest) * job->width > first)
+            lowest--;
+        kernels->gather(&(pd_scattered){pd_advance(u->type, job->before, first), u->extent[1],
+                                        end - first, at->positions, ADJACENT},
+                        at->buffer, widest * parts);
+        if (parts == 2)
+            kernels->expand(at->buffer, u->extent[1], widest, false, false);
+        for (int64_t i = 0; first > 0 && i < u->extent[1];
+             i++) // hardware does not foresee the next columns
+            for (int64_t line = 1; line <= PD_TILE_VECTORS; line++)
+                __builtin_prefetch(
+                    (char *)pd_advance(u->type, job->before, at->positions[i] + first) -
+                        line * PD_CACHE_LINE,
+                    0, 2);
+        tile.c = pd_advance(u->type, after, first);
+        for (int64_t b = lowest; b < u->extent[0]; b += kernels->tile_rows) {
+            const int64_t height = pd_min(kernels->tile_rows, u->extent[0] - b);
+            const int64_t longest =
+                pd_packing_count(&job->plan->new_indices, job->step, b + height) * job->width;
+            tile.a = pd_advance(u->type, u->data, b * u->stride[0]);
+            tile.c_rows = at->starts + b;
+            real_kernels->tile(&tile, height, (pd_min(end, longest) - first) * parts);
+        }
     }
-    return POLYAD_OK;
+}
+
+// A single tensor starts with one entry in each row, so there the vectors run along the new index.
+static polyad_status extend_fibres(step_cursor *at, int64_t count, void *after) {
+    const polyad_tensor *u = &at->job->plan->reversed_u;
+    const pd_kernels *kernels = pd_kernels_for(u->type);
+    const int64_t origin = 0;
+    for (int64_t i = 0; i < count; i++) {
+        locate_rows(at, 1);
+        kernels->gather(
+            &(pd_scattered){(void *)at->job->before, 1, u->extent[1], &origin, at->positions},
+            pd_advance(u->type, at->buffer, i * u->extent[1]), 0);
+    }
+    const polyad_tensor fibres = polyad_matrix_view(u->type, at->buffer, count, u->extent[1]);
+    const polyad_tensor products = polyad_matrix_view(u->type, after, count, u->extent[0]);
+    return pd_matmul(&fibres, &at->job->plan->transposed_u, &products);
 }
 
 static polyad_status step_rows(void *context, int64_t piece, int worker) {
@@ -64,39 +116,30 @@ static polyad_status step_rows(void *context, int64_t piece, int worker) {
     const transform_step *job = context;
     const transform *plan = job->plan;
     const polyad_type type = plan->from->type;
-    const pd_kernels *kernels = pd_kernels_for(type);
     const int64_t dimension = plan->old_indices.dimension;
-    const int remaining = plan->order - job->step;
-    const int64_t rows = pd_packing_size(&plan->old_indices, remaining - 1);
+    const int kept = plan->order - job->step - 1;
+    const int64_t rows = pd_packing_size(&plan->old_indices, kept);
     const int64_t row_before = pd_packing_size(&plan->new_indices, job->step) * job->width;
     const int64_t row_after = pd_packing_size(&plan->new_indices, job->step + 1) * job->width;
-    const int64_t block = pd_min(
-        row_before, pd_round_up(BLOCK_BYTES / pd_bytes(type) / dimension + 1, PD_MAX_TILE_COLUMNS));
     PD_AUTO(pd_scope) scope = {0};
-    int64_t *positions = pd_scope_array(&scope, dimension, sizeof *positions);
-    int64_t *columns = pd_scope_array(&scope, block, sizeof *columns);
-    polyad_tensor gathered = pd_scope_matrix(&scope, type, dimension, block);
-    const polyad_tensor products =
-        pd_scope_matrix(&scope, type, plan->new_indices.dimension, block);
+    step_cursor at = {job,
+                      {0},
+                      pd_scope_array(&scope, dimension, sizeof(int64_t)),
+                      pd_scope_array(&scope, plan->new_indices.dimension, sizeof(int64_t)),
+                      pd_scope_zeros(&scope, dimension * FIBRES_TOGETHER, (size_t)pd_bytes(type))};
     PD_TRY(scope.status);
-    for (int64_t j = 0; j < block; j++)
-        columns[j] = j;
-    const int64_t first_row = pd_piece_start(rows, job->pieces, piece);
-    int64_t multiset[POLYAD_MAX_ORDER] = {0};
-    pd_packing_multiset(&plan->old_indices, remaining - 1, first_row, multiset);
-    for (int64_t row = first_row; row < pd_piece_start(rows, job->pieces, piece + 1); row++) {
-        pd_packing_insertions(&plan->old_indices, remaining, multiset, 0, positions);
-        for (int64_t i = 0; i < dimension; i++)
-            positions[i] *= row_before;
-        for (int64_t first = 0; first < row_before; first += block) {
-            gathered.extent[1] = pd_min(block, row_before - first);
-            kernels->gather(&(pd_scattered){pd_advance(type, job->before, first), dimension,
-                                            gathered.extent[1], positions, columns},
-                            gathered.data, block);
-            PD_TRY(extend(job, &gathered, first, &products,
-                          pd_advance(type, job->after, row * row_after)));
-        }
-        pd_multiset_next(remaining - 1, dimension, multiset);
+    for (int64_t b = 0; b < plan->new_indices.dimension; b++)
+        at.starts[b] =
+            pd_packing_count(&plan->new_indices, job->step + 1, b) * job->width * pd_parts(type);
+    const int64_t first = pd_piece_start(rows, job->pieces, piece);
+    const int64_t end = pd_piece_start(rows, job->pieces, piece + 1);
+    pd_packing_multiset(&plan->old_indices, kept, first, at.multiset);
+    for (int64_t row = first; row < end; row += row_before == 1 ? FIBRES_TOGETHER : 1) {
+        void *after = pd_advance(type, job->after, row * row_after);
+        if (row_before == 1)
+            PD_TRY(extend_fibres(&at, pd_min(FIBRES_TOGETHER, end - row), after));
+        else
+            extend_row(&at, row_before, after);
     }
     return POLYAD_OK;
 }
@@ -154,12 +197,15 @@ polyad_status pd_transform_columns(int order, const polyad_tensor *from, const p
                       pd_packing_new(&scope, order, u->extent[1]),
                       pd_packing_new(&scope, order, u->extent[0]),
                       pd_scope_matrix(&scope, from->type, u->extent[0], u->extent[1]),
+                      pd_scope_matrix(&scope, from->type, u->extent[1], u->extent[0]),
                       from,
                       to};
     PD_TRY(scope.status);
     polyad_tensor reversed = pd_range(u, 0, u->extent[0] - 1, u->extent[0]);
     reversed.stride[0] = -u->stride[0];
     pd_copy(&reversed, &plan.reversed_u);
+    reversed = pd_transposed(&reversed);
+    pd_copy(&reversed, &plan.transposed_u);
     plan.widest = pd_even_block(from->extent[1], TENSORS_TOGETHER, PD_MAX_TILE_ROWS);
     const int64_t groups = pd_divide_up(from->extent[1], plan.widest);
     const int workers =

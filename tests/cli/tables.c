@@ -50,10 +50,10 @@ Test(tables, every_usual_spelling_gives_the_clean_result) {
         {"\"u\" \"v\" \"w\"\n", "\"N\" A B C\n", "%.4f", false, "u"},
         {"stamp\tp\tq\tr\tnote\n", "2026-01-01 10:00:T\tA\tB\tC\tok\n", "%.4f", false, "p"},
         {"date,101,205,317\n", "2026-01-N,A,B,C\n", "%.4f", false, "101"},
-{",time,a,b,c\n", "7,T,A,B,C\n", "%.4f", false, "a"},
-{"Device,Acme,v2\na,b,c\n", "A,B,C\n", "%.4f", false, "a"},
-{"a b c\nmV mV mV\n", "A B C\n", "%.4f", false, "a"},
-{"p,state,q,r,Time (s)\n", "A,rest,B,C,T\n", "%.4f", false, "p"},
+        {",time,a,b,c\n", "7,T,A,B,C\n", "%.4f", false, "a"},
+        {"Device,Acme,v2\na,b,c\n", "A,B,C\n", "%.4f", false, "a"},
+        {"a b c\nmV mV mV\n", "A B C\n", "%.4f", false, "a"},
+        {"p,state,q,r,Time (s)\n", "A,rest,B,C,T\n", "%.4f", false, "p"},
     };
     const polyad_tensor *x = mixed(independent_sources(ROWS, 3), mixing_of_condition(3, 3, 3));
     EACH_INDEX (index, x)
@@ -91,9 +91,9 @@ Test(tables, a_fault_is_named_with_its_place) {
         {"1,234\t999\n12\t2,345\n7\t8\n", "--decimal"},
         {"\xb5V,b\n1.5,2\n3,1\n2,7\n", "UTF-8"},
         {"1.234\t999\n12\t2.345\n7\t8\n", "--decimal"},
-{"1.5,2,1\n#NAME?,4,1\n5,6,2\n7,8,0\n", "line 2, column 1"},
-{"1.5,,\n3,4,1\n5,6,2\n7,8,0\n", "line 1, column 2 is empty"},
-{"a,b\n", "no row of numbers"},
+        {"1.5,2,1\n#NAME?,4,1\n5,6,2\n7,8,0\n", "line 2, column 1"},
+        {"1.5,,\n3,4,1\n5,6,2\n7,8,0\n", "line 1, column 2 is empty"},
+        {"a,b\n", "no row of numbers"},
         {"", "empty"},
     };
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {

@@ -119,14 +119,15 @@ static polyad_tensor *strided(polyad_type type, int order, const int64_t *extent
     int64_t stride[POLYAD_MAX_ORDER] = {0};
     int64_t span = style > 1 && below(4) == 0 ? 2 : 1;
     int64_t origin = 0;
+    const polyad_tensor shape = polyad_tensor_view(type, NULL, order, extent, NULL);
     for (int i = order - 1; i >= 0; i--) {
         const int n = style == 0 ? i : modes[i];
         const int64_t twist = style > 1 ? below(order > 6 ? 24 : 8) : -1;
         if (twist == 0 && may_repeat)
             continue;
         stride[n] = twist == 1 ? -span : span;
-        origin += twist == 1 && extent[n] > 0 ? span * (extent[n] - 1) : 0;
-        span *= extent[n] + (twist == 2 || extent[n] == 0);
+        origin += twist == 1 && shape.extent[n] > 0 ? span * (shape.extent[n] - 1) : 0;
+        span *= shape.extent[n] + (twist == 2 || shape.extent[n] == 0);
     }
     const size_t bytes = polyad_type_size(type);
     polyad_tensor *x = empty();
