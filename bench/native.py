@@ -67,6 +67,63 @@ class Convergence(Structure):
     _fields_ = (("stop", c_int), ("iterations", c_int64), ("residual", c_double))
 
 
+class Control(Structure):
+    PROGRESS = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int64, c_double)
+    _fields_ = (
+        ("tolerance", c_double),
+        ("max_iterations", c_int64),
+        ("progress", PROGRESS),
+        ("context", c_void_p),
+    )
+
+
+class TuckerOptions(Structure):
+    _fields_ = (
+        ("ranks", ctypes.POINTER(c_int64)),
+        ("relative_error", c_double),
+        ("sequential", c_bool),
+        ("control", Control),
+    )
+
+
+class TuckerModel(Structure):
+    _fields_ = (
+        ("core", Tensor),
+        ("factors", Tensor * 16),
+        ("singular_values", Tensor * 16),
+        ("relative_error", c_double),
+        ("convergence", Convergence),
+    )
+
+
+class CpOptions(Structure):
+    _fields_ = (("starts", c_int64), ("seed", c_int64), ("control", Control))
+
+
+class CpModel(Structure):
+    _fields_ = (
+        ("order", c_int),
+        ("weights", Tensor),
+        ("factors", Tensor * 16),
+        ("relative_error", c_double),
+        ("is_degenerate", c_bool),
+        ("convergence", Convergence),
+    )
+
+
+class Diagonalization(Structure):
+    _fields_ = (
+        ("order", c_int),
+        ("rotation", Tensor),
+        ("diagonals", Tensor),
+        ("criterion", c_double),
+        ("off_diagonal", c_double),
+        ("relative_error", c_double),
+        ("starts_at_best", c_int64),
+        ("convergence", Convergence),
+    )
+
+
 class IcaReport(Structure):
     _fields_ = (
         ("method", c_int),
@@ -110,10 +167,6 @@ def bind(name: str, *arguments: Any) -> Callable[[], None]:
 def tensors(*arrays: Array) -> Any:
     """A C array of views; the caller keeps the arrays alive."""
     return (Tensor * len(arrays))(*map(Tensor.of, arrays))
-
-
-def integers(*values: int) -> Any:
-    return (c_int * len(values))(*values)
 
 
 def bind_new(name: str, *arguments: Any) -> tuple[Callable[[], None], Tensor]:

@@ -5,7 +5,17 @@ import sys
 
 from native import library  # first: it prepares the environment for NumPy
 
-SUITES = ("jade", "cumulant", "mode_product", "permute", "contract", "packed", "small")
+SUITES = (
+    "jade",
+    "cumulant",
+    "mode_product",
+    "permute",
+    "contract",
+    "packed",
+    "small",
+    "decompose",
+    "diagonalize",
+)
 
 
 def main(names: list[str]) -> None:

@@ -1,10 +1,13 @@
 """Timing beside peers, the machine's limits, and result tables."""
 
+import ctypes
 import functools
 import math
+import re
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
@@ -58,6 +61,20 @@ def read_bandwidth() -> float:
     """Bytes per second of NumPy's scalar product: what bounds work that mostly reads."""
     x = np.ones(1 << 24)
     return x.nbytes / race({"read": lambda: x @ x}, rounds=4)["read"]
+
+
+def peak_megabytes(run: Callable[[], object]) -> float:
+    """How far resident memory rises during a run."""
+
+    def resident(field: str) -> float:
+        found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
+        return int(found[1]) / 1e3 if found else math.nan
+
+    ctypes.CDLL(None).malloc_trim(0)  # or the run would reuse memory that is resident already
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = resident("VmRSS")
+    run()
+    return resident("VmHWM") - before
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -33,3 +33,10 @@ void pd_arrange_columns(const polyad_tensor *x, const int64_t *order, const pd_s
             pd_set_entry(out, i, j,
                          phases ? pd_entry(x, i, order[j]) * phases[j] : pd_entry(x, i, order[j]));
 }
+
+void pd_fix_phases(const polyad_tensor *x) {
+    for (int64_t j = 0; j < x->extent[1]; j++) {
+        const polyad_tensor column = pd_select(x, 1, j);
+        pd_map_tensors(PD_SCALE, pd_canonical_phase(&column), &column, 0, NULL, &column);
+    }
+}

@@ -13,3 +13,6 @@ pd_scalar pd_canonical_phase(const polyad_tensor *vector);
 // Column j of `out` is column order[j] of x, times phases[j] unless that is NULL.
 void pd_arrange_columns(const polyad_tensor *x, const int64_t *order, const pd_scalar *phases,
                         const polyad_tensor *out);
+
+// Gives each column its canonical phase.
+void pd_fix_phases(const polyad_tensor *x);

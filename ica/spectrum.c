@@ -1,5 +1,6 @@
 #include "ica/spectrum.h"
 
+#include "tensor/linalg/gram.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/moments.h"
@@ -7,65 +8,48 @@
 #include <math.h>
 #include <string.h>
 
-// A covariance whose eigenvalues spread wider than this has lost too many digits.
-static const double WIDEST_SPREAD = 1e6;
-static const double SHIFT = 1e-14;          // keeps the first whitening finite
 static const double ROUNDING_BUDGET = 0.01; // of a channel's variance
 
-// covariance = root root', where root's columns are orthogonal with the norms `roots`. If the
-// eigenvalues spread too wide to be accurate, `shift` times the largest is added to them.
-static polyad_status split(const polyad_tensor *covariance, double shift, const polyad_tensor *root,
-                           double *roots, bool *is_accurate) {
-    const int64_t n = covariance->extent[0];
-    PD_TRY(pd_eigh(covariance, roots, root));
-    *is_accurate = roots[n - 1] * WIDEST_SPREAD > roots[0];
-    const double added = *is_accurate ? 0 : shift * roots[0];
-    for (int64_t i = 0; i < n; i++)
-        roots[i] = sqrt(fmax(roots[i], 0) + added);
-    pd_scale_mode(root, 1, roots, root);
-    return POLYAD_OK;
+// The channels that vary, scaled to unit deviation.
+typedef struct {
+    pd_feed feed;
+    polyad_tensor standardizer, projection;
+} standard_channels;
+
+static polyad_status measure_again(const void *context, const polyad_tensor *whitener,
+                                   const polyad_tensor *gram) {
+    const standard_channels *channels = context;
+    pd_feed feed = channels->feed;
+    feed.projection = &channels->projection;
+    PD_TRY(pd_matmul(whitener, &channels->standardizer, feed.projection));
+    return pd_covariance(&feed, gram);
 }
 
-// Finds a factor with factor factor' = covariance, as accurate as an SVD of the samples would be:
-// where the covariance is ill-conditioned, the samples are roughly whitened and measured again.
+// factor factor' = covariance, with a column for each channel that varies.
 static polyad_status find_factor(const polyad_source *source, const pd_spectrum *spectrum,
                                  const polyad_tensor *covariance, const polyad_tensor *factor) {
     const int64_t channels = factor->extent[0];
     const int64_t n = factor->extent[1];
     const polyad_type type = factor->type;
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor standardizer = pd_scope_matrix(&scope, type, n, channels);
+    const standard_channels standard = {pd_standard_feed(source, &spectrum->survey),
+                                        pd_scope_matrix(&scope, type, n, channels),
+                                        pd_scope_matrix(&scope, type, n, channels)};
     const polyad_tensor restorer = pd_scope_matrix(&scope, type, channels, n);
-    const polyad_tensor whitener = pd_scope_matrix(&scope, type, n, channels);
-    const polyad_tensor small = pd_scope_matrix(&scope, type, n, n);
+    const polyad_tensor correlation = pd_scope_matrix(&scope, type, n, n);
     const polyad_tensor root = pd_scope_matrix(&scope, type, n, n);
-    double *roots = pd_scope_array(&scope, n, sizeof *roots);
     PD_TRY(scope.status);
-    pd_fill(0, &standardizer);
+    pd_fill(0, &standard.standardizer);
     pd_fill(0, &restorer);
     for (int64_t c = 0, i = 0; c < channels; c++) {
         if (spectrum->deviation[c] > 0) {
-            pd_set_entry(&standardizer, i, c, 1 / spectrum->deviation[c]);
+            pd_set_entry(&standard.standardizer, i, c, 1 / spectrum->deviation[c]);
             pd_set_entry(&restorer, c, i++, spectrum->deviation[c]);
         }
     }
-    bool is_accurate = false;
-    PD_TRY(pd_matmul(&standardizer, covariance, &whitener));
-    PD_TRY(pd_matmul_adjoint(&whitener, &standardizer, &small));
-    PD_TRY(split(&small, SHIFT, &root, roots, &is_accurate));
-    PD_TRY(pd_matmul(&restorer, &root, factor));
-    if (is_accurate)
-        return POLYAD_OK;
-
-    for (int64_t i = 0; i < n; i++)
-        roots[i] = 1 / (roots[i] * roots[i]);
-    PD_TRY(pd_adjoint_matmul(&root, &standardizer, &whitener));
-    pd_scale_mode(&whitener, 0, roots, &whitener);
-    pd_feed feed = pd_standard_feed(source, &spectrum->survey);
-    feed.projection = &whitener;
-    PD_TRY(pd_covariance(&feed, &small));
-    PD_TRY(split(&small, 0, &root, roots, &is_accurate));
-    pd_copy(factor, &restorer);
+    PD_TRY(pd_matmul(&standard.standardizer, covariance, &standard.projection));
+    PD_TRY(pd_matmul_adjoint(&standard.projection, &standard.standardizer, &correlation));
+    PD_TRY(pd_gram_root(&correlation, measure_again, &standard, &root));
     return pd_matmul(&restorer, &root, factor);
 }
 

@@ -1,5 +1,10 @@
 test_sources = files(
+  'decomp/cp.c',
+  'decomp/diagonalize.c',
+  'decomp/eigenpairs.c',
   'decomp/joint_diagonalize.c',
+  'decomp/symmetric_cp.c',
+  'decomp/tucker.c',
   'ica/jade.c',
   'ica/storage.c',
   'ica/whitening.c',

@@ -1,15 +1,12 @@
 """The fourth cumulant beside NumPy's SYRK of all pair products, and its use of memory."""
 
-import ctypes
 import math
-import re
-from pathlib import Path
 
 import numpy as np
 
 from native import Array, Ica, Source, Symmetric, Tensor, bind_fresh
 from suites.data import mixture
-from timing import check_close, dgemm_rate, duration, race, row, table
+from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
 
 
 def numpy_cumulant(x: Array) -> Array:
@@ -46,23 +43,10 @@ def compare(channels: int, samples: int, dtype: type) -> None:
     )
 
 
-def resident_megabytes(field: str) -> float:
-    found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    return int(found[1]) / 1e3 if found else math.nan
-
-
 def extra_memory(samples: int) -> None:
     x = mixture(32, samples)
-    fit = bind_fresh("polyad_ica_fit", "polyad_ica_free", Ica(), x, None)
-    ctypes.CDLL(None).malloc_trim(0)  # or the fit would reuse memory that is already resident
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = resident_megabytes("VmRSS")
-    fit()
-    row(
-        f"32 x {samples:,}",
-        f"{x.nbytes / 1e6:.0f} MB",
-        f"{resident_megabytes('VmHWM') - before:.0f} MB",
-    )
+    peak = peak_megabytes(bind_fresh("polyad_ica_fit", "polyad_ica_free", Ica(), x, None))
+    row(f"32 x {samples:,}", f"{x.nbytes / 1e6:.0f} MB", f"{peak:.0f} MB")
 
 
 def run() -> None:

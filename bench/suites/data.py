@@ -1,7 +1,9 @@
-"""Inputs that several suites use."""
+"""Inputs and peers that several suites use."""
 
 import math
 import os
+import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from native import Array
+from timing import THREADS
 
 SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -43,3 +46,15 @@ def random_shape(random: np.random.Generator, order: int, size: float) -> list[i
 
 def describe(x: Array) -> str:
     return " x ".join(map(str, x.shape)) + ("" if x.dtype == np.float64 else f", {x.dtype}")
+
+
+def run_r(script: str, x: Array, *arguments: object) -> tuple[float, Array]:
+    """Runs a script on x's doubles. It prints its seconds and writes doubles of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        x.astype(np.float64).tofile(f"{folder}/x")
+        words = [Path(__file__).with_name(script), f"{folder}/x", *arguments, f"{folder}/y"]
+        environment = os.environ | {"OMP_NUM_THREADS": str(THREADS)}
+        seconds = subprocess.check_output(
+            [os.environ["POLYAD_RSCRIPT"], *map(str, words)], env=environment
+        )
+        return float(seconds), np.fromfile(f"{folder}/y")

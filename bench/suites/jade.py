@@ -1,28 +1,11 @@
 """Whole JADE fits beside R's two, with scikit-learn's FastICA for scale."""
 
-import os
-import subprocess
-import tempfile
-from pathlib import Path
-
 import numpy as np
 from sklearn.decomposition import FastICA
 
 from native import Array, Ica, bind_fresh
-from suites.data import SHARED_DATA, mixture
-from timing import THREADS, check, duration, race, row, table
-
-
-def run_r(peer: str, x: Array, components: int) -> tuple[float, Array]:
-    script = Path(__file__).with_suffix(".R")
-    with tempfile.TemporaryDirectory() as folder:
-        x.astype(np.float64).tofile(f"{folder}/x")
-        sizes = map(str, (*x.shape, components))
-        seconds = subprocess.check_output(
-            [os.environ["POLYAD_RSCRIPT"], str(script), peer, f"{folder}/x", *sizes, f"{folder}/w"],
-            env=os.environ | {"OMP_NUM_THREADS": str(THREADS)},
-        )
-        return float(seconds), np.fromfile(f"{folder}/w").reshape(components, -1)
+from suites.data import SHARED_DATA, mixture, run_r
+from timing import check, duration, race, row, table
 
 
 def criterion(x: Array, unmixing: Array) -> float:
@@ -48,9 +31,12 @@ def compare(name: str, x: Array, peers: tuple[str, ...]) -> None:
     check(np.isclose(ours, model.report.criterion, rtol=1e-5), f"the criterion of {name}")
     peer_times = {}
     for peer in peers:
-        peer_times[peer], unmixing = run_r(peer, x, components)
+        peer_times[peer], unmixing = run_r("jade.R", x, peer, *x.shape, components)
         # Real EEG has local maxima that lie 2e-5 apart.
-        check(ours >= criterion(x, unmixing) * (1 - 1e-4), f"{peer} does better on {name}")
+        check(
+            ours >= criterion(x, unmixing.reshape(components, -1)) * (1 - 1e-4),
+            f"{peer} does better on {name}",
+        )
     best = min(peer_times, key=peer_times.__getitem__)
     speedup = f"{peer_times[best] / times['ours']:.0f}"
     row(

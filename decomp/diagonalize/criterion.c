@@ -12,6 +12,7 @@ static const double LEAST_STIFFNESS = 0.02;
 // Each matrix has a column for each row of W.
 typedef struct {
     const pd_stack *stack;
+    pd_contractor contractor; // for a single tensor
     pd_powers powers;
     polyad_tensor diagonals;   // one row for each tensor
     polyad_tensor combination; // the tensors weighted by those diagonal entries
@@ -20,18 +21,38 @@ typedef struct {
     polyad_tensor stiffness; // each pair's curvature, relative to that of a diagonal stack
 } stack_criterion;
 
-static polyad_status evaluate(void *context, pd_point *point) {
-    const stack_criterion *work = context;
+static polyad_status find_slopes(const stack_criterion *work, const polyad_tensor *vectors) {
     const pd_stack *stack = work->stack;
-    const int64_t n = stack->dimension;
-    const polyad_tensor vectors = pd_transposed(&point->w);
     const polyad_tensor *powers = &work->powers.table[stack->order];
-    pd_powers_fill(&work->powers, &vectors);
+    pd_powers_fill(&work->powers, vectors);
     pd_scale_mode(powers, 0, stack->multiplicities, powers);
     PD_TRY(pd_adjoint_matmul(&stack->entries, powers, &work->diagonals));
     PD_TRY(pd_matmul(&stack->entries, &work->diagonals, &work->combination));
     pd_scale_mode(&work->combination, 0, stack->multiplicities, &work->combination);
     pd_powers_gradient(&work->powers, &work->combination, &work->slopes);
+    return POLYAD_OK;
+}
+
+// One tensor needs no combination, and so no powers of its full order.
+static polyad_status find_slopes_of_one(const stack_criterion *work, const polyad_tensor *vectors) {
+    double *factors = work->diagonals.data;
+    PD_TRY(pd_contractor_run(&work->contractor, vectors, &work->slopes));
+    for (int64_t i = 0; i < vectors->extent[1]; i++) {
+        const polyad_tensor vector = pd_select(vectors, 1, i);
+        const polyad_tensor slope = pd_select(&work->slopes, 1, i);
+        factors[i] = work->stack->order * creal(pd_dot(&vector, &slope));
+    }
+    pd_scale_mode(&work->slopes, 1, factors, &work->slopes);
+    return POLYAD_OK;
+}
+
+static polyad_status evaluate(void *context, pd_point *point) {
+    const stack_criterion *work = context;
+    const pd_stack *stack = work->stack;
+    const int64_t n = stack->dimension;
+    const polyad_tensor vectors = pd_transposed(&point->w);
+    PD_TRY(stack->entries.extent[1] == 1 ? find_slopes_of_one(work, &vectors)
+                                         : find_slopes(work, &vectors));
     PD_TRY(pd_matmul(&point->w, &work->slopes, &work->b));
 
     // The diagonal of b is the order times each row's share of the value.
@@ -81,9 +102,15 @@ polyad_status pd_stack_ascend(const pd_stack *stack, double tolerance, pd_monito
     const int64_t n = stack->dimension;
     PD_AUTO(pd_scope) scope = {0};
     stack_criterion work = {stack};
-    pd_powers_new(&scope, POLYAD_F64, stack->order, n, n, &work.powers);
+    if (stack->entries.extent[1] == 1) {
+        PD_TRY(pd_contractor_new(
+            &scope, &(polyad_symmetric){stack->order, n, pd_select(&stack->entries, 1, 0)}, 1, n,
+            &work.contractor));
+    } else {
+        pd_powers_new(&scope, POLYAD_F64, stack->order, n, n, &work.powers);
+        work.combination = pd_scope_matrix(&scope, POLYAD_F64, stack->entries.extent[0], n);
+    }
     work.diagonals = pd_scope_matrix(&scope, POLYAD_F64, stack->entries.extent[1], n);
-    work.combination = pd_scope_matrix(&scope, POLYAD_F64, stack->entries.extent[0], n);
     work.slopes = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     work.b = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     work.stiffness = pd_scope_matrix(&scope, POLYAD_F64, n, n);

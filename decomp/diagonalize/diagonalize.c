@@ -1,132 +1,216 @@
-// Chooses between the two engines, and reads the result off the rotated stack.
+// Runs the starts, and reads the result off the best.
 #include "decomp/canonical.h"
+
 #include "decomp/diagonalize/stack.h"
+#include "tensor/dense/random.h"
+#include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
-#include <polyad/decomp/diagonalize.h>
+#include <polyad/decomp/cp.h>
 
 #include <math.h>
 
 enum {
-    DEFAULT_ITERATIONS = 5000,
-    OPENING_SWEEPS = 2,
-    LARGEST_JACOBI_DIMENSION = 5
+    DEFAULT_ITERATIONS = 5000
 };
 
 static const double DEFAULT_TOLERANCE = 1e-7;
 
-// Jacobi's first sweeps are the fastest way to get close, and on clean stacks it finishes in a few
-// more. Whenever it slows down the quasi-Newton engine takes over for a stretch.
-static bool should_ascend(const pd_stack *stack, polyad_route route, int64_t sweeps, pd_sweep last,
-                          pd_sweep before) {
-    if (route != POLYAD_ROUTE_AUTO)
-        return route == POLYAD_ROUTE_QUASI_NEWTON;
-    const bool is_slow = last.largest_angle > before.largest_angle / 5;
-    const bool is_costly = last.rotations > stack->dimension;
-    return stack->dimension > LARGEST_JACOBI_DIMENSION && sweeps >= OPENING_SWEEPS && is_slow &&
-           (is_costly || sweeps % 8 == 0);
-}
-
-static polyad_status solve(const pd_stack *stack, polyad_route route, pd_monitor *monitor) {
-    const double tolerance = monitor->control.tolerance;
-    pd_sweep last = {.largest_angle = M_PI / 4};
-    pd_sweep before = last;
-    for (int64_t sweeps = 0;; sweeps++) {
-        if (should_ascend(stack, route, sweeps, last, before))
-            PD_TRY(pd_stack_ascend(
-                stack, fmax(fmax(tolerance / 4, 1e-12), pow(last.largest_angle, 2) / 100),
-                monitor));
-        if (!pd_monitor_proceed(monitor, last.largest_angle))
-            return POLYAD_OK;
-        before = last;
-        PD_TRY(pd_jacobi_sweep(stack, tolerance, &last));
-        if (last.rotations == 0) {
-            pd_monitor_stop(monitor, POLYAD_CONVERGED, last.largest_angle);
-            return POLYAD_OK;
-        }
-    }
-}
+// In double precision.
+typedef struct {
+    polyad_tensor rotation, diagonals;
+    double *strengths; // each row's share of the criterion
+} optimum;
 
 static double off_diagonal_squares(const pd_stack *stack) {
     double sum = 0;
     for (int64_t e = 0; e < stack->entries.extent[0]; e++) {
-        const polyad_tensor row = pd_select(&stack->entries, 0, e);
-        sum +=
-            stack->multiplicities[e] > 1 ? stack->multiplicities[e] * creal(pd_dot(&row, &row)) : 0;
+        const double *row = pd_at(&stack->entries, e, 0);
+        sum += stack->multiplicities[e] > 1
+                   ? stack->multiplicities[e] * pd_real_dot(stack->entries.extent[1], row, row)
+                   : 0;
     }
     return sum;
 }
 
-static polyad_status read_result(const pd_stack *stack, polyad_type type,
-                                 polyad_diagonalization *result) {
-    const int64_t n = stack->dimension;
-    const int64_t count = stack->entries.extent[1];
-    PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor diagonals = pd_scope_matrix(&scope, POLYAD_F64, count, n);
-    double *strengths = pd_scope_zeros(&scope, n, sizeof *strengths);
-    int64_t *order = pd_scope_array(&scope, n, sizeof *order);
-    pd_scalar *signs = pd_scope_array(&scope, n, sizeof *signs);
-    PD_TRY(scope.status);
-    PD_TRY(pd_tensor_new(type, 2, (int64_t[]){n, n}, &result->rotation));
-    PD_TRY(pd_tensor_new(type, 2, (int64_t[]){count, n}, &result->diagonals));
-    double total = 0;
-    for (int64_t i = 0; i < n; i++) {
-        for (int64_t k = 0; k < count; k++) {
-            const double entry =
-                *pd_at(&stack->entries, pd_stack_diagonal_row(stack, i), k) + stack->traces[k];
-            strengths[i] += entry * entry;
-            *pd_at(&diagonals, k, i) = entry * stack->norm;
-        }
-        total += strengths[i];
+static void read_optimum(const pd_stack *stack, const optimum *found,
+                         polyad_diagonalization *result) {
+    pd_stack_read_rotation(stack, &found->rotation);
+    pd_stack_read_diagonals(stack, &found->diagonals);
+    for (int64_t i = 0; i < stack->dimension; i++) {
+        const polyad_tensor column = pd_select(&found->diagonals, 1, i);
+        found->strengths[i] = pd_norm(&column);
     }
-    const double off_diagonal = off_diagonal_squares(stack);
-    result->criterion = total * stack->norm * stack->norm;
-    result->off_diagonal = off_diagonal > 0 ? off_diagonal / (off_diagonal + total) : 0;
+    const double on = pd_norm(&found->diagonals);
+    const double off = sqrt(off_diagonal_squares(stack)) * stack->norm;
+    result->criterion = on * on;
+    result->relative_error = off > 0 ? off / hypot(on, off) : 0;
+    result->off_diagonal = pow(result->relative_error, 2);
+}
 
-    pd_order_falling(n, strengths, order);
-    for (int64_t i = 0; i < n; i++) {
-        const polyad_tensor row = pd_select(&stack->rotation, 0, order[i]);
-        signs[i] = pd_canonical_phase(&row);
+static polyad_status choose_start(const polyad_diagonalize_options *options, int64_t start,
+                                  const polyad_tensor *rotation) {
+    if (start > 0)
+        pd_random_normal(pd_random_stream(options->seed, (uint64_t)start), rotation);
+    else
+        pd_copy(options->start, rotation);
+    return pd_orthonormalize(rotation, rotation);
+}
+
+static polyad_status run_starts(const pd_stack_input *input,
+                                const polyad_diagonalize_options *options, pd_stack *stack,
+                                const optimum *best, polyad_diagonalization *result) {
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor rotation =
+        pd_scope_matrix(&scope, best->rotation.type, stack->dimension, stack->dimension);
+    PD_TRY(scope.status);
+    double lowest =
+        INFINITY; // the norm off the diagonals, which has more digits than the criterion
+    for (int64_t start = 0;
+         start < pd_max(options->starts, 1) && result->convergence.stop != POLYAD_CANCELLED;
+         start++) {
+        const bool is_turned = start > 0 || options->start;
+        pd_monitor monitor;
+        PD_TRY(
+            pd_monitor_start(&options->control, DEFAULT_TOLERANCE, DEFAULT_ITERATIONS, &monitor));
+        if (is_turned)
+            PD_TRY(choose_start(options, start, &rotation));
+        PD_TRY(pd_stack_load(input, options->weights, is_turned ? &rotation : NULL, stack));
+        PD_TRY(pd_stack_diagonalize(stack, options->route, &monitor));
+        const double left = sqrt(off_diagonal_squares(stack)) * stack->norm;
+        const double slack =
+            fmax(1e-9, pow(100 * monitor.control.tolerance, 2)) * left + 1e-12 * stack->norm;
+        result->starts_at_best =
+            left < lowest - slack ? 1 : result->starts_at_best + (left <= lowest + slack);
+        if (left < lowest - slack) {
+            lowest = left;
+            result->convergence = monitor.convergence;
+            read_optimum(stack, best, result);
+        }
+        if (monitor.convergence.stop == POLYAD_CANCELLED)
+            result->convergence.stop = POLYAD_CANCELLED;
     }
-    const polyad_tensor vectors = pd_transposed(&stack->rotation);
+    if (options->weights) { // the diagonals themselves are not weighted
+        PD_TRY(pd_stack_load(input, NULL, &best->rotation, stack));
+        pd_stack_read_diagonals(stack, &best->diagonals);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status arrange(const optimum *best, polyad_type type,
+                             polyad_diagonalization *result) {
+    const int64_t n = best->rotation.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    int64_t *order = pd_scope_array(&scope, n, sizeof *order);
+    pd_scalar *phases = pd_scope_array(&scope, n, sizeof *phases);
+    PD_TRY(scope.status);
+    PD_TRY(pd_tensor_new(type, 2, best->rotation.extent, &result->rotation));
+    PD_TRY(pd_tensor_new(type, 2, best->diagonals.extent, &result->diagonals));
+    pd_order_falling(n, best->strengths, order);
+    for (int64_t i = 0; i < n; i++) {
+        const polyad_tensor row = pd_select(&best->rotation, 0, order[i]);
+        phases[i] = pd_canonical_phase(&row);
+    }
+    const polyad_tensor vectors = pd_transposed(&best->rotation);
     const polyad_tensor arranged = pd_transposed(&result->rotation);
-    pd_arrange_columns(&vectors, order, signs, &arranged);
-    pd_arrange_columns(&diagonals, order, NULL, &result->diagonals);
+    pd_arrange_columns(&vectors, order, phases, &arranged);
+    pd_arrange_columns(&best->diagonals, order, result->order % 2 ? phases : NULL,
+                       &result->diagonals);
+    return POLYAD_OK;
+}
+
+static polyad_status check_start(const polyad_tensor *start, bool is_complex, int64_t n) {
+    PD_TRY(pd_check_like("the start", start, start->type, 2, (int64_t[]){n, n}));
+    PD_REQUIRE(is_complex || !pd_is_complex(start->type),
+               "a real stack cannot start from a complex rotation");
+    PD_TRY(pd_check_finite("start", start));
+    PD_AUTO(pd_scope) scope = {0};
+    double *values = pd_scope_array(&scope, n, sizeof *values);
+    PD_TRY(scope.status);
+    PD_TRY(pd_svd(start, NULL, values, NULL));
+    PD_REQUIRE(values[0] < 1.01 && values[n - 1] > 0.99,
+               "the start is no rotation: its singular values run from %.3g to %.3g", values[n - 1],
+               values[0]);
+    return POLYAD_OK;
+}
+
+static polyad_status diagonalize(const pd_stack_input *input, const polyad_tensor *entries,
+                                 const polyad_diagonalize_options *options,
+                                 polyad_diagonalization *result) {
+    const polyad_diagonalize_options settings =
+        options ? *options : (polyad_diagonalize_options){0};
+    const bool is_complex = pd_is_complex(entries->type);
+    PD_REQUIRE_POINTER(result);
+    PD_REQUIRE(polyad_tensor_size(entries) > 0, "the stack is empty");
+    PD_REQUIRE((unsigned)settings.route <= POLYAD_ROUTE_QUASI_NEWTON, "there is no route %d",
+               (int)settings.route);
+    PD_REQUIRE(!is_complex || settings.route != POLYAD_ROUTE_QUASI_NEWTON,
+               "the quasi-Newton route takes real stacks only");
+    PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
+    for (int64_t k = 0; settings.weights && k < input->count; k++)
+        PD_REQUIRE(settings.weights[k] >= 0 && isfinite(settings.weights[k]),
+                   "weight %" PRId64 " is %g", k, settings.weights[k]);
+    PD_TRY(pd_check_finite("stack", entries));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_stack stack;
+    PD_TRY(pd_stack_new(&scope, input, &stack));
+    const int64_t n = stack.dimension;
+    if (settings.start)
+        PD_TRY(check_start(settings.start, is_complex, n));
+    const polyad_type wide = pd_double_type(entries->type);
+    const optimum best = {pd_scope_matrix(&scope, wide, n, n),
+                          pd_scope_matrix(&scope, wide, input->count, n),
+                          pd_scope_array(&scope, n, sizeof(double))};
+    PD_TRY(scope.status);
+    PD_AUTO(polyad_diagonalization) found = {stack.order};
+    PD_TRY(run_starts(input, &settings, &stack, &best, &found));
+    PD_TRY(arrange(&best, entries->type, &found));
+    PD_HAND_OVER(found, result);
     return POLYAD_OK;
 }
 
 polyad_status polyad_diagonalize(const polyad_symmetric *stack,
                                  const polyad_diagonalize_options *options,
                                  polyad_diagonalization *result) {
-    const polyad_diagonalize_options settings =
-        options ? *options : (polyad_diagonalize_options){0};
-    PD_REQUIRE_POINTER(result);
     PD_TRY(pd_check_stack("stack", stack));
-    PD_REQUIRE(stack->order == 2 && !pd_is_complex(stack->entries.type),
-               "the stack must hold real matrices");
-    PD_REQUIRE((unsigned)settings.route <= POLYAD_ROUTE_QUASI_NEWTON, "there is no route %d",
-               (int)settings.route);
-    PD_REQUIRE(polyad_tensor_size(&stack->entries) > 0, "the stack is empty");
-    PD_TRY(pd_check_finite("stack", &stack->entries));
-    pd_monitor monitor;
-    PD_TRY(pd_monitor_start(&settings.control, DEFAULT_TOLERANCE, DEFAULT_ITERATIONS, &monitor));
-    PD_AUTO(pd_scope) scope = {0};
-    pd_stack work;
-    PD_TRY(pd_stack_new(&scope, stack, &work));
-    PD_TRY(solve(&work, settings.route, &monitor));
-    PD_AUTO(polyad_diagonalization) found = {.convergence = monitor.convergence};
-    PD_TRY(read_result(&work, stack->entries.type, &found));
-    PD_HAND_OVER(found, result);
-    return POLYAD_OK;
+    PD_REQUIRE(stack->order >= 2, "tensors of order %d have no diagonal", stack->order);
+    PD_REQUIRE(!pd_is_complex(stack->entries.type),
+               "a packed stack must be real; polyad_joint_diagonalize takes complex matrices");
+    return diagonalize(&(pd_stack_input){stack, NULL, pd_stack_rows(stack).extent[0]},
+                       &stack->entries, options, result);
 }
 
 polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
                                        const polyad_diagonalize_options *options,
                                        polyad_diagonalization *result) {
     PD_TRY(pd_check_order("matrices", matrices, 3));
+    PD_REQUIRE(matrices->extent[1] == matrices->extent[2],
+               "the matrices must be square, but the stack is %s", PD_SHAPE(matrices));
+    if (pd_is_complex(matrices->type))
+        return diagonalize(&(pd_stack_input){NULL, matrices, matrices->extent[0]}, matrices,
+                           options, result);
     PD_AUTO(polyad_symmetric) stack = {0};
     PD_TRY(polyad_symmetric_pack_stack(matrices, &stack));
     return polyad_diagonalize(&stack, options, result);
+}
+
+// The stack is a CP model whose factors are the diagonals and the rotation's rows.
+polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *result,
+                                                 polyad_tensor *out) {
+    PD_REQUIRE_POINTER(result);
+    PD_TRY(pd_check_order("the rotation", &result->rotation, 2));
+    PD_REQUIRE(result->order >= 2 && result->order < POLYAD_MAX_ORDER,
+               "a dense stack cannot hold tensors of order %d", result->order);
+    PD_AUTO(polyad_tensor) conjugate = {0};
+    PD_TRY(polyad_conjugate(&result->rotation, &conjugate));
+    pd_scalar one = 0;
+    pd_set(conjugate.type, &one, 0, 1);
+    polyad_cp_model model = {result->order + 1,
+                             {&one, conjugate.type, 1, {conjugate.extent[0]}},
+                             {pd_view(&result->diagonals)}};
+    for (int n = 1; n <= result->order; n++)
+        model.factors[n] = pd_transposed(n == 1 ? &conjugate : &result->rotation);
+    return polyad_cp_reconstruct(&model, out);
 }
 
 void polyad_diagonalization_free(polyad_diagonalization *result) {

@@ -4,11 +4,16 @@
 #include "decomp/solvers/monitor.h"
 #include "tensor/symmetric/symmetric.h"
 
+#include <polyad/decomp/diagonalize.h>
+
 // Each distinct entry has a row that runs through the stack, so that rotating a pair of indices
-// combines whole rows. Rows are padded with zeros to whole vectors.
+// combines whole rows. Rows of matrices are padded with zeros to whole vectors. Complex matrices
+// are split into Hermitian ones; their imaginary parts follow the real ones in further rows, and
+// so do the rotation's.
 typedef struct {
     int order;
     int64_t dimension;
+    bool is_complex;
     pd_packing packing;
     polyad_tensor entries;  // float64: distinct entries x tensors, in the basis of `rotation`
     polyad_tensor rotation; // float64, padded alike
@@ -17,9 +22,24 @@ typedef struct {
     double *traces; // what was taken off each matrix's diagonal
 } pd_stack;
 
-polyad_status pd_stack_new(pd_scope *scope, const polyad_symmetric *a, pd_stack *stack);
+// A caller's real packed stack, or else its dense complex matrices.
+typedef struct {
+    const polyad_symmetric *packed;
+    const polyad_tensor *matrices;
+    int64_t count;
+} pd_stack_input;
 
-// Changes the basis by a further rotation.
+polyad_status pd_stack_new(pd_scope *scope, const pd_stack_input *input, pd_stack *stack);
+
+// Fills the stack, in the basis of a rotation in double precision. That and `weights` may be NULL.
+polyad_status pd_stack_load(const pd_stack_input *input, const double *weights,
+                            const polyad_tensor *rotation, pd_stack *stack);
+
+// Into float64 or complex128 matrices. The diagonals are in the caller's units.
+void pd_stack_read_rotation(const pd_stack *stack, const polyad_tensor *out);
+void pd_stack_read_diagonals(const pd_stack *stack, const polyad_tensor *out);
+
+// Changes the basis of a real stack by a further rotation.
 polyad_status pd_stack_rotate(const pd_stack *stack, const polyad_tensor *rotation);
 
 // The row of the entry whose indices all equal `index`.
@@ -41,8 +61,16 @@ typedef struct {
     int64_t rotations;
 } pd_sweep;
 
-// Gives each pair in turn its best rotation, if that matters at this tolerance.
-polyad_status pd_jacobi_sweep(const pd_stack *stack, double tolerance, pd_sweep *sweep);
+// Gives each pair of matrix indices in turn its best rotation, if that matters at this tolerance.
+polyad_status pd_sweep_matrices(const pd_stack *stack, double tolerance, pd_sweep *sweep);
 
-// Runs the quasi-Newton engine on the stack's criterion.
+// For higher orders, where turning one pair costs nearly as much as turning all: each round turns
+// the most gainful pairs that share no index.
+polyad_status pd_sweep_tensors(const pd_stack *stack, double tolerance, int64_t rounds,
+                               pd_sweep *sweep);
+
+// Runs the quasi-Newton engine on a real stack's criterion.
 polyad_status pd_stack_ascend(const pd_stack *stack, double tolerance, pd_monitor *monitor);
+
+// Runs both until no pair rotation improves the criterion.
+polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, pd_monitor *monitor);

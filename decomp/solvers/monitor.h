@@ -26,3 +26,12 @@ static inline void pd_monitor_stop(pd_monitor *monitor, polyad_stop stop, double
     monitor->convergence.stop = stop;
     monitor->convergence.residual = residual;
 }
+
+// Records an iteration's residual. Returns whether to go on: it is above the tolerance, and
+// another iteration may start.
+static inline bool pd_monitor_continue(pd_monitor *monitor, double residual) {
+    if (residual > monitor->control.tolerance)
+        return pd_monitor_proceed(monitor, residual);
+    pd_monitor_stop(monitor, POLYAD_CONVERGED, residual);
+    return false;
+}

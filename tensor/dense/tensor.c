@@ -85,12 +85,15 @@ polyad_tensor pd_scope_vector(pd_scope *scope, polyad_type type, int64_t count) 
     return pd_vector_view(type, pd_scope_array(scope, count, (size_t)pd_bytes(type)), count);
 }
 
+polyad_tensor pd_scope_copy(pd_scope *scope, polyad_type type, const polyad_tensor *x) {
+    void *data = pd_scope_array(scope, polyad_tensor_size(x), (size_t)pd_bytes(type));
+    const polyad_tensor copy = polyad_tensor_view(type, data, x->order, x->extent, NULL);
+    if (data)
+        pd_copy(x, &copy);
+    return copy;
+}
+
 polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x) {
-    polyad_tensor dense = polyad_tensor_view(x->type, x->data, x->order, x->extent, NULL);
-    if (pd_same_entries(x, &dense))
-        return dense;
-    dense.data = pd_scope_array(scope, polyad_tensor_size(x), (size_t)pd_bytes(x->type));
-    if (dense.data)
-        pd_copy(x, &dense);
-    return dense;
+    const polyad_tensor dense = polyad_tensor_view(x->type, x->data, x->order, x->extent, NULL);
+    return pd_same_entries(x, &dense) ? dense : pd_scope_copy(scope, x->type, x);
 }

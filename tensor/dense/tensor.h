@@ -11,6 +11,9 @@ polyad_status pd_tensor_new(polyad_type type, int order, const int64_t *extent, 
 polyad_tensor pd_scope_matrix(pd_scope *scope, polyad_type type, int64_t rows, int64_t columns);
 polyad_tensor pd_scope_vector(pd_scope *scope, polyad_type type, int64_t count);
 
+// A row-major copy, of any type, that the scope owns.
+polyad_tensor pd_scope_copy(pd_scope *scope, polyad_type type, const polyad_tensor *x);
+
 // x itself if it is row-major, or else such a copy that the scope owns.
 polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x);
 

@@ -4,8 +4,9 @@
 #include "tensor/engine/map.h"
 
 enum {
-    LITTLE_REUSE = 48
-}; // packing an operand used this few times does not pay
+    LITTLE_REUSE = 48, // packing an operand used this few times does not pay
+    TINY_PRODUCT = 32, // multiplications that take less time than calling a kernel
+};
 
 typedef struct {
     double rows, columns, depth, batch;
@@ -44,6 +45,7 @@ static void transpose(pd_product *product) {
     product->b = a;
     product->conjugate_a = product->conjugate_b;
     product->conjugate_b = conjugate_a;
+    product->triangle = -product->triangle;
 }
 
 static void map_outputs(const pd_product *product, const pd_map *map, bool reads_operands) {
@@ -110,6 +112,11 @@ static polyad_status run_sums(pd_product *product, product_sizes size) {
     product->group[PD_COLUMNS].count = product->group[PD_BATCH].count = 0;
     pd_nest_simplify(rows, PD_A);
     pd_nest_simplify(&product->group[PD_DEPTH], PD_A);
+    // Many tiny products run along the loop that counts them.
+    for (int i = 1; i < rows->count && (double)rows->loop[0].extent * size.depth <= TINY_PRODUCT;
+         i++)
+        if (rows->loop[i].extent > TINY_PRODUCT)
+            pd_nest_move(rows, i, 0);
     const double terms = size.rows * size.columns * size.depth * size.batch;
     return pd_product_divide(product, pd_product_by_sums,
                              terms * (double)pd_parts(product->type) / 2);
@@ -130,7 +137,9 @@ polyad_status pd_product_run(pd_product *product) {
                     true);
         return POLYAD_OK;
     }
-    if (size.rows == 1 || size.columns == 1)
+    const bool is_tiny =
+        size.rows * size.columns * size.depth <= TINY_PRODUCT && pd_is_complex(type);
+    if (size.rows == 1 || size.columns == 1 || is_tiny)
         return run_sums(product, size);
 
     pd_nest *rows = &product->group[PD_ROWS];

@@ -23,6 +23,9 @@ typedef struct {
     const void *a, *b;
     void *c;
     bool conjugate_a, conjugate_b, accumulate;
+    // A Gram matrix needs only one triangle: 1 for column <= row, -1 for the other, 0 for all.
+    // Entries outside it may or may not be written.
+    int triangle;
     pd_nest group[PD_GROUPS];
 } pd_product;
 
@@ -34,6 +37,7 @@ static inline void pd_product_start(pd_product *product, polyad_type type, const
     product->b = b;
     product->c = c;
     product->conjugate_a = product->conjugate_b = product->accumulate = false;
+    product->triangle = 0;
     for (int group = 0; group < PD_GROUPS; group++)
         product->group[group].count = 0;
 }

@@ -8,7 +8,9 @@
 
 // Pieces of columns start on whole vectors, where the loop is long enough.
 enum {
-    ALIGNED_CUT = PD_MAX_LANES
+    ALIGNED_CUT = PD_MAX_LANES,
+    MOST_PARTIAL_SUMS = 1 << 22,
+    LONGEST_SINGLE_SUM = 1 << 16
 };
 
 typedef struct {
@@ -63,6 +65,8 @@ static polyad_status run_piece(void *context, int64_t index, int worker) {
             position /= cuts;
         }
     }
+    if (plan->pieces[PD_ROWS] * plan->pieces[PD_COLUMNS] > 1)
+        piece.triangle = 0;
     return plan->route(&piece);
 }
 
@@ -93,7 +97,9 @@ static int best_group(const division *plan, int64_t factor) {
         if (group == PD_BATCH && size >= (double)factor)
             return group;
         if (group == PD_DEPTH)
-            size = plan->outputs * plan->pieces[group] <= 1 << 22 ? size / 4 : 0;
+            size = plan->outputs * plan->pieces[group] > MOST_PARTIAL_SUMS ? 0
+                   : plan->whole->triangle                                 ? size
+                                                                           : size / 4;
         if (size > best_size) {
             best = group;
             best_size = size;
@@ -123,9 +129,17 @@ static void plan_cuts(division *plan, int workers) {
         cut(plan, best_group(plan, 2), 2);
 }
 
+// Tiles add in their own precision, so a long float32 sum is cut into pieces that stay accurate.
+static bool has_long_single_sum(const pd_product *product, pd_product_route *route,
+                                int64_t pieces) {
+    return pd_is_single(product->type) && route != pd_product_by_sums &&
+           pd_nest_size(&product->group[PD_DEPTH]) / pieces >
+               pd_max(LONGEST_SINGLE_SUM, 32 * pieces);
+}
+
 polyad_status pd_product_divide(const pd_product *product, pd_product_route *route, double cycles) {
     const int workers = pd_workers(cycles);
-    if (workers == 1)
+    if (workers == 1 && !has_long_single_sum(product, route, 1))
         return route(product);
     const polyad_type type = product->type;
     division plan = {.whole = product, .route = route};
@@ -133,6 +147,10 @@ polyad_status pd_product_divide(const pd_product *product, pd_product_route *rou
                    pd_nest_size(&product->group[PD_COLUMNS]) *
                    pd_nest_size(&product->group[PD_BATCH]);
     plan_cuts(&plan, workers);
+    bool can_cut = true;
+    while (can_cut && has_long_single_sum(product, route, plan.pieces[PD_DEPTH]))
+        can_cut = plan.outputs * plan.pieces[PD_DEPTH] <= MOST_PARTIAL_SUMS &&
+                  cut(&plan, PD_DEPTH, 2) > 0;
     const int64_t sums = plan.pieces[PD_DEPTH];
     const int64_t count =
         plan.pieces[PD_ROWS] * plan.pieces[PD_COLUMNS] * plan.pieces[PD_BATCH] * sums;
@@ -140,7 +158,8 @@ polyad_status pd_product_divide(const pd_product *product, pd_product_route *rou
         return pd_parallel(workers, count, run_piece, &plan);
 
     PD_AUTO(pd_scope) scope = {0};
-    plan.partial_sums = pd_scope_array(&scope, sums * plan.outputs, (size_t)pd_bytes(type));
+    plan.partial_sums = (product->triangle ? pd_scope_zeros : pd_scope_array)(
+        &scope, sums * plan.outputs, (size_t)pd_bytes(type));
     PD_TRY(scope.status);
     pd_product dense = *product;
     pd_nest outputs;

@@ -26,6 +26,7 @@ typedef struct {
     const pd_kernels *kernels, *real_kernels;
     int64_t bytes, parts;
     int64_t rows, columns, depth; // of the present blocks
+    int64_t first_row, first_column;
     int64_t *a_rows, *c_rows, *real_c_rows, *a_depth, *b_depth, *b_columns, *c_columns;
     char *packed_a, *packed_b;
     const char *a; // the present block: packed_a, or a itself if its rows are contiguous
@@ -110,6 +111,10 @@ static void multiply_blocks(const workspace *work, pd_upcoming next, void *c, bo
         for (int64_t p = 0; p < work->panel_count; p++) {
             const column_panel *panel = &work->panels[p];
             const int64_t *c_columns = work->c_columns + panel->first;
+            const int64_t below = work->first_row + i - work->first_column - panel->first;
+            if (work->product->triangle > 0 ? below + height <= 0
+                                            : work->product->triangle < 0 && below >= panel->width)
+                continue;
             tile.b = panel->packed;
             tile.b_step = panel->padded_width * parts;
             tile.c = panel->is_contiguous ? (char *)c + c_columns[0] * work->bytes : spare;
@@ -132,6 +137,7 @@ static void sweep_columns(workspace *work, int64_t column_block, const void *b, 
     const pd_nest *columns = &work->product->group[PD_COLUMNS];
     const int64_t total = pd_nest_size(columns);
     for (int64_t j = 0; j < total; j += column_block) {
+        work->first_column = j;
         work->columns = pd_min(column_block, total - j);
         pd_nest_offsets(columns, PD_B, j, work->columns, work->b_columns);
         pd_nest_offsets(columns, PD_C, j, work->columns, work->c_columns);
@@ -198,6 +204,7 @@ polyad_status pd_product_by_packing(const pd_product *product) {
     pd_cursor_start(&batch, &group[PD_BATCH], 0);
     do {
         for (int64_t i = 0; i < rows; i += row_block) {
+            work.first_row = i;
             work.rows = pd_min(row_block, rows - i);
             pd_nest_offsets(&group[PD_ROWS], PD_A, i, work.rows, work.a_rows);
             pd_nest_offsets(&group[PD_ROWS], PD_C, i, work.rows, work.c_rows);

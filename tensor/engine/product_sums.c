@@ -34,9 +34,9 @@ polyad_status pd_product_by_sums(const pd_product *product) {
     pd_nest_append(&outer_kept, &product->group[PD_ROWS], 1);
     pd_nest_append(&outer_summed, &product->group[PD_DEPTH], 1);
 
-    const bool along =
-        kept.extent == 1 || kept.stride[PD_A] == 0 ||
-        (summed.extent > 1 && pd_abs(summed.stride[PD_A]) < pd_abs(kept.stride[PD_A]));
+    const bool along = kept.extent == 1 || kept.stride[PD_A] == 0 ||
+                       (summed.extent > (kept.extent < 16 ? 1 : 4) &&
+                        pd_abs(summed.stride[PD_A]) < pd_abs(kept.stride[PD_A]));
     const pd_loop *row = along ? &kept : &summed;
     const pd_loop *step = along ? &summed : &kept;
     _Alignas(64) char sums[SUM_BYTES];
@@ -52,8 +52,8 @@ polyad_status pd_product_by_sums(const pd_product *product) {
     pd_cursor term;
     pd_cursor_start(&output, &outer_kept, 0);
     pd_cursor_start(&term, &outer_summed, 0);
-    do {
-        for (int64_t first = 0; first < kept.extent; first += block) {
+    for (int64_t first = 0; first < kept.extent; first += block) {
+        do {
             const int64_t count = pd_min(block, kept.extent - first);
             const int64_t a_start = output.offset[PD_A] + first * kept.stride[PD_A];
             const int64_t b_start = output.offset[PD_B] + first * kept.stride[PD_B];
@@ -69,7 +69,7 @@ polyad_status pd_product_by_sums(const pd_product *product) {
             store_sums(product,
                        (pd_strip){1, count, sums, NULL, c, .step = {1, 0, kept.stride[PD_C]}},
                        product->conjugate_a);
-        }
-    } while (pd_cursor_next(&output));
+        } while (pd_cursor_next(&output));
+    }
     return POLYAD_OK;
 }

@@ -4,10 +4,17 @@
 
 #include "tensor/dense/tensor.h"
 
-// a = vectors diag(values) vectors' for a Hermitian a, with the values falling.
+// a = vectors diag(values) vectors' for a Hermitian a, with the values falling. `vectors` may have
+// fewer columns; then it and `values` get only that many leading ones.
 polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tensor *vectors);
 
 // a = left diag(values) right, with the min(rows, columns) values falling. `left` and `right` may
 // have fewer columns and rows than that, and then get the leading ones.
 polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
                      const polyad_tensor *right);
+
+// The pseudo-inverse of a positive semidefinite matrix. `out` may be `a`.
+polyad_status pd_invert_positive(const polyad_tensor *a, const polyad_tensor *out);
+
+// The matrix with orthonormal columns that is nearest to a tall one. `out` may be `a`.
+polyad_status pd_orthonormalize(const polyad_tensor *a, const polyad_tensor *out);

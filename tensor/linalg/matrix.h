@@ -30,6 +30,9 @@ void pd_set_identity(const polyad_tensor *x);
 // The sum of a conj(b) over tensors of one shape, in double precision. It cannot fail.
 pd_scalar pd_dot(const polyad_tensor *a, const polyad_tensor *b);
 
+// Scales each column to unit norm, leaving zero ones, and gives the norms.
+void pd_normalize_columns(const polyad_tensor *x, double *norms);
+
 // The Frobenius norm, free of overflow and underflow.
 double pd_norm(const polyad_tensor *x);
 

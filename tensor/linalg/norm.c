@@ -86,3 +86,12 @@ double pd_norm(const polyad_tensor *x) {
         return sqrt(squares);
     return scaled_norm(x, squares < 1 ? 0x1p600 : 0x1p-600);
 }
+
+void pd_normalize_columns(const polyad_tensor *x, double *norms) {
+    for (int64_t j = 0; j < x->extent[1]; j++) {
+        const polyad_tensor column = pd_select(x, 1, j);
+        norms[j] = pd_norm(&column);
+        if (norms[j] >= DBL_MIN)
+            pd_scale(1 / norms[j], &column, &column);
+    }
+}

@@ -31,6 +31,26 @@ polyad_status pd_mode_product(const polyad_tensor *x, const polyad_tensor *u, in
     return pd_product_run(&product);
 }
 
+polyad_status pd_mode_gram(const polyad_tensor *x, int mode, const polyad_tensor *out) {
+    pd_product product;
+    pd_product_start(&product, x->type, x->data, x->data, out->data);
+    product.conjugate_b = pd_is_complex(x->type);
+    product.triangle = 1;
+    for (int n = 0; n < x->order; n++)
+        if (n != mode)
+            pd_product_add(&product, (pd_loop){x->extent[n], {x->stride[n], x->stride[n], 0}},
+                           true);
+    pd_product_add(&product, (pd_loop){x->extent[mode], {x->stride[mode], 0, out->stride[0]}},
+                   false);
+    pd_product_add(&product, (pd_loop){x->extent[mode], {0, x->stride[mode], out->stride[1]}},
+                   false);
+    PD_TRY(pd_product_run(&product));
+    for (int64_t i = 0; i < out->extent[0]; i++)
+        for (int64_t j = 0; j < i; j++)
+            pd_set_entry(out, j, i, conj(pd_entry(out, i, j)));
+    return POLYAD_OK;
+}
+
 static polyad_status check_factor(const polyad_tensor *x, const polyad_tensor *u, int mode,
                                   polyad_form form) {
     PD_TRY(pd_check_type("the factor", u, x->type));

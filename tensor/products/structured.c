@@ -1,10 +1,6 @@
 // Outer, Kronecker and Khatri-Rao products, and MTTKRP.
 #include "tensor/products/labelled.h"
 
-enum {
-    RANK_LABEL = POLYAD_MAX_ORDER
-};
-
 // Every entry of a times every entry of b, in modes of their own or sharing the output's.
 static polyad_status multiply_spread(const polyad_tensor *a, const polyad_tensor *b,
                                      bool interleaves, int order, const int64_t *extent,
@@ -62,7 +58,7 @@ static polyad_status label_factor(const polyad_tensor *factor, const polyad_tens
     PD_REQUIRE(factor->extent[1] == first->extent[1],
                "factor %d has %" PRId64 " columns, and another %" PRId64, mode, factor->extent[1],
                first->extent[1]);
-    *labelled = (pd_labelled){pd_view(factor), {(uint8_t)mode, RANK_LABEL}};
+    *labelled = pd_label_factor(factor, mode);
     return POLYAD_OK;
 }
 
@@ -78,7 +74,7 @@ polyad_status polyad_khatri_rao(int count, const polyad_tensor *matrices, polyad
         pd_add_mode(&spread, n, matrices[n].extent[0]);
         rows = product_of(rows, matrices[n].extent[0]);
     }
-    pd_add_mode(&spread, RANK_LABEL, matrices->extent[1]);
+    pd_add_mode(&spread, PD_RANK_LABEL, matrices->extent[1]);
     PD_AUTO(polyad_tensor) result = {0};
     PD_TRY(pd_output_open(out, matrices->type, 2, (int64_t[]){rows, matrices->extent[1]}, &result));
     for (int n = 0; n < count; n++)
@@ -111,7 +107,7 @@ polyad_status polyad_mttkrp(const polyad_tensor *x, const polyad_tensor *factors
         pd_output_open(out, x->type, 2, (int64_t[]){x->extent[mode], first->extent[1]}, &result));
     for (int i = 0; i < x->order; i++)
         PD_TRY(pd_check_apart(&result, i ? "a factor" : "x", &operands[i].tensor));
-    PD_TRY(pd_contract_all(x->order, operands, NULL,
-                           &(pd_labelled){pd_view(&result), {(uint8_t)mode, RANK_LABEL}}));
+    const pd_labelled sums = pd_label_factor(&result, mode);
+    PD_TRY(pd_contract_all(x->order, operands, NULL, &sums));
     return pd_output_close(&result, out);
 }

@@ -60,14 +60,7 @@ Test(joint_diagonalize, ends_where_no_pair_rotation_improves) {
         EACH_INDEX (i, &result.diagonals)
             NEAR(get(&result.diagonals, i), get(turned, (int64_t[]){i[0], i[1], i[1]}), 1e-12);
         for (int probe = 0; probe < 300; probe++) {
-            const int64_t p = below(N);
-            const int64_t q = (p + 1 + below(N - 1)) % N;
-            const double angle = (2 * uniform() - 1) * (probe % 2 ? M_PI / 4 : 1e-4);
-            const polyad_tensor *turn = identity(N);
-            set(turn, p, p, cos(angle));
-            set(turn, q, q, cos(angle));
-            set(turn, p, q, sin(angle));
-            set(turn, q, p, -sin(angle));
+            const polyad_tensor *turn = pair_rotation(N, probe % 2 ? M_PI / 4 : 1e-4);
             CHECK(squared_diagonals(times_mode(times_mode(turned, turn, 1), turn, 2)) <
                   result.criterion + 1e-10);
         }
@@ -129,4 +122,86 @@ Test(joint_diagonalize, says_why_it_stopped) {
     REFUSED(polyad_joint_diagonalize(stack, &(polyad_diagonalize_options){.control.tolerance = NAN},
                                      &result),
             ARGUMENT, "tolerance");
+}
+
+// Matrices Q D Q' with complex Q, and real or complex D.
+static polyad_tensor *complex_commuting(int64_t count, const polyad_tensor *q, bool is_hermitian) {
+    const polyad_tensor *stack = zeros(POLYAD_C128, SHAPE(count, q->extent[0], q->extent[0]));
+    const polyad_tensor *values =
+        gaussian(is_hermitian ? POLYAD_F64 : POLYAD_C128, SHAPE(count, q->extent[0]));
+    EACH_INDEX (i, stack)
+        for (int64_t j = 0; j < q->extent[0]; j++)
+            put(stack, i,
+                get(stack, i) +
+                    cell(values, i[0], j) * (cell(q, i[1], j) * conj(cell(q, i[2], j))));
+    return copy_as(q->type, stack);
+}
+
+Test(joint_diagonalize, recovers_a_unitary_basis_from_hermitian_and_general_matrices) {
+    for (int trial = 0; trial < 16; trial++) {
+        const int64_t n = 1 + below(14);
+        const polyad_tensor *q = orthonormal(trial % 4 ? POLYAD_C128 : POLYAD_C64, n, n);
+        const polyad_tensor *stack = complex_commuting(2 + below(10), q, trial % 3 == 0);
+        polyad_diagonalization *result = EMPTY(polyad_diagonalization);
+        polyad_tensor *rebuilt = empty();
+        OK(polyad_joint_diagonalize(stack, &(polyad_diagonalize_options){.starts = 1 + trial % 2},
+                                    result));
+        OK(polyad_diagonalization_reconstruct(result, rebuilt));
+        CHECK(result->convergence.stop == POLYAD_CONVERGED);
+        NEAR(crosstalk(product(&result->rotation, q)), 0, 100 * tolerance_of(q->type));
+        SAME(rebuilt, stack, tolerance_of(q->type));
+    }
+}
+
+Test(joint_diagonalize, a_noisy_complex_stack_ends_at_a_stationary_point) {
+    const polyad_tensor *stack =
+        noisy(complex_commuting(6, orthonormal(POLYAD_C128, 5, 5), false), 0.3);
+    polyad_diagonalization *result = EMPTY(polyad_diagonalization);
+    polyad_tensor *rebuilt = empty();
+    polyad_tensor *conjugate = empty();
+    OK(polyad_joint_diagonalize(stack, NULL, result));
+    OK(polyad_diagonalization_reconstruct(result, rebuilt));
+    OK(polyad_conjugate(&result->rotation, conjugate));
+    NEAR(result->relative_error, relative_distance(rebuilt, stack), 1e-12);
+    const polyad_tensor *turned = times_mode(times_mode(stack, &result->rotation, 1), conjugate, 2);
+    const polyad_tensor *gradient = zeros(POLYAD_C128, SHAPE(5, 5));
+    EACH_INDEX (i, turned) {
+        const double complex gap =
+            cell(&result->diagonals, i[0], i[1]) - cell(&result->diagonals, i[0], i[2]);
+        set(gradient, i[1], i[2],
+            cell(gradient, i[1], i[2]) + conj(gap) * get(turned, i) +
+                gap * conj(get(turned, (int64_t[]){i[0], i[2], i[1]})));
+    }
+    NEAR(norm_of(gradient) / result->criterion, 0, 1e-6);
+}
+
+Test(joint_diagonalize, weights_choose_among_matrices_and_a_warm_start_is_left_untouched) {
+    const polyad_tensor *q = orthonormal(POLYAD_F64, 8, 8);
+    const polyad_tensor *stack = commuting(3, q, 0);
+    const polyad_tensor *stranger = symmetric_gaussian(POLYAD_F64, 2, 8);
+    EACH_INDEX (i, stranger)
+        put(stack, (int64_t[]){1, i[0], i[1]}, get(stranger, i));
+    const polyad_tensor *start = adjoint(q);
+    polyad_diagonalization *result = EMPTY(polyad_diagonalization);
+    OK(polyad_joint_diagonalize(
+        stack, &(polyad_diagonalize_options){.weights = (double[]){4, 0, 1}, .start = start},
+        result));
+    CHECK(result->convergence.iterations <= 2 && crosstalk(product(&result->rotation, q)) < 1e-12);
+    SAME(start, adjoint(q), 0);
+    const polyad_tensor *turned =
+        times_mode(times_mode(stack, &result->rotation, 1), &result->rotation, 2);
+    double criterion = 0;
+    EACH_INDEX (i, &result->diagonals) {
+        NEAR(get(&result->diagonals, i), get(turned, (int64_t[]){i[0], i[1], i[1]}), 1e-12);
+        criterion += (i[0] == 0 ? 4 : i[0] == 2) * pow(at(&result->diagonals, i[0], i[1]), 2);
+    }
+    NEAR(result->criterion, criterion, 1e-10);
+    REFUSED(
+        polyad_joint_diagonalize(stack, &(polyad_diagonalize_options){.start = stranger}, result),
+        ARGUMENT, "no rotation");
+    REFUSED(polyad_joint_diagonalize(
+                stack, &(polyad_diagonalize_options){.weights = (double[]){1, -1, 1}}, result),
+            ARGUMENT, "weight 1");
+    REFUSED(polyad_joint_diagonalize(gaussian(POLYAD_F64, SHAPE(2, 3, 3)), NULL, result), DATA,
+            "x[0] is not symmetric");
 }

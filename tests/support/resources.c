@@ -7,45 +7,38 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef enum {
-    PLAIN,
-    TENSOR,
-    SYMMETRIC,
-    MODEL
-} content;
-
 typedef struct kept {
     struct kept *older;
-    content kind;
+    void (*release)(void *);
     max_align_t data[];
 } kept;
 
 static kept *newest;
 static char folder[PATH_MAX];
 
-static void *keep(content kind, size_t bytes) {
+void *kept_result(size_t bytes, void (*release)(void *)) {
     kept *block = calloc(1, sizeof *block + bytes);
     if (!block)
         abort();
-    *block = (kept){newest, kind};
+    *block = (kept){newest, release};
     newest = block;
     return block->data;
 }
 
 void *kept_memory(size_t bytes) {
-    return keep(PLAIN, bytes);
+    return kept_result(bytes, NULL);
 }
 
 polyad_tensor *empty(void) {
-    return keep(TENSOR, sizeof(polyad_tensor));
+    return EMPTY(polyad_tensor);
 }
 
 polyad_symmetric *empty_symmetric(void) {
-    return keep(SYMMETRIC, sizeof(polyad_symmetric));
+    return EMPTY(polyad_symmetric);
 }
 
 polyad_ica *empty_model(void) {
-    return keep(MODEL, sizeof(polyad_ica));
+    return EMPTY(polyad_ica);
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
@@ -57,12 +50,8 @@ void release_all(void) {
     while (newest) {
         kept *block = newest;
         newest = block->older;
-        if (block->kind == TENSOR)
-            polyad_tensor_free((void *)block->data);
-        if (block->kind == SYMMETRIC)
-            polyad_symmetric_free((void *)block->data);
-        if (block->kind == MODEL)
-            polyad_ica_free((void *)block->data);
+        if (block->release)
+            block->release(block->data);
         free(block);
     }
     if (*folder)
@@ -115,6 +104,17 @@ polyad_tensor *load(const char *path) {
     polyad_tensor *x = empty();
     OK(polyad_npy_load(path, x));
     return x;
+}
+
+// The file is not compressed, so the entries follow the one tag that announces so many doubles.
+polyad_tensor *amino_acids(void) {
+    const uint32_t tag[] = {9, sizeof(double[5][201][61])};
+    const char *entries = read_file(shared_file("tensors/claus.mat"));
+    while (memcmp(entries, tag, sizeof tag) != 0)
+        entries += sizeof tag;
+    const polyad_tensor view = polyad_tensor_const_view(POLYAD_F64, entries + sizeof tag,
+                                                        SHAPE(5, 201, 61), (int64_t[]){1, 5, 1005});
+    return copy_as(POLYAD_F64, &view);
 }
 
 polyad_tensor *load_text(const char *path, int64_t rows, int64_t columns) {

@@ -42,6 +42,23 @@ void *kept_memory(size_t bytes);
 polyad_tensor *empty(void);
 polyad_symmetric *empty_symmetric(void);
 polyad_ica *empty_model(void);
+// A result that the library's function for it frees when the test ends.
+#define EMPTY(type) ((type *)kept_result(sizeof(type), release_##type))
+#define DECLARE_RELEASE(type)                                                                      \
+    static inline void release_##type(void *result) {                                              \
+        type##_free(result);                                                                       \
+    }
+
+DECLARE_RELEASE(polyad_tensor)
+DECLARE_RELEASE(polyad_symmetric)
+DECLARE_RELEASE(polyad_ica)
+DECLARE_RELEASE(polyad_diagonalization)
+DECLARE_RELEASE(polyad_tucker_model)
+DECLARE_RELEASE(polyad_symmetric_tucker_model)
+DECLARE_RELEASE(polyad_cp_model)
+DECLARE_RELEASE(polyad_eigenpair_list)
+
+void *kept_result(size_t bytes, void (*release)(void *));
 void release_all(void);
 
 // Repeats a check under each kernel set that this processor runs.
@@ -81,12 +98,18 @@ polyad_tensor *any_tensor(int lowest_order, double entries);
 // Empty, or strided like this in type and shape.
 polyad_tensor *any_output(const polyad_tensor *like);
 polyad_tensor *unpacked(const polyad_symmetric *a);
+polyad_symmetric *pack(const polyad_tensor *x);
+double relative_distance(const polyad_tensor *actual, const polyad_tensor *expected);
+// Adds Gaussian noise of this share of its norm, and returns x.
+polyad_tensor *noisy(polyad_tensor *x, double share);
 polyad_tensor *copy_as(polyad_type type, const polyad_tensor *x);
 
 polyad_tensor *product(const polyad_tensor *a, const polyad_tensor *b);
 polyad_tensor *adjoint(const polyad_tensor *a);
 polyad_tensor *identity(int64_t size);
 polyad_tensor *orthonormal(polyad_type type, int64_t rows, int64_t columns);
+// Turns a random pair of axes by up to this angle.
+polyad_tensor *pair_rotation(int64_t size, double largest_angle);
 // The n-mode product by its definition.
 polyad_tensor *times_mode(const polyad_tensor *x, const polyad_tensor *u, int mode);
 polyad_tensor *symmetric_gaussian(polyad_type type, int order, int64_t dimension);
@@ -102,5 +125,7 @@ const char *write_file(const char *name, const void *data, size_t bytes);
 const char *read_file(const char *path);
 const char *shared_file(const char *name);
 polyad_tensor *load(const char *path);
+// The variable X of tensors/claus.mat.
+polyad_tensor *amino_acids(void);
 // The numbers of a text file, separated by commas or blanks.
 polyad_tensor *load_text(const char *path, int64_t rows, int64_t columns);

@@ -170,6 +170,28 @@ polyad_tensor *unpacked(const polyad_symmetric *a) {
     return x;
 }
 
+polyad_symmetric *pack(const polyad_tensor *x) {
+    polyad_symmetric *a = empty_symmetric();
+    OK(polyad_symmetrize(x, a));
+    return a;
+}
+
+double relative_distance(const polyad_tensor *actual, const polyad_tensor *expected) {
+    double sum = 0;
+    const double norm = norm_of(expected);
+    EACH_INDEX (i, expected)
+        sum += pow(cabs(get(actual, i) - get(expected, i)) / norm, 2);
+    return sqrt(sum);
+}
+
+polyad_tensor *noisy(polyad_tensor *x, double share) {
+    const polyad_tensor *noise = gaussian(x->type, x->order, x->extent);
+    const double factor = share * norm_of(x) / norm_of(noise);
+    EACH_INDEX (i, x)
+        put(x, i, get(x, i) + factor * get(noise, i));
+    return x;
+}
+
 polyad_tensor *copy_as(polyad_type type, const polyad_tensor *x) {
     polyad_tensor *copy = zeros(type, x->order, x->extent);
     EACH_INDEX (index, x)
@@ -210,6 +232,18 @@ polyad_tensor *identity(int64_t size) {
     for (int64_t i = 0; i < size; i++)
         set(x, i, i, 1);
     return x;
+}
+
+polyad_tensor *pair_rotation(int64_t size, double largest_angle) {
+    const int64_t p = below(size);
+    const int64_t q = (p + 1 + below(size - 1)) % size;
+    const double angle = (2 * uniform() - 1) * largest_angle;
+    polyad_tensor *turn = identity(size);
+    set(turn, p, p, cos(angle));
+    set(turn, q, q, cos(angle));
+    set(turn, p, q, sin(angle));
+    set(turn, q, p, -sin(angle));
+    return turn;
 }
 
 // Gram-Schmidt, twice over for accuracy.

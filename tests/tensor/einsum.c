@@ -166,3 +166,11 @@ Test(einsum, names_what_is_wrong_with_an_expression) {
         REFUSED(polyad_einsum(CASES[i][0], 2, operands, NULL, empty()), ARGUMENT, CASES[i][1]);
     REFUSED(polyad_einsum("ij,ik", 2, operands, (int[]){0, 2}, empty()), ARGUMENT, "path");
 }
+
+Test(einsum, a_long_float32_sum_stays_accurate) {
+    polyad_tensor *x = zeros(POLYAD_F32, SHAPE(10000000, 2));
+    polyad_tensor *gram = empty();
+    OK(polyad_fill((polyad_scalar){0.1}, x));
+    OK(polyad_contract(x, "ti", x, "tj", "ij", gram));
+    NEAR(at(gram, 0, 1) / 1e5, 1, 5e-5);
+}

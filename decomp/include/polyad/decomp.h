@@ -2,7 +2,10 @@
 #ifndef POLYAD_DECOMP_H
 #define POLYAD_DECOMP_H
 
+#include <polyad/decomp/cp.h>
 #include <polyad/decomp/diagonalize.h>
+#include <polyad/decomp/eigenpairs.h>
 #include <polyad/decomp/iteration.h>
+#include <polyad/decomp/tucker.h>
 
 #endif

@@ -1,41 +1,55 @@
-// Orthogonal diagonalization of a stack of symmetric matrices.
+// Orthogonal diagonalization of a stack of symmetric tensors: the rotation that maximizes the sum
+// of their squared diagonal entries. One tensor gives maximal diagonality, matrices give joint
+// diagonalization, and tensors of order 3 give STOTD.
 #ifndef POLYAD_DECOMP_DIAGONALIZE_H
 #define POLYAD_DECOMP_DIAGONALIZE_H
 
 #include <polyad/decomp/iteration.h>
 
 typedef enum {
-    POLYAD_ROUTE_AUTO, // whichever is faster at this size
+    POLYAD_ROUTE_AUTO, // whichever is faster at each stage
     POLYAD_ROUTE_JACOBI,
-    POLYAD_ROUTE_QUASI_NEWTON, // finished by Jacobi sweeps, which also leave saddle points
+    POLYAD_ROUTE_QUASI_NEWTON, // real stacks only; checked by Jacobi, which also leaves saddle
+                               // points
 } polyad_route;
 
-// The residual is the largest angle, in radians, by which a pair still wants to turn; the default
-// tolerance is 1e-7. A stack that can be diagonalized exactly is taken down to rounding.
+// The residual is the largest angle, in radians, by which a pair still wants to turn. The defaults
+// are 1e-7 and 5000 iterations a start. A stack that can be diagonalized exactly is taken down to
+// rounding.
 typedef struct {
     polyad_route route;
+    const double *weights;      // of each tensor's share of the criterion; at least 0
+    const polyad_tensor *start; // a rotation to start from; the default is the identity
+    int64_t starts;             // those after the first are random, and the best is kept
+    uint64_t seed;
     polyad_control control;
 } polyad_diagonalize_options;
 
-// Rows come by falling sum of squared diagonal entries, each with its largest entry positive.
+// Rows come by falling share of the criterion, each with its largest entry real and positive.
 typedef struct {
-    polyad_tensor rotation;  // R, whose rows diagonalize: R A R'
-    polyad_tensor diagonals; // stack x dimension
-    double criterion;        // the sum of their squares
-    double off_diagonal;     // the share of the stack's squared norm that is left off the diagonals
-    polyad_convergence convergence;
+    int order;
+    polyad_tensor rotation;         // R, whose rows diagonalize: R A R', or A x_1 R x_2 R ...
+    polyad_tensor diagonals;        // stack x dimension
+    double criterion;               // the weighted sum of their squared magnitudes
+    double off_diagonal;            // the share of the weighted squared norm that is left off them
+    double relative_error;          // of the reconstruction: the square root of that share
+    int64_t starts_at_best;         // how many starts reached this criterion
+    polyad_convergence convergence; // of the best start
 } polyad_diagonalization;
 
-// Maximizes the criterion over orthogonal R. An iteration takes 2 stack dimension^3 operations.
+// For one real packed tensor of order 2 or more, or a stack of them.
 POLYAD_API polyad_status polyad_diagonalize(const polyad_symmetric *stack,
                                             const polyad_diagonalize_options *options,
                                             polyad_diagonalization *result);
 
-// The same for a dense stack x dimension x dimension tensor.
+// For a dense stack x dimension x dimension tensor of real symmetric or any complex matrices.
 POLYAD_API polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
                                                   const polyad_diagonalize_options *options,
                                                   polyad_diagonalization *result);
 
+// The dense stack that the diagonals alone make.
+POLYAD_API polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *result,
+                                                            polyad_tensor *out);
 POLYAD_API void polyad_diagonalization_free(polyad_diagonalization *result);
 
 #endif

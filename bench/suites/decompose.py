@@ -1,0 +1,244 @@
+"""The decompositions beside TensorLy, pyttb and a NumPy version, at equal or lower error."""
+
+import contextlib
+import io
+import math
+import time
+from collections.abc import Callable
+from ctypes import c_int64
+from typing import Any
+
+import numpy as np
+import pyttb
+import tensorly
+from tensorly import decomposition
+
+from native import (
+    Array,
+    Control,
+    CpModel,
+    CpOptions,
+    Symmetric,
+    TuckerModel,
+    TuckerOptions,
+    bind,
+    bind_fresh,
+)
+from suites.data import describe, gaussian, random_source
+from timing import best_time, check, duration, peak_megabytes, race, row, table
+
+
+def with_noise(random: np.random.Generator, x: Array, share: float) -> Array:
+    return x + gaussian(random, x.shape) * (share * np.linalg.norm(x) / math.sqrt(x.size))
+
+
+def error_of(x: Array, approximation: Array) -> float:
+    return float(np.linalg.norm(x - approximation) / np.linalg.norm(x))
+
+
+def quietly(run: Callable[[], Any]) -> Any:
+    with contextlib.redirect_stdout(io.StringIO()):
+        return run()
+
+
+def numpy_hosvd(x: Array, rank: int) -> tuple[Array, list[Array]]:
+    """Sequential truncation by Gram matrices; each product moves its mode to the end."""
+    factors = []
+    for _ in range(x.ndim):
+        unfolded = x.reshape(len(x), -1)
+        factors.append(np.linalg.eigh(unfolded @ unfolded.T)[1][:, : -rank - 1 : -1].copy())
+        x = (unfolded.T @ factors[-1]).reshape(*x.shape[1:], rank)
+    return x, factors
+
+
+def compare_hosvd(random: np.random.Generator, shape: tuple[int, ...], rank: int) -> None:
+    ranks = [rank] * len(shape)
+    planted = (gaussian(random, ranks), [gaussian(random, (n, rank)) for n in shape])
+    x = with_noise(random, tensorly.tucker_to_tensor(planted), 0.1)
+    model, in_pyttb = TuckerModel(), pyttb.tensor(x)
+    options = TuckerOptions((c_int64 * len(ranks))(*ranks), sequential=True)
+    ours = bind_fresh("polyad_hosvd", "polyad_tucker_model_free", model, x, options)
+    peers: dict[str, Callable[[], Any]] = {
+        "exact": lambda: decomposition.tucker(x, ranks, n_iter_max=0),
+        "randomized": lambda: decomposition.tucker(
+            x, ranks, n_iter_max=0, svd="randomized_svd", random_state=0
+        ),
+        "NumPy": lambda: numpy_hosvd(x, rank),
+    }
+    memory = peak_megabytes(ours)
+    times = race(
+        {"ours": ours}
+        | peers
+        | {"pyttb": lambda: pyttb.hosvd(in_pyttb, 0, verbosity=0, ranks=[rank - 1] * len(shape))}
+    )
+    for name, peer in peers.items():
+        check(
+            model.relative_error <= error_of(x, tensorly.tucker_to_tensor(peer())) * (1 + 1e-6),
+            f"HOSVD against {name}",
+        )
+    times["TensorLy"] = min(times["exact"], times["randomized"])
+    speedups = (f"{times[name] / times['ours']:.1f}" for name in ("TensorLy", "pyttb", "NumPy"))
+    row(describe(x), rank, duration(times["ours"]), *speedups, f"{memory:.0f} MB")
+
+
+def time_to_fit(run: Callable[[int], float], goal: float) -> tuple[float, float]:
+    """Seconds until a peer's error is within 0.1% of the goal, and that error, over doubling sweeps."""
+    sweeps, seconds, error = 2, 0.0, math.inf
+    while error > goal * 1.001 and seconds < 4 and sweeps < 2000:
+        sweeps = sweeps * 3 // 2
+        start = time.perf_counter()
+        error = run(sweeps)
+        seconds = time.perf_counter() - start
+    return seconds, error
+
+
+def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -> None:
+    x = with_noise(
+        random, tensorly.cp_to_tensor((None, [gaussian(random, (n, rank)) for n in shape])), 0.1
+    )
+    model, in_pyttb = CpModel(), pyttb.tensor(x)
+
+    def ours(tensor: Array, sweeps: int) -> Callable[[], None]:
+        options = CpOptions(1 if sweeps else 0, control=Control(1e-300 if sweeps else 0, sweeps))
+        return bind_fresh(
+            "polyad_cp", "polyad_cp_model_free", model, tensor, c_int64(rank), options
+        )
+
+    def by_tensorly(sweeps: int) -> float:
+        errors = decomposition.parafac(
+            x, rank, sweeps, svd="randomized_svd", tol=1e-300, random_state=0, return_errors=True
+        )[1]
+        return float(errors[-1])
+
+    def by_pyttb(sweeps: int) -> float:
+        return 1 - float(
+            quietly(lambda: pyttb.cp_als(in_pyttb, rank, 0, sweeps, init="nvecs", printitn=0))[2][
+                "fit"
+            ]
+        )
+
+    memory = peak_megabytes(ours(x, 0))
+    seconds = best_time(ours(x, 0))
+    goal = model.relative_error
+    fits = {"TensorLy": time_to_fit(by_tensorly, goal), "pyttb": time_to_fit(by_pyttb, goal)}
+    check(goal <= min(error for _, error in fits.values()) * (1 + 1e-6), f"CP of {describe(x)}")
+    to_fit = (
+        f"{'over ' * (error > goal * 1.001)}{time / seconds:.1f}" for time, error in fits.values()
+    )
+
+    # The same count of sweeps on noise, where none converges. Ours on the full tensor are timed
+    # through the progress callback, since a fit spends most of its sweeps on the Tucker core.
+    noise = gaussian(random, shape)
+    sweep = full_sweep_seconds(noise, rank)
+    few, many = (
+        best_time(lambda n=n: decomposition.parafac(noise, rank, n, init="random", tol=0))
+        for n in (2, 12)
+    )  # type: ignore[misc]
+    row(
+        describe(x),
+        rank,
+        duration(sweep),
+        f"{(many - few) / 10 / sweep:.1f}",
+        duration(seconds),
+        *to_fit,
+        f"{memory:.0f} MB",
+    )
+
+
+def full_sweep_seconds(x: Array, rank: int) -> float:
+    """The median of the last sweeps of a fit, which run on the whole tensor."""
+    moments: list[float] = []
+
+    def note(_context: int, _iteration: int, _residual: float) -> bool:
+        moments.append(time.perf_counter())
+        return True
+
+    options = CpOptions(1, control=Control(1e-6, progress=Control.PROGRESS(note)))
+    bind_fresh("polyad_cp", "polyad_cp_model_free", CpModel(), x, c_int64(rank), options)()
+    return float(np.median(np.diff(moments[-12:])))
+
+
+def compare_symmetric_cp(random: np.random.Generator, order: int, n: int, rank: int) -> None:
+    vectors = gaussian(random, (n, rank))
+    vectors /= np.linalg.norm(vectors, axis=0)
+    x = tensorly.cp_to_tensor((random.uniform(1, 2, rank), [vectors] * order))
+    packed, model = Symmetric(), CpModel()
+    bind("polyad_symmetric_pack", x, packed)()
+    ours = bind_fresh(
+        "polyad_symmetric_cp", "polyad_cp_model_free", model, packed, c_int64(rank), None
+    )
+    memory = peak_megabytes(ours)
+    seconds = best_time(ours, 0.5)
+    error = error_of(
+        x, tensorly.cp_to_tensor((model.weights.copy(), [model.factors[0].copy()] * order))
+    )
+    check(error < 1e-11, f"symmetric CP of rank {rank}")
+    start = time.perf_counter()
+    weights, found = decomposition.symmetric_parafac_power_iteration(x, rank)
+    theirs = time.perf_counter() - start
+    their_error = error_of(x, tensorly.cp_to_tensor((weights, [found] * order)))
+    row(
+        order,
+        n,
+        rank,
+        duration(seconds),
+        f"{error:.0e}",
+        duration(theirs),
+        f"{their_error:.2f}",
+        f"{theirs / seconds:.0f}",
+        f"{memory:.0f} MB",
+    )
+
+
+def run() -> None:
+    random = random_source()
+    table(
+        "Sequentially truncated HOSVD",
+        "tensor",
+        "rank",
+        "Polyad",
+        "times TensorLy",
+        "times pyttb",
+        "times NumPy",
+        "extra memory",
+    )
+    for shape, rank in (
+        ((20, 20, 20), 4),
+        ((90, 71, 83), 12),
+        ((200, 200, 200), 20),
+        ((41, 50, 45, 60), 7),
+        ((330, 300, 270), 30),
+    ):
+        compare_hosvd(random, shape, rank)
+    table(
+        "Dense CP",
+        "tensor",
+        "rank",
+        "a sweep",
+        "times TensorLy",
+        "a fit",
+        "times TensorLy",
+        "times pyttb",
+        "extra memory",
+    )
+    for shape, rank in (
+        ((20, 20, 20), 4),
+        ((90, 71, 83), 12),
+        ((200, 200, 200), 20),
+        ((41, 50, 45, 60), 7),
+    ):
+        compare_cp(random, shape, rank)
+    table(
+        "Symmetric CP",
+        "order",
+        "dimension",
+        "rank",
+        "Polyad",
+        "error",
+        "TensorLy",
+        "its error",
+        "times faster",
+        "extra memory",
+    )
+    for order, n, rank in ((3, 30, 25), (4, 10, 20), (4, 20, 60), (4, 30, 150), (6, 6, 30)):
+        compare_symmetric_cp(random, order, n, rank)

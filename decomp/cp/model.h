@@ -1,0 +1,17 @@
+// CP models inside the library.
+#pragma once
+
+#include "tensor/products/labelled.h"
+
+#include <polyad/decomp/cp.h>
+
+// The sum of the outer products of the factors' columns. `weights` may be NULL.
+polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *factors,
+                           const polyad_tensor *out);
+
+// Fills a model's tensors and its flag from factors of any scale: one for each mode, or for a
+// symmetric model one in all, of unit columns, with weights. `unit` multiplies the weights.
+polyad_status pd_cp_export(const polyad_tensor *factors, int order, double unit,
+                           polyad_cp_model *model);
+polyad_status pd_symmetric_cp_export(const double *weights, const polyad_tensor *vectors, int order,
+                                     double unit, polyad_type type, polyad_cp_model *model);

@@ -1,0 +1,66 @@
+// Tucker models: a core times a matrix with orthonormal columns in each mode. All four types.
+#ifndef POLYAD_DECOMP_TUCKER_H
+#define POLYAD_DECOMP_TUCKER_H
+
+#include <polyad/decomp/iteration.h>
+
+// With neither ranks nor an error the decomposition is full; with both, the smaller rank holds.
+typedef struct {
+    // One for each mode; 0 for no limit. A rank is cut to what the other extents allow.
+    const int64_t *ranks;
+    double relative_error;  // the smallest ranks that guarantee this error are taken
+    bool sequential;        // truncate each mode before looking at the next, which is faster
+    polyad_control control; // for polyad_tucker
+} polyad_tucker_options;
+
+// Each factor's columns come by falling singular value, each with its largest entry positive.
+typedef struct {
+    polyad_tensor core;
+    polyad_tensor factors[POLYAD_MAX_ORDER];
+    polyad_tensor singular_values[POLYAD_MAX_ORDER]; // float64: those kept in each mode
+    double relative_error;                           // in the Frobenius norm
+    polyad_convergence convergence;
+} polyad_tucker_model;
+
+// The higher-order SVD. Small singular values are as accurate as an SVD of the unfolding gives.
+POLYAD_API polyad_status polyad_hosvd(const polyad_tensor *x, const polyad_tucker_options *options,
+                                      polyad_tucker_model *model);
+
+// A locally best approximation, by orthogonal iteration (HOOI) from the sequential HOSVD. The
+// residual is the relative fall of the error in a sweep; the defaults are 1e-9 and 500 sweeps.
+// The singular values are the core's.
+POLYAD_API polyad_status polyad_tucker(const polyad_tensor *x, const polyad_tucker_options *options,
+                                       polyad_tucker_model *model);
+
+POLYAD_API polyad_status polyad_tucker_reconstruct(const polyad_tucker_model *model,
+                                                   polyad_tensor *out);
+POLYAD_API void polyad_tucker_model_free(polyad_tucker_model *model);
+
+typedef struct {
+    int64_t rank; // 0 for no limit
+    double relative_error;
+    polyad_control control; // for polyad_symmetric_tucker
+} polyad_symmetric_tucker_options;
+
+// The core times the one factor in every mode.
+typedef struct {
+    polyad_symmetric core;
+    polyad_tensor factor;
+    polyad_tensor singular_values;
+    double relative_error;
+    polyad_convergence convergence;
+} polyad_symmetric_tucker_model;
+
+// The higher-order EVD, and a locally best symmetric approximation that starts from it.
+POLYAD_API polyad_status polyad_hoevd(const polyad_symmetric *a,
+                                      const polyad_symmetric_tucker_options *options,
+                                      polyad_symmetric_tucker_model *model);
+POLYAD_API polyad_status polyad_symmetric_tucker(const polyad_symmetric *a,
+                                                 const polyad_symmetric_tucker_options *options,
+                                                 polyad_symmetric_tucker_model *model);
+
+POLYAD_API polyad_status polyad_symmetric_tucker_reconstruct(
+    const polyad_symmetric_tucker_model *model, polyad_symmetric *out);
+POLYAD_API void polyad_symmetric_tucker_model_free(polyad_symmetric_tucker_model *model);
+
+#endif
