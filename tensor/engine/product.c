@@ -83,7 +83,12 @@ static void keep_lines_together(pd_nest *nest, int operand) {
 
 static bool runs_in_place(const pd_product *product, product_sizes size) {
     const pd_nest *columns = &product->group[PD_COLUMNS];
-    if (pd_is_complex(product->type) || !is_contiguous(columns, PD_C))
+    // An output that is small beside the operands may go through a dense copy.
+    const bool can_copy_c =
+        size.depth >= 8 * size.rows &&
+        size.rows * size.columns * size.batch <= PD_CACHED_BYTES / 4.0 &&
+        size.columns * size.depth * (double)pd_bytes(product->type) > PD_CACHED_BYTES;
+    if (pd_is_complex(product->type) || !(is_contiguous(columns, PD_C) || can_copy_c))
         return false;
     const double bytes = size.depth * (double)pd_bytes(product->type);
     const bool a_is_cached = size.rows * bytes <= PD_CACHED_BYTES;

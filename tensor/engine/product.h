@@ -72,7 +72,8 @@ typedef polyad_status pd_product_route(const pd_product *product);
 
 // Sums of products with little reuse, such as matrix times vector; a is the larger operand.
 pd_product_route pd_product_by_sums;
-// Real products that read their larger operand where it lies; c is contiguous along columns.
+// Real products that read their larger operand where it lies; c is contiguous along columns,
+// or pd_product_divide gives it a copy that is.
 pd_product_route pd_product_in_place;
 // Everything else: cache-sized blocks of both operands are packed.
 pd_product_route pd_product_by_packing;

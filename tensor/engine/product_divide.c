@@ -9,6 +9,7 @@
 // Pieces of columns start on whole vectors, where the loop is long enough.
 enum {
     ALIGNED_CUT = PD_MAX_LANES,
+
     MOST_PARTIAL_SUMS = 1 << 22,
     LONGEST_SINGLE_SUM = 1 << 16
 };
@@ -18,7 +19,7 @@ typedef struct {
     pd_product_route *route;
     int64_t cuts[PD_GROUPS][PD_MAX_LOOPS]; // how many pieces each loop is cut into
     int64_t pieces[PD_GROUPS];
-    char *partial_sums; // a dense c for each piece of the depth, if that is cut
+    char *partial_sums; // a dense c for each piece of the depth, or NULL
     int64_t outputs;
 } division;
 
@@ -139,7 +140,9 @@ static bool has_long_single_sum(const pd_product *product, pd_product_route *rou
 
 polyad_status pd_product_divide(const pd_product *product, pd_product_route *route, double cycles) {
     const int workers = pd_workers(cycles);
-    if (workers == 1 && !has_long_single_sum(product, route, 1))
+    const bool copies_c =
+        route == pd_product_in_place && product->group[PD_COLUMNS].loop[0].stride[PD_C] != 1;
+    if (workers == 1 && !copies_c && !has_long_single_sum(product, route, 1))
         return route(product);
     const polyad_type type = product->type;
     division plan = {.whole = product, .route = route};
@@ -154,7 +157,7 @@ polyad_status pd_product_divide(const pd_product *product, pd_product_route *rou
     const int64_t sums = plan.pieces[PD_DEPTH];
     const int64_t count =
         plan.pieces[PD_ROWS] * plan.pieces[PD_COLUMNS] * plan.pieces[PD_BATCH] * sums;
-    if (sums == 1)
+    if (sums == 1 && !copies_c)
         return pd_parallel(workers, count, run_piece, &plan);
 
     PD_AUTO(pd_scope) scope = {0};

@@ -62,13 +62,14 @@ static void add_modes(const pd_labelled *x, pd_labels wanted, pd_labelled *resul
 }
 
 // A new tensor for the product of a and b (or a alone) that keeps these labels. It follows the
-// larger operand's layout, so that both stream in order.
-static polyad_status new_product(const pd_labelled *a, const pd_labelled *b, pd_labels kept,
-                                 pd_labelled *result) {
+// layout of the largest tensor that it meets, so that both stream in order: `partner`, if that is
+// larger than the operands, and otherwise the larger of them.
+static polyad_status new_product(const pd_labelled *a, const pd_labelled *b,
+                                 const pd_labelled *partner, pd_labels kept, pd_labelled *result) {
     const bool a_is_larger = !b || polyad_tensor_size(&a->tensor) >= polyad_tensor_size(&b->tensor);
     const pd_labelled *large = a_is_larger ? a : b;
     const pd_labelled *small = a_is_larger ? b : a;
-    const pd_labels added = small ? kept & pd_labels_of(small) & ~pd_labels_of(large) : 0;
+    pd_labels added = small ? kept & pd_labels_of(small) & ~pd_labels_of(large) : 0;
     const int order = __builtin_popcountll(added | (kept & pd_labels_of(large)));
     if (order > POLYAD_MAX_ORDER)
         return PD_FAIL(POLYAD_ERROR_MEMORY,
@@ -79,12 +80,16 @@ static polyad_status new_product(const pd_labelled *a, const pd_labelled *b, pd_
     const bool keeps_fastest =
         layout.tensor.order > 0 && kept & pd_label_bit(layout.label[layout.tensor.order - 1]);
     *result = (pd_labelled){0};
-    if (added && keeps_fastest) {
+    if (partner && polyad_tensor_size(&partner->tensor) > polyad_tensor_size(&large->tensor)) {
+        add_modes(partner, added | (kept & pd_labels_of(large)), result);
+        added &= ~pd_labels_of(result);
+    } else if (added && keeps_fastest) {
         add_modes(large, kept & pd_labels_of(small), result);
         add_modes(small, added, result);
+        added = 0;
     }
     add_modes(large, kept & ~pd_labels_of(result), result);
-    if (added && !keeps_fastest)
+    if (added)
         add_modes(small, added, result);
     return pd_tensor_new(a->tensor.type, result->tensor.order, result->tensor.extent,
                          &result->tensor);
@@ -101,8 +106,14 @@ static pd_labels labels_elsewhere(const operand_list *list, int first, int secon
 static polyad_status reduce(operand_list *list, int first, int second, pd_labels kept) {
     pd_labelled *operands = list->operands;
     const pd_labelled *b = first == second ? NULL : &operands[second];
+    const pd_labelled *largest = NULL;
+    for (int i = 0; i < list->count; i++)
+        if (!largest ||
+            polyad_tensor_size(&operands[i].tensor) > polyad_tensor_size(&largest->tensor))
+            largest = &operands[i];
     pd_labelled product;
-    PD_TRY(new_product(&operands[first], b, labels_elsewhere(list, first, second, kept), &product));
+    PD_TRY(new_product(&operands[first], b, largest, labels_elsewhere(list, first, second, kept),
+                       &product));
     const polyad_status status = pd_contract(&operands[first], b, &product);
     polyad_tensor_free(&operands[first].tensor);
     polyad_tensor_free(&operands[second].tensor);
