@@ -124,21 +124,53 @@ class Diagonalization(Structure):
     )
 
 
+class IcaOptions(Structure):
+    _fields_ = (
+        ("method", c_int),
+        ("cumulant_order", c_int),
+        ("eigenmatrices", c_bool),
+        ("components", c_int64),
+        ("variance_share", c_double),
+        ("count_by_mdl", c_bool),
+        ("standardize", c_bool),
+        ("rounding_steps", c_void_p),
+        ("white_noise", c_bool),
+        ("noise_covariance", c_void_p),
+        ("beamformer", c_int),
+        ("start", c_void_p),
+        ("starts", c_int64),
+        ("seed", c_int64),
+        ("control", Control),
+        ("channel_names", c_void_p),
+    )
+
+
+METHODS = {"HOEVD": 1, "MD": 2, "JADE": 3, "STOTD": 4}
+
+
 class IcaReport(Structure):
     _fields_ = (
         ("method", c_int),
+        ("cumulant_order", c_int),
         ("samples", c_int64),
         ("rank", c_int64),
         ("spectrum", Tensor),
         ("deviation", Tensor),
         ("standardized", c_bool),
+        ("noise_variance", c_double),
         ("spike_sample", c_int64),
         ("spike_channel", c_int64),
-        ("kurtosis", Tensor),
+        ("cumulants", Tensor),
         ("variance_share", Tensor),
         ("criterion", c_double),
+        ("diagonality", c_double),
+        ("starts_at_best", c_int64),
         ("convergence", Convergence),
     )
+
+
+class Quality(Structure):
+    _fields_ = (("isr", Tensor), ("sir", Tensor), ("snr", Tensor), ("sinr", Tensor))
 
 
 class Ica(Structure):
@@ -155,7 +187,10 @@ def bind(name: str, *arguments: Any) -> Callable[[], None]:
     """A call with its arguments converted ahead of time. It raises the library's message."""
     function = getattr(library, name)
     wrapped = [Tensor.of(x) if isinstance(x, np.ndarray) else x for x in arguments]
-    converted = [byref(x) if isinstance(x, Structure) else x for x in wrapped]
+    converted = [
+        byref(x) if isinstance(x, Structure) else c_double(x) if isinstance(x, float) else x
+        for x in wrapped
+    ]
 
     def call() -> None:
         if function(*converted):

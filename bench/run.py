@@ -14,7 +14,7 @@ SUITES = (
     "packed",
     "small",
     "decompose",
-    "diagonalize",
+    "diagonalize", "methods", "papers",
 )
 
 

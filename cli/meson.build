@@ -12,6 +12,7 @@ polyad_command = executable(
     'formats/time_axis.c',
     'main.c',
     'report/ica_summary.c',
+    'report/trust_summary.c',
   ),
   include_directories: include_directories('..'),
   dependencies: [polyad_dep, jansson, math],

@@ -1,9 +1,10 @@
-// A fit: whiten, find the rotation, and put the result into canonical form.
+// A fit: whiten, find the rotation, form the filters, and put the result into canonical form.
 #include "decomp/canonical.h"
-#include "decomp/solvers/monitor.h"
-#include "ica/methods.h"
+#include "ica/measures/measures.h"
+#include "ica/methods/methods.h"
 #include "ica/model.h"
 #include "ica/whitening.h"
+#include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
@@ -13,26 +14,41 @@ enum {
     MOST_CHANNELS = 8192
 };
 
-static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options) {
+static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options,
+                                   pd_method *method) {
     PD_TRY(pd_check_source(source));
     const int64_t channels = pd_channels(source);
-    PD_REQUIRE(!pd_is_complex(source->samples.type), "ICA takes real samples, not %s",
-               polyad_type_name(source->samples.type));
     PD_REQUIRE(channels <= MOST_CHANNELS,
                "%" PRId64
                " channels are past the limit of %d (samples are rows, channels are columns)",
                channels, MOST_CHANNELS);
-    PD_REQUIRE((unsigned)options->method <= POLYAD_ICA_JADE, "there is no method %d",
-               (int)options->method);
-    PD_REQUIRE(options->components >= 0 && options->components <= channels,
-               "%" PRId64 " components cannot come from %" PRId64 " channels", options->components,
-               channels);
-    for (int64_t c = 0; options->rounding_steps && c < channels; c++)
-        PD_REQUIRE(options->rounding_steps[c] >= 0 && isfinite(options->rounding_steps[c]),
-                   "the rounding step of channel %" PRId64 " is %g", c, options->rounding_steps[c]);
-    PD_TRY(pd_check_control(&options->control));
+    PD_REQUIRE((unsigned)options->beamformer <= POLYAD_MVDR, "there is no beamformer %d",
+               (int)options->beamformer);
+    PD_TRY(pd_method_of(options, source->samples.type, method));
+    PD_TRY(pd_check_whitening_options(source, options));
     PD_TRY(pd_check_channel_names(options->channel_names, channels));
-    return pd_check_jade_size(options->components);
+    return pd_check_components(method, source->samples.type, options->components);
+}
+
+// The rotation that comes closest to an unmixing matrix.
+static polyad_status rotation_for(const pd_whitening *whitening, const polyad_tensor *unmixing,
+                                  const polyad_tensor *rotation) {
+    const polyad_tensor *forward = &whitening->signal.forward;
+    PD_TRY(pd_check_like("the start", unmixing, unmixing->type, 2, forward->extent));
+    PD_REQUIRE(pd_is_complex(forward->type) || !pd_is_complex(unmixing->type),
+               "real samples cannot start from a complex matrix");
+    PD_TRY(pd_check_finite("start", unmixing));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor scaled = pd_scope_copy(&scope, forward->type, unmixing);
+    double *factors = pd_scope_array(&scope, forward->extent[1], sizeof *factors);
+    PD_TRY(scope.status);
+    for (int64_t c = 0; c < forward->extent[1]; c++)
+        factors[c] = 1 / whitening->spectrum.survey.scale[c];
+    pd_scale_mode(&scaled, 1, factors, &scaled);
+    PD_TRY(pd_matmul(&scaled, &whitening->signal.backward, rotation));
+    const polyad_tensor rows = pd_transposed(rotation);
+    pd_normalize_columns(&rows, factors);
+    return pd_orthonormalize(rotation, rotation);
 }
 
 static polyad_status copy_vector(polyad_type type, const double *values, int64_t count,
@@ -47,6 +63,7 @@ static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_
     report->samples = spectrum->survey.samples;
     report->rank = spectrum->rank;
     report->standardized = whitening->standardized;
+    report->noise_variance = whitening->noise_variance;
     report->spike_sample = spectrum->spike.sample;
     report->spike_channel = spectrum->spike.channel;
     PD_TRY(copy_vector(POLYAD_F64, spectrum->strengths, spectrum->varying, &report->spectrum));
@@ -58,10 +75,12 @@ static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_
 
 // Joins both stages in the channels' own units.
 static polyad_status compose(const pd_whitening *whitening, const polyad_tensor *rotation,
-                             const polyad_tensor *unmixing, const polyad_tensor *mixing) {
+                             polyad_beamformer beamformer, const polyad_tensor *unmixing,
+                             const polyad_tensor *mixing) {
     const double *scale = whitening->spectrum.survey.scale;
-    PD_TRY(pd_matmul(rotation, &whitening->whitener, unmixing));
-    PD_TRY(pd_matmul_adjoint(&whitening->dewhitener, rotation, mixing));
+    PD_TRY(pd_matmul_adjoint(&whitening->signal.backward, rotation, mixing));
+    PD_TRY(beamformer == POLYAD_MVDR ? pd_mvdr(&whitening->full.forward, mixing, unmixing)
+                                     : pd_matmul(rotation, &whitening->signal.forward, unmixing));
     for (int64_t c = 0; c < mixing->extent[0]; c++) {
         for (int64_t j = 0; j < mixing->extent[1]; j++) {
             pd_set_entry(unmixing, j, c, pd_entry(unmixing, j, c) * scale[c]);
@@ -72,10 +91,10 @@ static polyad_status compose(const pd_whitening *whitening, const polyad_tensor 
 }
 
 static polyad_status build_model(const pd_whitening *whitening, const pd_separation *separation,
-                                 polyad_ica *model) {
-    const polyad_type type = whitening->whitener.type;
-    const int64_t components = whitening->whitener.extent[0];
-    const int64_t channels = whitening->whitener.extent[1];
+                                 polyad_beamformer beamformer, polyad_ica *model) {
+    const polyad_type type = separation->rotation.type;
+    const int64_t components = whitening->signal.forward.extent[0];
+    const int64_t channels = whitening->signal.forward.extent[1];
     polyad_ica_report *report = &model->report;
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor unmixing = pd_scope_matrix(&scope, type, components, channels);
@@ -86,9 +105,9 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     PD_TRY(copy_vector(type, whitening->spectrum.survey.mean, channels, &model->mean));
     PD_TRY(pd_tensor_new(type, 2, unmixing.extent, &model->unmixing));
     PD_TRY(pd_tensor_new(type, 2, mixing.extent, &model->mixing));
-    PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->kurtosis));
+    PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->cumulants));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->variance_share));
-    PD_TRY(compose(whitening, &separation->rotation, &unmixing, &mixing));
+    PD_TRY(compose(whitening, &separation->rotation, beamformer, &unmixing, &mixing));
 
     for (int64_t j = 0; j < components; j++) {
         const polyad_tensor vector = pd_select(&mixing, 1, j);
@@ -103,34 +122,41 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
             pd_set_entry(&model->mixing, c, j, pd_entry(&mixing, c, order[j]) * phase);
             pd_set_entry(&model->unmixing, j, c, pd_entry(&unmixing, order[j], c) * conj(phase));
         }
-        ((double *)report->kurtosis.data)[j] = separation->kurtosis[order[j]];
+        ((double *)report->cumulants.data)[j] =
+            separation->cumulants[order[j]] * (report->cumulant_order % 2 ? creal(phase) : 1);
         ((double *)report->variance_share.data)[j] = pow(norms[order[j]] / total, 2);
     }
-    report->criterion = separation->criterion;
-    report->convergence = separation->convergence;
     return POLYAD_OK;
 }
 
 polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ica_options *options,
                                     polyad_ica *model) {
     const polyad_ica_options settings = options ? *options : (polyad_ica_options){0};
+    pd_method method;
     PD_REQUIRE_POINTER(model);
-    PD_TRY(check_request(source, &settings));
+    PD_TRY(check_request(source, &settings, &method));
     PD_AUTO(pd_scope) scope = {0};
     pd_whitening whitening;
     PD_TRY(pd_whiten(&scope, source, &settings, &whitening));
 
     const pd_feed whitened = pd_whitened_feed(source, &whitening);
-    const int64_t components = whitening.whitener.extent[0];
-    pd_separation separation = {
-        pd_scope_matrix(&scope, whitening.whitener.type, components, components),
-        pd_scope_array(&scope, components, sizeof(double))};
+    const polyad_type type = whitened.projection->type;
+    const int64_t components = whitened.projection->extent[0];
+    PD_TRY(pd_check_components(&method, type, components));
+    PD_AUTO(polyad_ica) fitted = {.report = {method.method, method.order}};
+    const pd_separation separation = {pd_scope_matrix(&scope, type, components, components),
+                                      pd_scope_array(&scope, components, sizeof(double)),
+                                      &fitted.report};
     PD_TRY(scope.status);
-    PD_TRY(pd_jade(&whitened, &settings, &separation));
+    if (settings.start) {
+        PD_TRY(rotation_for(&whitening, settings.start, &separation.rotation));
+        method.solver.start = &separation.rotation;
+    }
+    PD_TRY((pd_is_complex(type) ? pd_separate_complex : pd_separate_real)(&whitened, &method,
+                                                                          &separation));
 
-    PD_AUTO(polyad_ica) fitted = {.report.method = POLYAD_ICA_JADE};
     PD_TRY(report_whitening(&whitening, &fitted.report));
-    PD_TRY(build_model(&whitening, &separation, &fitted));
+    PD_TRY(build_model(&whitening, &separation, settings.beamformer, &fitted));
     PD_TRY(pd_model_name_channels(settings.channel_names, &fitted));
     PD_HAND_OVER(fitted, model);
     return POLYAD_OK;

@@ -1,6 +1,7 @@
 // Checking, applying and freeing a model.
 #include "ica/model.h"
 
+#include "tensor/linalg/matrix.h"
 #include "tensor/samples/pass.h"
 
 #include <stdlib.h>
@@ -19,11 +20,11 @@ polyad_status pd_check_model(const polyad_ica *model) {
     const int64_t components = model->unmixing.extent[0];
     const int64_t channels = model->unmixing.extent[1];
     PD_REQUIRE(components > 0 && channels > 0, "the model is empty");
-    PD_TRY(pd_check_like("the model's unmixing", &model->unmixing, POLYAD_F64, 2,
-                         model->unmixing.extent));
-    PD_TRY(pd_check_like("the model's mixing", &model->mixing, POLYAD_F64, 2,
+    const polyad_type type = pd_double_type(model->unmixing.type);
+    PD_TRY(pd_check_type("the model's unmixing", &model->unmixing, type));
+    PD_TRY(pd_check_like("the model's mixing", &model->mixing, type, 2,
                          (int64_t[]){channels, components}));
-    PD_TRY(pd_check_like("the model's mean", &model->mean, POLYAD_F64, 1, &channels));
+    PD_TRY(pd_check_like("the model's mean", &model->mean, type, 1, &channels));
     PD_REQUIRE(model->mean.stride[0] == 1, "the model's mean must be contiguous");
     PD_TRY(pd_check_finite("unmixing", &model->unmixing));
     PD_TRY(pd_check_finite("mixing", &model->mixing));
@@ -58,7 +59,7 @@ void polyad_ica_free(polyad_ica *model) {
                                     &model->mixing,
                                     &model->report.spectrum,
                                     &model->report.deviation,
-                                    &model->report.kurtosis,
+                                    &model->report.cumulants,
                                     &model->report.variance_share};
     for (size_t i = 0; i < sizeof owned / sizeof(void *); i++)
         polyad_tensor_free(owned[i]);
@@ -68,7 +69,8 @@ void polyad_ica_free(polyad_ica *model) {
 
 // out = (x - centre) matrix^T + offset
 static polyad_status apply(const char *name, const polyad_tensor *x, const double *centre,
-                           const polyad_tensor *matrix, const double *offset, polyad_tensor *out) {
+                           const polyad_tensor *matrix, const polyad_tensor *offset,
+                           polyad_tensor *out) {
     PD_TRY(pd_check_order(name, x, 2));
     PD_REQUIRE(x->extent[1] == matrix->extent[1], "%s must have %" PRId64 " columns, but is %s",
                name, matrix->extent[1], PD_SHAPE(x));
@@ -92,5 +94,30 @@ polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor 
 polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
                                            polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
-    return apply("sources", sources, NULL, &model->mixing, model->mean.data, out);
+    const polyad_tensor mean = pd_repeated(&model->mean, 0, sources ? sources->extent[0] : 0);
+    return apply("sources", sources, NULL, &model->mixing, &mean, out);
+}
+
+polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
+                                int64_t count, const int64_t *components, polyad_tensor *out) {
+    PD_TRY(pd_check_model(model));
+    PD_REQUIRE(count >= 0 && (components || count == 0), "%" PRId64 " components are missing",
+               count);
+    const int64_t total = model->unmixing.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    double *signs = pd_scope_zeros(&scope, total, sizeof *signs);
+    const polyad_tensor removed = pd_scope_copy(&scope, model->mixing.type, &model->mixing);
+    const polyad_tensor change =
+        pd_scope_matrix(&scope, removed.type, removed.extent[0], removed.extent[0]);
+    PD_TRY(scope.status);
+    for (int64_t i = 0; i < count; i++) {
+        PD_REQUIRE(components[i] >= 0 && components[i] < total,
+                   "a model of %" PRId64 " components has none numbered %" PRId64
+                   " (counting from 0)",
+                   total, components[i]);
+        signs[components[i]] = -1;
+    }
+    pd_scale_mode(&removed, 1, signs, &removed);
+    PD_TRY(pd_matmul(&removed, &model->unmixing, &change));
+    return apply("samples", samples, model->mean.data, &change, samples, out);
 }

@@ -54,12 +54,14 @@ static polyad_status find_factor(const polyad_source *source, const pd_spectrum 
 }
 
 static double magnitude_of(const pd_spectrum *spectrum, int64_t c) {
-    return hypot(spectrum->deviation[c], spectrum->survey.mean[c] * spectrum->survey.scale[c]);
+    return hypot(spectrum->deviation[c],
+                 cabs(pd_get(spectrum->directions.type, spectrum->survey.mean, c)) *
+                     spectrum->survey.scale[c]);
 }
 
 // Recordings pass through float32 whatever type they arrive in.
 static double noise_of(const pd_spectrum *spectrum, int64_t c, const double *rounding_steps) {
-    const double epsilon = spectrum->survey.is_single[c] ? FLT_EPSILON : DBL_EPSILON;
+    const double epsilon = spectrum->survey.needs_double[c] ? DBL_EPSILON : FLT_EPSILON;
     const double step = rounding_steps[c] * spectrum->survey.scale[c];
     return fmax(
         fmax(epsilon * magnitude_of(spectrum, c), FLT_EPSILON * spectrum->typical_deviation[c]),

@@ -1,14 +1,51 @@
 #include "ica/whitening.h"
 
-#include "tensor/linalg/lapack.h"
-#include "tensor/linalg/matrix.h"
-
 #include <math.h>
 
-static const double WIDEST_COMMON_UNIT = 1e4; // deviations further apart cannot share a unit
+polyad_status pd_check_whitening_options(const polyad_source *source,
+                                         const polyad_ica_options *options) {
+    const int64_t channels = pd_channels(source);
+    const int counts =
+        (options->components != 0) + (options->variance_share != 0) + options->count_by_mdl;
+    PD_REQUIRE(options->components >= 0 && options->components <= channels,
+               "%" PRId64 " components cannot come from %" PRId64 " channels", options->components,
+               channels);
+    PD_REQUIRE(options->variance_share >= 0 && options->variance_share <= 1,
+               "the share of variance must lie between 0 and 1, not %g", options->variance_share);
+    PD_REQUIRE(counts <= 1,
+               "the components are counted in one way: by number, by share of variance or by MDL");
+    PD_REQUIRE(
+        !options->white_noise || (counts == 1 && options->components < channels),
+        "the variance of white noise can be estimated only with fewer components than channels");
+    PD_REQUIRE(!options->white_noise || !options->noise_covariance,
+               "the noise is either white or of a known covariance");
+    for (int64_t c = 0; options->rounding_steps && c < channels; c++)
+        PD_REQUIRE(options->rounding_steps[c] >= 0 && isfinite(options->rounding_steps[c]),
+                   "the rounding step of channel %" PRId64 " is %g", c, options->rounding_steps[c]);
+    const polyad_tensor *noise = options->noise_covariance;
+    if (!noise)
+        return POLYAD_OK;
+    PD_TRY(pd_check_like("the noise covariance", noise, noise->type, 2,
+                         (int64_t[]){channels, channels}));
+    PD_REQUIRE(pd_is_complex(source->samples.type) || !pd_is_complex(noise->type),
+               "real samples cannot have a complex noise covariance");
+    PD_TRY(pd_check_finite("noise_covariance", noise));
+    for (int64_t i = 0; i < channels; i++) {
+        for (int64_t j = 0; j <= i; j++) {
+            const double bound =
+                sqrt(creal(pd_entry(noise, i, i))) * sqrt(creal(pd_entry(noise, j, j)));
+            PD_REQUIRE(
+                cabs(pd_entry(noise, i, j)) <= 1.001 * bound &&
+                    cabs(pd_entry(noise, i, j) - conj(pd_entry(noise, j, i))) <= 1e-3 * bound,
+                "the noise covariance is not symmetric and positive at [%" PRId64 ", %" PRId64 "]",
+                i, j);
+        }
+    }
+    return POLYAD_OK;
+}
 
-static polyad_status choose_components(const pd_spectrum *spectrum, int64_t wanted,
-                                       int64_t *components) {
+static polyad_status count_directions(const pd_spectrum *spectrum, int64_t wanted,
+                                      int64_t *directions) {
     const int64_t samples = spectrum->survey.samples;
     const int64_t most = wanted ? wanted : spectrum->varying;
     if (samples <= most)
@@ -23,81 +60,41 @@ static polyad_status choose_components(const pd_spectrum *spectrum, int64_t want
                        wanted, spectrum->resolved);
     if (spectrum->rank == 0 && !wanted)
         return PD_FAIL(POLYAD_ERROR_DATA, "the channels vary by no more than their rounding noise");
-    *components = wanted ? wanted : spectrum->rank;
+    *directions = pd_max(wanted, spectrum->rank);
     return POLYAD_OK;
-}
-
-// Whitens the spectrum's leading directions.
-static void whiten_directions(const pd_spectrum *spectrum, const polyad_tensor *whitener,
-                              const polyad_tensor *dewhitener) {
-    for (int64_t c = 0; c < dewhitener->extent[0]; c++) {
-        for (int64_t i = 0; i < dewhitener->extent[1]; i++) {
-            const pd_scalar direction = pd_entry(&spectrum->directions, c, i);
-            const double size = spectrum->noise[c] * spectrum->strengths[i];
-            pd_set_entry(dewhitener, c, i, direction * size);
-            pd_set_entry(whitener, i, c, size > 0 ? conj(direction) / size : 0);
-        }
-    }
-}
-
-static bool units_differ(const pd_spectrum *spectrum) {
-    double lowest = INFINITY;
-    double highest = 0;
-    for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
-        const double deviation = spectrum->typical_deviation[c] / spectrum->survey.scale[c];
-        lowest = deviation > 0 ? fmin(lowest, deviation) : lowest;
-        highest = fmax(highest, deviation);
-    }
-    return highest > WIDEST_COMMON_UNIT * lowest;
-}
-
-// Keeps the principal components, in the channels' own units, of all that is not noise.
-static polyad_status whiten_reduced(const pd_whitening *whitening) {
-    const pd_spectrum *spectrum = &whitening->spectrum;
-    const polyad_type type = whitening->whitener.type;
-    const int64_t channels = spectrum->directions.extent[0];
-    PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor whitener = pd_scope_matrix(&scope, type, spectrum->rank, channels);
-    const polyad_tensor dewhitener = pd_scope_matrix(&scope, type, channels, spectrum->rank);
-    const polyad_tensor in_units = pd_scope_matrix(&scope, type, channels, spectrum->rank);
-    const polyad_tensor principal =
-        pd_scope_matrix(&scope, type, whitening->whitener.extent[0], spectrum->rank);
-    double *units = pd_scope_array(&scope, channels, sizeof *units);
-    PD_TRY(scope.status);
-    for (int64_t c = 0; c < channels; c++) {
-        const double per_unit =
-            whitening->standardized ? spectrum->typical_deviation[c] : spectrum->survey.scale[c];
-        units[c] = per_unit > 0 ? 1 / per_unit : 0;
-    }
-    whiten_directions(spectrum, &whitener, &dewhitener);
-    pd_scale_mode(&dewhitener, 0, units, &in_units);
-    PD_TRY(pd_svd(&in_units, NULL, NULL, &principal));
-    PD_TRY(pd_matmul(&principal, &whitener, &whitening->whitener));
-    return pd_matmul_adjoint(&dewhitener, &principal, &whitening->dewhitener);
 }
 
 polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening) {
     const pd_spectrum *spectrum = &whitening->spectrum;
-    int64_t components = 0;
+    const int64_t channels = pd_channels(source);
+    int64_t directions = 0;
     PD_TRY(pd_spectrum_take(scope, source, options->rounding_steps, &whitening->spectrum));
-    PD_TRY(choose_components(spectrum, options->components, &components));
-    whitening->whitener =
-        pd_scope_matrix(scope, spectrum->directions.type, components, pd_channels(source));
-    whitening->dewhitener =
-        pd_scope_matrix(scope, spectrum->directions.type, pd_channels(source), components);
+    PD_TRY(count_directions(spectrum, options->components, &directions));
+    const pd_whitener full = {
+        pd_scope_matrix(scope, spectrum->directions.type, directions, channels),
+        pd_scope_matrix(scope, spectrum->directions.type, channels, directions)};
     PD_TRY(scope->status);
-    whitening->standardized =
-        components < spectrum->rank && (options->standardize || units_differ(spectrum));
-    if (components < spectrum->rank)
-        return whiten_reduced(whitening);
-    whiten_directions(spectrum, &whitening->whitener, &whitening->dewhitener);
-    return POLYAD_OK;
+    for (int64_t c = 0; c < channels; c++) {
+        for (int64_t i = 0; i < directions; i++) {
+            const pd_scalar direction = pd_entry(&spectrum->directions, c, i);
+            const double size = spectrum->noise[c] * spectrum->strengths[i];
+            pd_set_entry(&full.backward, c, i, direction * size);
+            pd_set_entry(&full.forward, i, c, size > 0 ? conj(direction) / size : 0);
+        }
+    }
+    whitening->full = whitening->signal = full;
+    whitening->standardized = false;
+    whitening->noise_variance = 0;
+    const bool reduces = (options->components && options->components < directions) ||
+                         options->variance_share > 0 || options->count_by_mdl;
+    return reduces || options->noise_covariance ? pd_find_signal_subspace(scope, options, whitening)
+                                                : POLYAD_OK;
 }
 
 pd_feed pd_whitened_feed(const polyad_source *source, const pd_whitening *whitening) {
     pd_feed feed = pd_standard_feed(source, &whitening->spectrum.survey);
-    feed.projection = &whitening->whitener;
+    feed.projection = &whitening->signal.forward;
     feed.is_single = pd_is_single(source->samples.type);
     return feed;
 }

@@ -5,16 +5,29 @@
 
 #include <polyad/ica.h>
 
-// z = whitener x and x = dewhitener z, for x in the units of the survey's standard feed.
+// z = forward x and x = backward z, for x in the units of the survey's standard feed.
+typedef struct {
+    polyad_tensor forward, backward;
+} pd_whitener;
+
 typedef struct {
     pd_spectrum spectrum;
-    polyad_tensor whitener, dewhitener;
+    pd_whitener full;   // makes the samples white, in all directions that are kept
+    pd_whitener signal; // makes their signal part white, in one direction for each component
     bool standardized;
+    double noise_variance;
 } pd_whitening;
+
+polyad_status pd_check_whitening_options(const polyad_source *source,
+                                         const polyad_ica_options *options);
 
 // The scope owns the result.
 polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening);
 
-// The whitened samples, in the source's own precision.
+// The whitened signal, in the source's own precision.
 pd_feed pd_whitened_feed(const polyad_source *source, const pd_whitening *whitening);
+
+// The second half of pd_whiten, in signal_subspace.c: it reduces `full` to `signal`.
+polyad_status pd_find_signal_subspace(pd_scope *scope, const polyad_ica_options *options,
+                                      pd_whitening *whitening);

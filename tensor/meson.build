@@ -40,6 +40,7 @@ tensor_sources = files(
   'samples/lagged.c',
   'samples/moments.c',
   'samples/pass.c',
+  'samples/scores.c',
   'samples/source.c',
   'samples/spikes.c',
   'samples/staircase.c',

@@ -82,7 +82,7 @@ def compare_hosvd(random: np.random.Generator, shape: tuple[int, ...], rank: int
 
 
 def time_to_fit(run: Callable[[int], float], goal: float) -> tuple[float, float]:
-    """Seconds until a peer's error is within 0.1% of the goal, and that error, over doubling sweeps."""
+    """Seconds until a peer's error is within 0.1% of the goal, and that error."""
     sweeps, seconds, error = 2, 0.0, math.inf
     while error > goal * 1.001 and seconds < 4 and sweeps < 2000:
         sweeps = sweeps * 3 // 2

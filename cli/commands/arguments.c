@@ -43,9 +43,9 @@ static polyad_status set_option(const option_spec *option, const char *word) {
         *option->text = word;
     } else if (option->count) {
         *option->count = strtoll(word, &end, 10);
-        if (*end || errno || *option->count < 1)
-            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a whole number from 1, not \"%s\"",
-                        option->name, word);
+        if (*end || !*word || errno || *option->count < !option->allows_zero)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a whole number from %d, not \"%s\"",
+                        option->name, !option->allows_zero, word);
     } else if (option->number) {
         *option->number = strtod(word, &end);
         if (*end || !(*option->number > 0) || !isfinite(*option->number))

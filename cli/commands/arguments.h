@@ -13,6 +13,7 @@ typedef struct {
     int64_t *count;
     double *number;
     int *choice;
+    bool allows_zero; // for a count
 } option_spec;
 
 typedef struct {

@@ -21,6 +21,7 @@ static const char *const OUTPUT_FILES[] = {"unmixing.npy", "mixing.npy",  "mean.
 
 typedef struct {
     const char *input, *folder;
+    const char *start_folder, *noise_file;
     bool force;
     recording_options reading;
     polyad_ica_options fitting;
@@ -34,14 +35,35 @@ typedef struct {
 
 static polyad_status parse(int count, char **words, request *job) {
     const char *method = NULL;
+    int order = 0;
+    int beamformer = 0;
+    int64_t seed = 0;
     polyad_ica_options *fitting = &job->fitting;
     const option_spec options[] = {
         {"out", "DIR", "the folder for the results", .text = &job->folder},
         {"force", NULL, "replace earlier results in DIR", .flag = &job->force},
+        {"method", "NAME", "jade (default), hoevd, md or stotd", .text = &method},
+        {"order", "3|4", "the cumulant's order; 3 suits skewed sources, with hoevd or md",
+         .choice = &order},
+        {"eigenmatrices", NULL, "jade on the dominant eigenmatrices, not on all slices",
+         .flag = &fitting->eigenmatrices},
         {"components", "N", "how many to find (default: the rank of the data)",
          .count = &fitting->components},
-        {"method", "jade", "the method (default: jade)", .text = &method},
-        {"standardize", NULL, "weigh channels alike when reducing to N",
+        {"variance", "SHARE", "as many as hold this share of the variance, such as 0.99",
+         .number = &fitting->variance_share},
+        {"mdl", NULL, "as many as the MDL test finds above white noise",
+         .flag = &fitting->count_by_mdl},
+        {"white-noise", NULL, "correct for white noise, estimated from what is left out",
+         .flag = &fitting->white_noise},
+        {"noise-covariance", "FILE", "correct for noise of this covariance, a .npy file",
+         .text = &job->noise_file},
+        {"beamformer", "lcmv|mvdr", "how the sources are filtered out (default: lcmv)",
+         .choice = &beamformer},
+        {"start", "DIR", "start from the model in this folder", .text = &job->start_folder},
+        {"starts", "N", "try this many starts and keep the best (default: 1)",
+         .count = &fitting->starts},
+        {"seed", "N", "for the random starts", .count = &seed, .allows_zero = true},
+        {"standardize", NULL, "weigh channels alike when taking fewer components",
          .flag = &fitting->standardize},
         {"tolerance", "X", "stop below this angle, in radians (default: 1e-7)",
          .number = &fitting->control.tolerance},
@@ -61,6 +83,9 @@ static polyad_status parse(int count, char **words, request *job) {
     TRY(parse_arguments(&(command_spec){USAGE, options}, count, words, &job->input));
     if (job->input && (!job->folder || !*job->folder))
         return FAIL(POLYAD_ERROR_ARGUMENT, "name a folder for the results with --out DIR");
+    fitting->cumulant_order = order == 1 ? 3 : 4;
+    fitting->beamformer = beamformer == 2 ? POLYAD_MVDR : POLYAD_LCMV;
+    fitting->seed = (uint64_t)seed;
     return method ? polyad_ica_method_parse(method, &fitting->method) : POLYAD_OK;
 }
 
@@ -103,6 +128,23 @@ static polyad_status write_output(void *context, const char *folder) {
     return POLYAD_OK;
 }
 
+static polyad_status fit(const request *job, const recording *data, polyad_ica *model) {
+    polyad_ica_options options = job->fitting;
+    options.channel_names = (const char *const *)data->names;
+    options.rounding_steps = data->rounding_steps;
+    AUTO(polyad_ica) start = {0};
+    AUTO(polyad_tensor) noise = {0};
+    if (job->start_folder) {
+        TRY(polyad_ica_load(job->start_folder, &start));
+        options.start = &start.unmixing;
+    }
+    if (job->noise_file) {
+        TRY(polyad_npy_load(job->noise_file, &noise));
+        options.noise_covariance = &noise;
+    }
+    return about_file(job->input, polyad_ica_fit(&data->samples, &options, model));
+}
+
 polyad_status command_ica(int count, char **words) {
     request job = {0};
     TRY(parse(count, words, &job));
@@ -111,15 +153,16 @@ polyad_status command_ica(int count, char **words) {
     TRY(check_room(&job));
     AUTO(recording) data = {0};
     TRY(recording_read(job.input, &job.reading, &data));
-    job.fitting.channel_names = (const char *const *)data.names;
-    job.fitting.rounding_steps = data.rounding_steps;
 
     AUTO(polyad_ica) model = {0};
     AUTO(polyad_tensor) sources = {0};
     json_auto_t *summary = NULL;
-    TRY(about_file(job.input, polyad_ica_fit(&data.samples, &job.fitting, &model)));
+    AUTO(polyad_ica_trust) trust = {0};
+    const polyad_source source = polyad_source_of(&data.samples);
+    TRY(fit(&job, &data, &model));
+    TRY(about_file(job.input, polyad_ica_assess(&model, &source, &trust)));
     TRY(about_file(job.input, polyad_ica_transform(&model, &data.samples, &sources)));
-    TRY(ica_summary_make(&data, &model, &summary));
+    TRY(ica_summary_make(&data, &model, &trust, &summary));
     TRY(polyad_folder_write(job.folder, write_output, &(output){&model, &sources, summary}));
     ica_summary_print(job.input, summary);
     printf("\nWrote the model, sources.npy and summary.json to %s\n", job.folder);

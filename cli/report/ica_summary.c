@@ -1,5 +1,8 @@
 #include "cli/report/ica_summary.h"
 
+#include "cli/report/trust_summary.h"
+
+#include <math.h>
 #include <stdio.h>
 
 static double entry(const polyad_tensor *vector, int64_t index) {
@@ -39,31 +42,46 @@ static json_t *warnings_of(const recording *data, const polyad_ica *model) {
     return warnings;
 }
 
-polyad_status ica_summary_make(const recording *data, const polyad_ica *model, json_t **summary) {
+static json_t *positive_or_null(double value) {
+    return value > 0 && isfinite(value) ? json_real(value) : json_null();
+}
+
+static const char *cumulant_name(const polyad_ica_report *report) {
+    return report->cumulant_order == 3 ? "skewness" : "kurtosis";
+}
+
+polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
+                               const polyad_ica_trust *trust, json_t **summary) {
     const polyad_ica_report *report = &model->report;
     json_t *channels = json_array();
     json_t *spectrum = json_array();
     json_t *components = json_array();
+    json_t *warnings = warnings_of(data, model);
     for (int64_t c = 0; c < model->mean.extent[0]; c++)
         json_array_append_new(channels, json_string(data->names[c]));
     for (int64_t i = 0; i < report->spectrum.extent[0]; i++)
         json_array_append_new(spectrum, json_real(entry(&report->spectrum, i)));
     for (int64_t j = 0; j < model->unmixing.extent[0]; j++)
         json_array_append_new(components,
-                              json_pack("{sI sf sf}", "component", (json_int_t)j + 1, "kurtosis",
-                                        entry(&report->kurtosis, j), "variance_share",
-                                        entry(&report->variance_share, j)));
+                              json_pack("{sI sf sf so so}", "component", (json_int_t)j + 1,
+                                        cumulant_name(report), entry(&report->cumulants, j),
+                                        "variance_share", entry(&report->variance_share, j),
+                                        "interference", interference_of(trust, j), "verdicts",
+                                        verdicts_of(trust, j)));
+    warn_of_inseparable(trust, warnings);
     json_t *convergence = json_pack(
-        "{sb ss sI sf}", "converged", report->convergence.stop == POLYAD_CONVERGED, "stop",
+        "{sb ss sI sf sI}", "converged", report->convergence.stop == POLYAD_CONVERGED, "stop",
         polyad_stop_name(report->convergence.stop), "iterations",
-        (json_int_t)report->convergence.iterations, "residual", report->convergence.residual);
-    *summary = json_pack("{ss sI so so sI so so sf so sO so}", "method",
-                         polyad_ica_method_name(report->method), "samples",
-                         (json_int_t)report->samples, "channels", channels, "sample_interval",
-                         data->interval > 0 ? json_real(data->interval) : json_null(), "rank",
-                         (json_int_t)report->rank, "spectrum", spectrum, "convergence", convergence,
-                         "criterion", report->criterion, "components", components, "assumptions",
-                         data->assumptions, "warnings", warnings_of(data, model));
+        (json_int_t)report->convergence.iterations, "residual", report->convergence.residual,
+        "starts_at_best", (json_int_t)report->starts_at_best);
+    *summary =
+        json_pack("{ss sI so so sI so so so sf sf so sO so}", "method",
+                  polyad_ica_method_name(report->method), "samples", (json_int_t)report->samples,
+                  "channels", channels, "sample_interval", positive_or_null(data->interval), "rank",
+                  (json_int_t)report->rank, "spectrum", spectrum, "noise_variance",
+                  positive_or_null(report->noise_variance), "convergence", convergence, "criterion",
+                  report->criterion, "diagonality", report->diagonality, "components", components,
+                  "assumptions", data->assumptions, "warnings", warnings);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
 }
 
@@ -83,14 +101,21 @@ void ica_summary_print(const char *input, const json_t *summary) {
            json_array_size(json_object_get(summary, "channels")), number(summary, "rank"));
     print_lines("Assumed: ", json_object_get(summary, "assumptions"));
     print_lines("Warning: ", json_object_get(summary, "warnings"));
-    printf("%s: %s after %.0f iterations, criterion %.8g\n\n",
+    printf("%s: %s after %.0f iterations, criterion %.8g\n",
            json_string_value(json_object_get(summary, "method")),
            json_is_true(json_object_get(convergence, "converged")) ? "converged" : "stopped",
            number(convergence, "iterations"), number(summary, "criterion"));
-    puts("component    kurtosis  variance");
+    if (number(summary, "noise_variance") > 0)
+        printf("White noise of variance %.4g was corrected for.\n",
+               number(summary, "noise_variance"));
+    printf("%.1f%% of the cumulant is on its diagonal.\n\n", 100 * number(summary, "diagonality"));
+    const char *cumulant =
+        json_object_get(json_array_get(components, 0), "skewness") ? "skewness" : "kurtosis";
+    printf("component    %s  variance  worst interference  no figure for\n", cumulant);
     for (size_t j = 0; j < json_array_size(components); j++) {
         const json_t *component = json_array_get(components, j);
-        printf("%9zu  %10.4f  %7.2f%%\n", j + 1, number(component, "kurtosis"),
+        printf("%9zu  %10.4f  %7.2f%%", j + 1, number(component, cumulant),
                100 * number(component, "variance_share"));
+        print_interference(json_object_get(component, "interference"), j);
     }
 }

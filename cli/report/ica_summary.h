@@ -5,5 +5,6 @@
 
 #include <polyad/ica.h>
 
-polyad_status ica_summary_make(const recording *data, const polyad_ica *model, json_t **summary);
+polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
+                               const polyad_ica_trust *trust, json_t **summary);
 void ica_summary_print(const char *input, const json_t *summary);

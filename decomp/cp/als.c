@@ -35,8 +35,12 @@ static polyad_status note_factor(const solver *s, int mode) {
     const polyad_tensor wide = pd_range(&s->wide[0], 0, 0, factor->extent[0]);
     const polyad_tensor transposed = pd_transposed(&wide);
     const polyad_tensor gram = pd_select(&s->grams, 0, mode);
-    pd_map_tensors(PD_CONJUGATE, 0, factor, 0, NULL, &s->conjugates.of_mode[mode]);
-    pd_copy(factor, &wide);
+    const polyad_tensor *conjugate = &s->conjugates.of_mode[mode];
+pd_copy(factor, &wide);
+if (mode == s->problem->x.order - 1) // or weak terms would vanish from the normal equations
+    pd_normalize_columns(&wide, s->norms);
+pd_copy(&wide, conjugate);
+pd_map_tensors(PD_CONJUGATE, 0, conjugate, 0, NULL, conjugate);
     return pd_matmul_with(PD_CONJUGATE_B, &transposed, &wide, &gram);
 }
 
@@ -52,7 +56,7 @@ static polyad_status update_factor(solver *s, int mode, const polyad_tensor *con
             pd_map_tensors(PD_MULTIPLY, 0, &s->normal, 0, &gram, &s->normal);
     }
     pd_copy(contracted, &right);
-    PD_TRY(pd_invert_positive(&s->normal, &s->inverse));
+    PD_TRY(pd_invert_positive(&s->normal, pd_epsilon(contracted->type), &s->inverse));
     PD_TRY(pd_matmul(&right, &s->inverse, &solution));
     if (mode < order - 1)
         pd_normalize_columns(&solution, s->norms);
@@ -157,8 +161,7 @@ static polyad_status iterate(solver *s, pd_monitor *monitor, const pd_factors *b
     const double rounding = 8 * pd_epsilon(previous->type);
     const double outside = s->problem->outside / s->problem->norm;
     int64_t streak = 0;
-    double fall = 1;
-    *error = INFINITY;
+    double fall = *error > rounding;
     pd_copy(&best->entries, previous);
     while (pd_monitor_continue(monitor, fall)) {
         const double momentum = streak > 1 ? (double)(streak - 1) / (double)(streak + 2) : 0;

@@ -21,6 +21,6 @@ typedef struct {
     const bool *missing; // or NULL
 } pd_cp_problem;
 
-// Improves the factors, and gives their relative error.
+// Improves the factors, and their relative error, which comes in as infinite if it is not known.
 polyad_status pd_als(const pd_cp_problem *problem, pd_monitor *monitor, const pd_factors *factors,
                      double *error);

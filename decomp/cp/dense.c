@@ -38,7 +38,8 @@ static polyad_status find_missing(pd_scope *scope, const polyad_tensor *x, polya
     return observed ? POLYAD_OK : PD_FAIL(POLYAD_ERROR_DATA, "every entry of x is missing");
 }
 
-// The first start takes the leading singular vectors, as far as they go, and the others are random.
+// Starts are random. The first leans on the leading singular vectors, as far as they go; taken
+// exactly, they would be a saddle point of many a structured tensor.
 static void choose_start(const polyad_tucker_model *tucker, bool on_core, uint64_t seed,
                          int64_t start, const pd_factors *factors) {
     pd_random_normal(pd_random_stream(seed, (uint64_t)start), &factors->entries);
@@ -47,10 +48,13 @@ static void choose_start(const polyad_tucker_model *tucker, bool on_core, uint64
         const polyad_tensor leading =
             pd_range(factor, 1, 0, pd_min(factor->extent[1], tucker->core.extent[n]));
         pd_scale(1 / sqrt((double)factor->extent[0]), factor, factor);
-        if (start == 0 && on_core)
-            pd_set_identity(&leading);
-        else if (start == 0)
-            pd_copy(&tucker->factors[n], &leading);
+        if (start > 0)
+            continue;
+        pd_scale(0.01, &leading, &leading);
+        for (int64_t r = 0; on_core && r < leading.extent[1]; r++)
+            pd_set_entry(&leading, r, r, 1);
+        if (!on_core)
+            pd_map_tensors(PD_COMBINE, 1, &leading, 1, &tucker->factors[n], &leading);
     }
     // Missing entries start from this model, so it should be no larger than the data.
     pd_scale(1e-3 * pd_norm(&tucker->core), &factors->of_mode[tucker->core.order - 1],
@@ -69,8 +73,8 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     *lowest = INFINITY;
     for (int64_t start = 0; start<options->starts && * lowest> exact; start++) {
         pd_monitor own = fresh;
-        double error = 0;
-        choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
+        double error = INFINITY;
+choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
         PD_TRY(pd_als(problem, &own, &trial, &error));
         if (error < *lowest) {
             pd_copy(&trial.entries, &best->entries);
@@ -105,7 +109,8 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
     PD_TRY(try_starts(&core, &tucker, options, monitor, &small, error));
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_matmul(&tucker.factors[n], &small.of_mode[n], &factors->of_mode[n]));
-    return pd_als(problem, monitor, factors, error);
+    *error = hypot(*error * core.norm, core.outside) / problem->norm;
+return pd_als(problem, monitor, factors, error);
 }
 
 polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_options *options,

@@ -60,7 +60,7 @@ static polyad_status fit_weights(const polisher *work, terms *at) {
     PD_TRY(evaluate(work, at));
     PD_TRY(take_gram_powers(work, &at->vectors));
     pd_map_tensors(PD_MULTIPLY, 0, &work->along, 0, &work->mixed, &work->along);
-    PD_TRY(pd_invert_positive(&work->along, &work->inverse));
+    PD_TRY(pd_invert_positive(&work->along, DBL_EPSILON, &work->inverse));
     PD_TRY(pd_adjoint_matmul(&at->vectors, &at->gradient, &work->mixed));
     const polyad_tensor diagonal = pd_diagonal(&work->mixed);
     const polyad_tensor values = pd_repeated(&diagonal, 1, 1);
@@ -87,7 +87,7 @@ static polyad_status solve(const polisher *work, const terms *at, double damping
     pd_scale(work->order - 1, &work->across, &work->across);
     for (int64_t r = 0; r < work->along.extent[0]; r++)
         *pd_at(&work->along, r, r) += damping;
-    PD_TRY(pd_invert_positive(&work->along, &work->inverse));
+    PD_TRY(pd_invert_positive(&work->along, DBL_EPSILON, &work->inverse));
     pd_copy(&at->gradient, &work->remainder);
     pd_fill(0, &work->step);
     pd_fill(0, &work->direction);

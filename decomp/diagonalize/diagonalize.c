@@ -66,8 +66,8 @@ static polyad_status run_starts(const pd_stack_input *input,
     PD_TRY(scope.status);
     double lowest =
         INFINITY; // the norm off the diagonals, which has more digits than the criterion
-    for (int64_t start = 0;
-         start < pd_max(options->starts, 1) && result->convergence.stop != POLYAD_CANCELLED;
+    int64_t starts = pd_max(options->starts, 1);
+for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CANCELLED;
          start++) {
         const bool is_turned = start > 0 || options->start;
         pd_monitor monitor;
@@ -85,9 +85,12 @@ static polyad_status run_starts(const pd_stack_input *input,
         if (left < lowest - slack) {
             lowest = left;
             result->convergence = monitor.convergence;
+result->convergence.residual = fmin(monitor.convergence.residual, M_PI / 4);
             read_optimum(stack, best, result);
         }
-        if (monitor.convergence.stop == POLYAD_CANCELLED)
+        // With nothing on the diagonals it may take more than a pair's rotation to gain.
+if (start == 0 && result->off_diagonal > 1 - 1e-9) starts = pd_max(starts, 2);
+if (monitor.convergence.stop == POLYAD_CANCELLED)
             result->convergence.stop = POLYAD_CANCELLED;
     }
     if (options->weights) { // the diagonals themselves are not weighted

@@ -154,11 +154,13 @@ polyad_status polyad_best_rank_one(const polyad_symmetric *a,
     PD_TRY(run_search(&scope, a, options, RANK_ONE_STARTS, &job));
     const pd_eigenpair *best = job.pairs;
     for (const pd_eigenpair *pair = job.pairs; pair < job.pairs + job.done; pair++)
-        best = fabs(pair->value) > fabs(best->value) ? pair : best;
+        if (fabs(pair->value) > fabs(best->value) + (pair->residual < best->residual ? -1e-14 : 1e-14)) best = pair;
     const polyad_tensor vector = polyad_matrix_view(POLYAD_F64, best->vector, a->dimension, 1);
     const polyad_tensor weight = pd_vector_view(POLYAD_F64, &best->value, 1);
     PD_AUTO(polyad_cp_model) found = {.convergence = job.monitor.convergence};
-    PD_AUTO(polyad_symmetric) term = {0};
+    found.convergence.residual = best->residual;
+if (found.convergence.stop == POLYAD_CONVERGED && best->residual > job.monitor.control.tolerance) found.convergence.stop = POLYAD_LIMIT;
+PD_AUTO(polyad_symmetric) term = {0};
     PD_TRY(polyad_symmetric_from_powers(&weight, &vector, a->order, &term));
     pd_map_tensors(PD_COMBINE, 1, &term.entries, -1, &job.input.tensor.entries, &term.entries);
     PD_TRY(polyad_symmetric_norm(&term, &found.relative_error));

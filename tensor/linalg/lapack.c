@@ -124,7 +124,7 @@ polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *
 }
 
 // By Cholesky, into the lower triangle; false unless the matrix is safely positive definite.
-static bool invert_definite(const polyad_tensor *work) {
+static bool invert_definite(const polyad_tensor *work, double epsilon) {
     const lapack_int n = (lapack_int)work->extent[0];
     const bool is_complex = pd_is_complex(work->type);
     double largest = 0;
@@ -133,13 +133,13 @@ static bool invert_definite(const polyad_tensor *work) {
     bool is_safe = (is_complex ? LAPACKE_zpotrf_work(LAPACK_COL_MAJOR, 'L', n, work->data, n)
                                : LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, work->data, n)) == 0;
     for (lapack_int i = 0; is_safe && i < n; i++)
-        is_safe = pd_squared_magnitude(pd_entry(work, i, i)) > 1e-12 * largest;
+        is_safe = pd_squared_magnitude(pd_entry(work, i, i)) > 1e3 * epsilon * largest;
     return is_safe &&
            (is_complex ? LAPACKE_zpotri_work(LAPACK_COL_MAJOR, 'L', n, work->data, n)
                        : LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', n, work->data, n)) == 0;
 }
 
-polyad_status pd_invert_positive(const polyad_tensor *a, const polyad_tensor *out) {
+polyad_status pd_invert_positive(const polyad_tensor *a, double epsilon, const polyad_tensor *out) {
     const int64_t n = a->extent[0];
     PD_TRY(check_input(a));
     PD_AUTO(pd_scope) scope = {0};
@@ -149,9 +149,9 @@ polyad_status pd_invert_positive(const polyad_tensor *a, const polyad_tensor *ou
     PD_TRY(scope.status);
     PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
     pd_copy(a, &work);
-    if (n > 0 && !invert_definite(&work)) {
+    if (n > 0 && !invert_definite(&work, epsilon)) {
         PD_TRY(pd_eigh(a, values, &vectors));
-        const double cutoff = values[0] * (double)n * DBL_EPSILON;
+        const double cutoff = values[0] * (double)n * epsilon;
         for (int64_t i = 0; i < n; i++)
             values[i] = values[i] > cutoff && values[i] > 0 ? 1 / sqrt(values[i]) : 0;
         pd_scale_mode(&vectors, 1, values, &vectors);

@@ -13,8 +13,9 @@ polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tenso
 polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
                      const polyad_tensor *right);
 
-// The pseudo-inverse of a positive semidefinite matrix. `out` may be `a`.
-polyad_status pd_invert_positive(const polyad_tensor *a, const polyad_tensor *out);
+// The pseudo-inverse of a positive semidefinite matrix. Eigenvalues below about `epsilon` times the
+// largest count as 0. `out` may be `a`.
+polyad_status pd_invert_positive(const polyad_tensor *a, double epsilon, const polyad_tensor *out);
 
 // The matrix with orthonormal columns that is nearest to a tall one. `out` may be `a`.
 polyad_status pd_orthonormalize(const polyad_tensor *a, const polyad_tensor *out);

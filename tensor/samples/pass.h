@@ -8,7 +8,8 @@
 // Stands for the samples y = projection ((x - centre) scale) of a source x.
 typedef struct {
     const polyad_source *source;
-    const double *centre, *scale;    // one for each real channel; NULL for 0 and 1
+    const double *centre;            // of each real channel; NULL for 0
+    const double *scale;             // of each channel; NULL for 1
     const polyad_tensor *projection; // outputs x channels, in double precision; NULL for none
     bool is_single;                  // blocks are rounded to float32 after all that
     int64_t expected_samples;        // if not 0, any other count is an error
@@ -39,5 +40,6 @@ pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles);
 polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples);
 
-// out = y + offset, where `out` has a row for each sample. The offset may be NULL.
-polyad_status pd_project(const pd_feed *feed, const double *offset, const polyad_tensor *out);
+// out = y + offset, where both have a row for each sample. The offset may be NULL, or `out` itself.
+polyad_status pd_project(const pd_feed *feed, const polyad_tensor *offset,
+                         const polyad_tensor *out);

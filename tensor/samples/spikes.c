@@ -12,13 +12,16 @@ static const double SPIKE_DEVIATIONS = 100; // reported from here on
 
 // The values of one channel within `limit` of `centre`, measured from there.
 typedef struct {
-    double centre, limit;
-    double count, sum, squares, peak;
+    pd_scalar centre;
+    double limit;
+    pd_scalar sum;
+    double count, squares, peak;
     double farthest; // among the values outside
     int64_t farthest_sample;
 } clipped_sums;
 
 typedef struct {
+    polyad_type type;
     int64_t channels;
     clipped_sums *sums; // lanes x channels
 } clipping;
@@ -28,12 +31,13 @@ static polyad_status clip_block(void *context, const pd_block *block, int lane) 
     for (int64_t c = 0; c < job->channels; c++) {
         clipped_sums sums = job->sums[lane * job->channels + c];
         for (int64_t i = 0; sums.limit > 0 && i < block->rows; i++) {
-            const double value = ((const double *)block->data)[i * block->stride + c] - sums.centre;
-            const double distance = fabs(value);
+            const pd_scalar value =
+                pd_get(job->type, (double *)block->data + i * block->stride, c) - sums.centre;
+            const double distance = sqrt(pd_squared_magnitude(value));
             if (distance <= sums.limit) {
                 sums.count++;
                 sums.sum += value;
-                sums.squares += value * value;
+                sums.squares += distance * distance;
                 sums.peak = distance > sums.peak ? distance : sums.peak;
             } else if (distance > sums.farthest) {
                 sums.farthest = distance;
@@ -67,10 +71,11 @@ static double next_limit(double peak, double deviation, int64_t samples) {
 polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *survey,
                                  double *deviation, pd_spike *spike) {
     const pd_feed feed = pd_standard_feed(source, survey);
-    const int64_t channels = pd_real_channels(source);
+    const int64_t channels = pd_channels(source);
     const pd_schedule schedule = pd_feed_schedule(&feed, (double)channels);
     PD_AUTO(pd_scope) scope = {0};
-    clipping job = {channels, pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
+    clipping job = {pd_double_type(source->samples.type), channels,
+                    pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
     PD_TRY(scope.status);
     bool clips = false;
     for (int64_t c = 0; c < channels; c++) {
@@ -90,19 +95,18 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
                 add_sums(&job.sums[lane * channels + c], sums);
             if (sums->count == 0)
                 continue;
-            const double shift = sums->sum / sums->count;
-            const double variance = sums->squares / sums->count - shift * shift;
+            const pd_scalar shift = sums->sum / sums->count;
+            const double variance = sums->squares / sums->count - pd_squared_magnitude(shift);
             // A channel that is flat but for its spikes has no other scale than theirs.
-            const bool is_flat = variance <= 1e-12 * shift * shift;
+            const bool is_flat = variance <= 1e-12 * pd_squared_magnitude(shift);
             deviation[c] = is_flat ? deviation[c] : sqrt(variance);
             *sums = (clipped_sums){
                 sums->centre + shift,
-                is_flat ? 0 : next_limit(sums->peak - fabs(shift), deviation[c], survey->samples),
+                is_flat ? 0 : next_limit(sums->peak - cabs(shift), deviation[c], survey->samples),
                 .farthest = sums->farthest, sums->farthest_sample};
             clips |= sums->limit > 0;
             if (sums->farthest > fmax(SPIKE_DEVIATIONS, spike->deviations) * deviation[c])
-                *spike = (pd_spike){sums->farthest_sample, c / pd_parts(source->samples.type),
-                                    sums->farthest / deviation[c]};
+                *spike = (pd_spike){sums->farthest_sample, c, sums->farthest / deviation[c]};
         }
     }
     return POLYAD_OK;

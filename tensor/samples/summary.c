@@ -20,14 +20,15 @@ polyad_status pd_summary_new(pd_scope *scope, int64_t channels, int order, bool 
 }
 
 // Brings a packed statistic of scaled channels back to their own units.
-static void unscale(const double *scale, int order, int64_t channels, double *entries) {
+static void unscale(const double *scale, bool in_pairs, int order, int64_t channels,
+                    double *entries) {
     int64_t prefix[POLYAD_MAX_ORDER] = {0};
     do {
         double factor = 1;
         for (int m = 0; m < order - 1; m++)
-            factor *= scale[prefix[m]];
+            factor *= scale[prefix[m] >> in_pairs];
         for (int64_t i = prefix[order - 2]; i < channels; i++)
-            *entries++ /= factor * scale[i];
+            *entries++ /= factor * scale[i >> in_pairs];
     } while (pd_multiset_next(order - 1, channels, prefix));
 }
 
@@ -37,14 +38,15 @@ polyad_status pd_summary_take(const polyad_source *source, bool centres, pd_summ
     PD_TRY(pd_survey_take(&scope, source, &survey));
     pd_feed feed = pd_standard_feed(source, &survey);
     feed.is_single = pd_is_single(source->samples.type);
-    for (int64_t c = 0; !centres && c < summary->channels; c++)
+    for (int64_t c = 0; !centres && c < pd_channels(source); c++)
         survey.scale[c] = pd_scale_for(survey.peak[c] + fabs(survey.mean[c]));
     feed.centre = centres ? feed.centre : NULL;
     if (summary->order > 1)
         PD_TRY(pd_moments(&feed, &summary->central));
     for (int n = 2; n <= summary->order; n++)
         if (summary->central.of_order[n])
-            unscale(survey.scale, n, summary->channels, summary->central.of_order[n]);
+            unscale(survey.scale, pd_is_complex(source->samples.type), n, summary->channels,
+                    summary->central.of_order[n]);
     summary->samples = survey.samples;
     memcpy(summary->mean, survey.mean, (size_t)summary->channels * sizeof(double));
     return POLYAD_OK;

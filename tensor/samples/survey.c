@@ -33,20 +33,20 @@ double pd_scale_for(double magnitude) {
     return magnitude > 0 ? ldexp(1, -ilogb(fmin(fmax(magnitude, DBL_MIN), DBL_MAX))) : 1;
 }
 
-static void summarize_channel(const pd_column_totals *lanes, int count, int64_t c,
-                              const pd_survey *survey) {
+// Adds what real channel `part` shows to its channel c.
+static void summarize_part(const pd_column_totals *lanes, int count, int64_t part, int64_t c,
+                           const pd_survey *survey) {
     double mean = 0;
     double lowest = INFINITY;
     double highest = -INFINITY;
-    survey->is_single[c] = true;
     for (const pd_column_totals *lane = lanes; lane < lanes + count; lane++) {
-        mean += lane->sum[c] / (double)survey->samples;
-        lowest = fmin(lowest, lane->lowest[c]);
-        highest = fmax(highest, lane->highest[c]);
-        survey->is_single[c] &= lane->single_error[c] == 0;
+        mean += lane->sum[part] / (double)survey->samples;
+        lowest = fmin(lowest, lane->lowest[part]);
+        highest = fmax(highest, lane->highest[part]);
+        survey->needs_double[c] |= lane->single_error[part] != 0;
     }
-    survey->mean[c] = fmin(fmax(mean, lowest), highest);
-    survey->peak[c] = fmax(highest - survey->mean[c], survey->mean[c] - lowest);
+    mean = survey->mean[part] = fmin(fmax(mean, lowest), highest);
+    survey->peak[c] = fmax(survey->peak[c], fmax(highest - mean, mean - lowest));
     survey->scale[c] = pd_scale_for(survey->peak[c]);
 }
 
@@ -58,9 +58,9 @@ polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_su
     survey_pass job = {source, pd_scope_array(scope, schedule.lanes, sizeof *job.lanes)};
     double *totals = pd_scope_zeros(scope, schedule.lanes * stride, 4 * sizeof *totals);
     survey->mean = pd_scope_array(scope, channels, sizeof(double));
-    survey->peak = pd_scope_array(scope, channels, sizeof(double));
+    survey->peak = pd_scope_zeros(scope, channels, sizeof(double));
     survey->scale = pd_scope_array(scope, channels, sizeof(double));
-    survey->is_single = pd_scope_array(scope, channels, sizeof(bool));
+    survey->needs_double = pd_scope_zeros(scope, channels, sizeof(bool));
     PD_TRY(scope->status);
     for (int lane = 0; lane < schedule.lanes; lane++, totals += 4 * stride) {
         job.lanes[lane] =
@@ -74,6 +74,6 @@ polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_su
     if (survey->samples == 0)
         return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples");
     for (int64_t c = 0; c < channels; c++)
-        summarize_channel(job.lanes, schedule.lanes, c, survey);
+        summarize_part(job.lanes, schedule.lanes, c, c / pd_parts(source->samples.type), survey);
     return POLYAD_OK;
 }

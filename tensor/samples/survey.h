@@ -1,14 +1,14 @@
-// The first pass over a source: what each real channel holds.
+// The first pass over a source: what each channel holds.
 #pragma once
 
 #include "tensor/samples/pass.h"
 
 typedef struct {
     int64_t samples;
-    double *mean;    // exact for a constant channel
-    double *peak;    // the largest distance from the mean; 0 for a constant channel
-    double *scale;   // a power of two that brings the peak near 1
-    bool *is_single; // every value is exact in float32
+    double *mean;       // of each real channel; exact for a constant one
+    double *peak;       // the largest distance from the mean; 0 for a constant channel
+    double *scale;      // a power of two that brings the peak near 1
+    bool *needs_double; // some value is not exact in float32
 } pd_survey;
 
 // The power of two that brings a magnitude near 1.
@@ -28,7 +28,7 @@ typedef struct {
     double deviations;
 } pd_spike;
 
-// Turns each real channel's deviation in the standard feed into one that spikes do not raise.
+// Turns each channel's deviation in the standard feed into one that spikes do not raise.
 // That costs further passes only if a few samples carry much of a channel's variance.
 polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *survey,
                                  double *deviation, pd_spike *spike);

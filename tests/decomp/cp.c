@@ -158,3 +158,28 @@ Test(cp, matching_finds_the_best_pairing) {
     NEAR(score_of(&a, &b), best, 1e-12);
     NEAR(score_of(&a, &a), 1, 1e-12);
 }
+
+Test(cp, spare_terms_and_weak_ones_do_not_spoil_an_exact_fit) {
+    for (int trial = 0; trial < 8; trial++) {
+        const polyad_cp_model few = planted(trial % 2 ? POLYAD_F32 : POLYAD_C64, 2, 3, (int64_t[]){20, 20, 20});
+        NEAR(relative_distance(expanded(fitted(expanded(&few), 8, (polyad_cp_options){0})), expanded(&few)), 0, 1e-4);
+        const polyad_cp_model graded = planted(POLYAD_F64, 4, 3, (int64_t[]){15, 12, 10});
+        for (int r = 0; r < 4; r++)
+            set(&graded.weights, r, 0, pow(0.1, r));
+        NEAR(score_of(&graded, fitted(expanded(&graded), 4, (polyad_cp_options){0})), 1, 1e-6);
+    }
+}
+
+// For x y z, whose largest value on the sphere is 2 / sqrt(3), the axes are stationary and give 0.
+Test(cp, structured_tensors_do_not_trap_the_default_starts) {
+    const polyad_tensor *x = zeros(POLYAD_F64, SHAPE(3, 3, 3));
+    EACH_INDEX(i, x)
+        put(x, i, i[0] != i[1] && i[1] != i[2] && i[0] != i[2]);
+    polyad_symmetric_tucker_model *tucker = EMPTY(polyad_symmetric_tucker_model);
+    polyad_diagonalization *diagonal = EMPTY(polyad_diagonalization);
+    OK(polyad_symmetric_tucker(pack(x), &(polyad_symmetric_tucker_options){1}, tucker));
+    OK(polyad_diagonalize(pack(x), NULL, diagonal));
+    NEAR(tucker->relative_error, sqrt(7.0 / 9), 1e-8);
+    NEAR(fitted(x, 1, (polyad_cp_options){0})->relative_error, sqrt(7.0 / 9), 1e-8);
+    CHECK(diagonal->criterion > 4.0 / 3);
+}

@@ -10,7 +10,8 @@ enum {
 
 static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
     polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &options, model));
+    options.method = method_under_test;
+OK(polyad_ica_fit(x, &options, model));
     return model;
 }
 
@@ -47,11 +48,11 @@ static double source_difference(const polyad_tensor *x, const polyad_tensor *y,
                             sources[0]));
     OK(polyad_ica_transform(fitted(y, (polyad_ica_options){.components = components}), y,
                             sources[1]));
-    SAME(zeros(POLYAD_F64, 2, sources[0]->extent), zeros(POLYAD_F64, 2, sources[1]->extent), 0);
+    CHECK(sources[0]->extent[1] == sources[1]->extent[1]);
     return crosstalk(product(adjoint(sources[0]), sources[1]));
 }
 
-Test(whitening, dependent_channels_add_no_component_even_after_float32) {
+static void check_dependent_channels(void) {
     const polyad_tensor *copied = recording();
     const polyad_tensor *interpolated = recording();
     for (int t = 0; t < SAMPLES; t++) {
@@ -70,7 +71,11 @@ Test(whitening, dependent_channels_add_no_component_even_after_float32) {
     CHECK(item(spectrum, CHANNELS - 2) > 1e4 && item(spectrum, CHANNELS - 1) < 1e-6);
 }
 
-Test(whitening, a_rounding_step_counts_unless_it_would_cost_signal) {
+Test(whitening, dependent_channels_add_no_component_even_after_float32) {
+    under_each_method(check_dependent_channels);
+}
+
+static void check_rounding_steps(void) {
     const polyad_tensor *x = average_referenced(recording());
     EACH_INDEX (index, x)
         put(x, index, round(creal(get(x, index)) * 1000) / 1000);
@@ -89,7 +94,11 @@ Test(whitening, a_rounding_step_counts_unless_it_would_cost_signal) {
           CHANNELS);
 }
 
-Test(whitening, units_and_offsets_change_neither_rank_nor_sources) {
+Test(whitening, a_rounding_step_counts_unless_it_would_cost_signal) {
+    under_each_method(check_rounding_steps);
+}
+
+static void check_units_and_offsets(void) {
     const polyad_tensor *cases[] = {recording(), average_referenced(recording())};
     const double changes[][3] = {
         {1e-13, 1e-13, 0}, {1e6, 1e6, 0}, {1e-13, 1e-5, 0}, {1, 1, 1e6}, {1e200, 1e-200, 0}};
@@ -101,7 +110,11 @@ Test(whitening, units_and_offsets_change_neither_rank_nor_sources) {
     }
 }
 
-Test(whitening, all_components_of_condition_1e9_separate_as_orthogonal_ones_do) {
+Test(whitening, units_and_offsets_change_neither_rank_nor_sources) {
+    under_each_method(check_units_and_offsets);
+}
+
+static void check_ill_conditioning(void) {
     const polyad_tensor *sources = independent_sources(SAMPLES, CHANNELS);
     const polyad_tensor *x = mixed(sources, mixing_of_condition(CHANNELS, CHANNELS, 1e9));
     CHECK(rank_of(x) < CHANNELS);
@@ -110,7 +123,11 @@ Test(whitening, all_components_of_condition_1e9_separate_as_orthogonal_ones_do) 
         0, 1e-5);
 }
 
-Test(whitening, a_spike_keeps_the_rank_and_is_named) {
+Test(whitening, all_components_of_condition_1e9_separate_as_orthogonal_ones_do) {
+    under_each_method(check_ill_conditioning);
+}
+
+static void check_spikes(void) {
     for (int trial = 0; trial < 4; trial++) {
         const polyad_tensor *x =
             mixed(independent_sources(SAMPLES, CHANNELS),
@@ -125,7 +142,11 @@ Test(whitening, a_spike_keeps_the_rank_and_is_named) {
     }
 }
 
-Test(whitening, a_constant_channel_is_set_aside) {
+Test(whitening, a_spike_keeps_the_rank_and_is_named) {
+    under_each_method(check_spikes);
+}
+
+static void check_constant_channel(void) {
     const polyad_tensor *x = recording();
     for (int t = 0; t < SAMPLES; t++)
         set(x, t, 2, 0.1);
@@ -136,7 +157,11 @@ Test(whitening, a_constant_channel_is_set_aside) {
         CHECK(at(&model->unmixing, j, 2) == 0 && at(&model->mixing, 2, j) == 0);
 }
 
-Test(whitening, fewer_components_span_the_principal_subspace) {
+Test(whitening, a_constant_channel_is_set_aside) {
+    under_each_method(check_constant_channel);
+}
+
+static void check_reduction(void) {
     const polyad_tensor *axes = orthonormal(POLYAD_F64, CHANNELS, CHANNELS);
     const polyad_tensor *x =
         mixed(rescaled(independent_sources(SAMPLES, CHANNELS), 1, 1e-3, 0), axes);
@@ -149,6 +174,10 @@ Test(whitening, fewer_components_span_the_principal_subspace) {
     CHECK(!model->report.standardized && model->report.rank == CHANNELS);
     NEAR(source_difference(rescaled(x, 1e-13, 1e-5, 0), rescaled(x, 1e6, 1, 0), CHANNELS / 2), 0,
          1e-5);
+}
+
+Test(whitening, fewer_components_span_the_principal_subspace) {
+    under_each_method(check_reduction);
 }
 
 Test(whitening, refuses_what_cannot_be_whitened) {

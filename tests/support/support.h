@@ -52,6 +52,8 @@ polyad_ica *empty_model(void);
 DECLARE_RELEASE(polyad_tensor)
 DECLARE_RELEASE(polyad_symmetric)
 DECLARE_RELEASE(polyad_ica)
+DECLARE_RELEASE(polyad_ica_trust)
+DECLARE_RELEASE(polyad_separation_quality)
 DECLARE_RELEASE(polyad_diagonalization)
 DECLARE_RELEASE(polyad_tucker_model)
 DECLARE_RELEASE(polyad_symmetric_tucker_model)

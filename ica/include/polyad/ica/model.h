@@ -1,0 +1,112 @@
+// Fitting, applying and storing a model.
+#ifndef POLYAD_ICA_MODEL_H
+#define POLYAD_ICA_MODEL_H
+
+#include <polyad/decomp.h>
+
+typedef enum {
+    POLYAD_ICA_DEFAULT, // JADE
+    POLYAD_ICA_HOEVD,   // the cheapest; it cannot separate cumulants of equal magnitude
+    POLYAD_ICA_MD,      // maximal diagonality; real samples only
+    POLYAD_ICA_JADE,
+    POLYAD_ICA_STOTD, // real samples only
+} polyad_ica_method;
+
+// "hoevd", "md", "jade" or "stotd", and back. An unknown name is refused with the known ones.
+POLYAD_API const char *polyad_ica_method_name(polyad_ica_method method);
+POLYAD_API polyad_status polyad_ica_method_parse(const char *name, polyad_ica_method *method);
+
+typedef enum {
+    POLYAD_LCMV, // cancels the other sources
+    POLYAD_MVDR, // minimizes other sources and noise together
+} polyad_beamformer;
+
+typedef struct {
+    polyad_ica_method method;
+    int cumulant_order; // 4 by default; 3 suits skewed real sources, with HOEVD or MD
+    bool eigenmatrices; // JADE on the dominant eigenmatrices rather than all slices
+
+    // At most one of these three sets the number of components; the default is the rank. Fewer
+    // keeps the strongest principal components. More `components` than the rank also takes
+    // directions that were judged to be rounding noise.
+    int64_t components;
+    double variance_share; // the fewest that hold this share of the variance
+    bool count_by_mdl;     // Wax and Kailath's test
+    // Weigh channels alike when reducing below the rank. This happens anyway when their
+    // deviations differ by over 1e4.
+    bool standardize;
+    // For each channel, the step to which its values were rounded, such as 0.01; 0 if unknown.
+    const double *rounding_steps;
+
+    // At most one of these two corrects the whitening for noise. White noise has the variance of
+    // the directions that are left out, so it needs a count of components below the channels'.
+    bool white_noise;
+    const polyad_tensor *noise_covariance; // channels x channels
+
+    polyad_beamformer beamformer;
+    const polyad_tensor *start; // an unmixing matrix to start from; HOEVD needs none
+    int64_t starts;             // as for polyad_diagonalize, like the next two
+    uint64_t seed;
+    polyad_control control;
+    // One for each channel, copied into the model. A name is one line of text.
+    const char *const *channel_names;
+} polyad_ica_options;
+
+// What a fit found out. Its tensors are float64 vectors. Samples and channels count from 0.
+typedef struct {
+    polyad_ica_method method;
+    int cumulant_order;
+    int64_t samples;
+    int64_t rank;            // the directions that are stronger than rounding noise
+    polyad_tensor spectrum;  // the strength of each direction, in units of that noise
+    polyad_tensor deviation; // of each channel; 0 marks a constant one, which is set aside
+    bool standardized;       // whether a reduction weighed the channels alike
+    double noise_variance;   // with `white_noise`; of a standardized channel if they were
+    int64_t spike_sample;    // a sample over 100 typical deviations out, or -1
+    int64_t spike_channel;
+    polyad_tensor cumulants;      // each source's excess kurtosis, or at order 3 its skewness
+    polyad_tensor variance_share; // of the channels' total variance, for each component
+    double criterion;             // HOEVD has none of its own and reports MD's
+    double diagonality;           // the share of the cumulant's squared norm on its diagonal
+    int64_t starts_at_best;
+    polyad_convergence convergence;
+} polyad_ica_report;
+
+// sources = (samples - mean) unmixing^T, and samples = sources mixing^T + mean, up to what was
+// dropped. Sources have unit variance, noise aside; mixing vectors come by falling norm, each with
+// its largest entry real and positive. The model is float64, or complex128 for complex samples.
+typedef struct {
+    polyad_tensor mean;
+    polyad_tensor unmixing;   // components x channels
+    polyad_tensor mixing;     // channels x components
+    char **channel_names;     // NULL if none were given
+    polyad_ica_report report; // all zero in a loaded model
+} polyad_ica;
+
+// Fits a model to samples x channels. Free it with polyad_ica_free.
+POLYAD_API polyad_status polyad_ica_fit(const polyad_tensor *samples,
+                                        const polyad_ica_options *options, polyad_ica *model);
+POLYAD_API polyad_status polyad_ica_fit_source(const polyad_source *source,
+                                               const polyad_ica_options *options,
+                                               polyad_ica *model);
+POLYAD_API void polyad_ica_free(polyad_ica *model);
+
+// Samples to sources (samples x components), and back. The output has the input's type.
+POLYAD_API polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
+                                              polyad_tensor *out);
+POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
+                                                      const polyad_tensor *sources,
+                                                      polyad_tensor *out);
+
+// Subtracts the listed components from the samples and leaves all else, even what the model
+// dropped. `out` may be `samples`.
+POLYAD_API polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
+                                           int64_t count, const int64_t *components,
+                                           polyad_tensor *out);
+
+// The model as a folder: unmixing.npy, mixing.npy, mean.npy and model.txt. Saving replaces those
+// four files, as polyad_folder_write does.
+POLYAD_API polyad_status polyad_ica_save(const polyad_ica *model, const char *folder);
+POLYAD_API polyad_status polyad_ica_load(const char *folder, polyad_ica *model);
+
+#endif

@@ -1,0 +1,35 @@
+// How far to trust a fit, without knowing the truth.
+#ifndef POLYAD_ICA_TRUST_H
+#define POLYAD_ICA_TRUST_H
+
+#include <polyad/ica/model.h>
+
+typedef enum {
+    POLYAD_PAIR_TRUSTED,
+    // The two components cannot be told apart, because:
+    POLYAD_PAIR_GAUSSIAN,        // neither cumulant differs clearly from 0
+    POLYAD_PAIR_EQUAL_CUMULANTS, // their magnitudes are too alike for HOEVD
+    POLYAD_PAIR_TOO_MIXED,       // the estimated interference is above 0.05
+    // They may be separated, but the estimate would not hold, because:
+    POLYAD_PAIR_DEPENDENT, // they are far from independent
+    POLYAD_PAIR_UNSTEADY,  // the samples are too few, too slow, or ruled by one event
+} polyad_pair_verdict;
+
+// "trusted", "gaussian", "equal cumulants", "too mixed", "dependent" or "unsteady".
+POLYAD_API const char *polyad_pair_verdict_name(polyad_pair_verdict verdict);
+
+// Both are components x components.
+typedef struct {
+    // float64: the expected power of source q in component p, relative to p's own. It is NaN unless
+    // the pair is trusted, and 0 on the diagonal.
+    polyad_tensor interference;
+    polyad_pair_verdict *verdicts; // row-major and symmetric
+} polyad_ica_trust;
+
+// One pass over the samples that the model was fitted to. The variance of the method's estimating
+// equations is taken across blocks of samples, so it holds for serially correlated ones too.
+POLYAD_API polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *source,
+                                           polyad_ica_trust *trust);
+POLYAD_API void polyad_ica_trust_free(polyad_ica_trust *trust);
+
+#endif

@@ -1,0 +1,132 @@
+#include "tensor/samples/scores.h"
+
+#include "tensor/linalg/matrix.h"
+
+enum {
+    MOST_LANES = 4
+}; // each keeps sums for every stretch
+
+// A row of features holds y, f(y), y*, |y|^2 and 1, in that order; real samples need no y*.
+typedef struct {
+    int order;
+    int64_t channels, samples, count;
+    int64_t conjugate_at, power_at;
+    polyad_tensor *features; // for each lane
+    pd_stretch *stretches;   // lanes x count
+} score_pass;
+
+static void write_features(const score_pass *job, const pd_block *block,
+                           const polyad_tensor *features) {
+    const int64_t n = job->channels;
+    for (int64_t t = 0; t < block->rows; t++) {
+        const double *y = (const double *)block->data + t * block->stride;
+        double *real_row = pd_advance(features->type, features->data, t * features->stride[0]);
+        pd_scalar *row = (pd_scalar *)real_row;
+        for (int64_t c = 0; !pd_is_complex(features->type) && c < n; c++) {
+            real_row[c] = y[c];
+            real_row[job->power_at + c] = y[c] * y[c];
+            real_row[n + c] = y[c] * y[c] * (job->order == 4 ? y[c] : 1);
+        }
+        for (int64_t c = 0; pd_is_complex(features->type) && c < n; c++) {
+            row[c] = pd_complex(y[2 * c], y[2 * c + 1]);
+            row[job->conjugate_at + c] = conj(row[c]);
+            row[job->power_at + c] = pd_squared_magnitude(row[c]);
+            row[n + c] = row[c] * pd_squared_magnitude(row[c]);
+        }
+    }
+}
+
+static polyad_status add_products(const polyad_tensor *features, int64_t left, int64_t right,
+                                  const polyad_tensor *sums) {
+    const polyad_tensor columns = pd_range(features, 1, left, sums->extent[0]);
+    const polyad_tensor first = pd_transposed(&columns);
+    const polyad_tensor second = pd_range(features, 1, right, sums->extent[1]);
+    return pd_matmul_with(PD_ACCUMULATE | PD_CONJUGATE_B, &first, &second, sums);
+}
+
+static polyad_status add_rows(const score_pass *job, const polyad_tensor *features,
+                              pd_stretch *sums) {
+    const int64_t ones = features->extent[1] - 1;
+    const polyad_tensor sum = pd_transposed(&sums->sum);
+    const polyad_tensor score_sum = pd_transposed(&sums->score_sum);
+    sums->samples += features->extent[0];
+    PD_TRY(add_products(features, 0, ones, &sum));
+    PD_TRY(add_products(features, job->channels, ones, &score_sum));
+    PD_TRY(add_products(features, job->channels, 0, &sums->scores));
+    PD_TRY(add_products(features, 0, 0, &sums->products));
+    if (job->conjugate_at)
+        PD_TRY(add_products(features, 0, job->conjugate_at, &sums->unconjugated));
+    return add_products(features, job->power_at, job->power_at, &sums->powers);
+}
+
+static polyad_status add_block(void *context, const pd_block *block, int lane) {
+    const score_pass *job = context;
+    const int64_t end = pd_min(block->first + block->rows, job->samples);
+    write_features(job, block, &job->features[lane]);
+    for (int64_t stretch = 0; stretch < job->count; stretch++) {
+        const int64_t first =
+            pd_max(block->first, pd_piece_start(job->samples, job->count, stretch));
+        const int64_t rows =
+            pd_min(end, pd_piece_start(job->samples, job->count, stretch + 1)) - first;
+        if (rows <= 0)
+            continue;
+        const polyad_tensor features =
+            pd_range(&job->features[lane], 0, first - block->first, rows);
+        PD_TRY(add_rows(job, &features, &job->stretches[lane * job->count + stretch]));
+    }
+    return POLYAD_OK;
+}
+
+// All of a stretch's sums lie in one matrix, which `sum` starts.
+static polyad_tensor whole_of(const pd_stretch *sums) {
+    const int64_t n = sums->sum.extent[1];
+    return polyad_matrix_view(sums->sum.type, sums->sum.data,
+                              2 + (pd_is_complex(sums->sum.type) ? 4 : 3) * n, n);
+}
+
+static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
+    const int64_t rows = 2 + (pd_is_complex(type) ? 4 : 3) * n;
+    const polyad_tensor whole =
+        polyad_matrix_view(type, pd_scope_zeros(scope, rows * n, (size_t)pd_bytes(type)), rows, n);
+    return (pd_stretch){0,
+                        pd_range(&whole, 0, 0, 1),
+                        pd_range(&whole, 0, 1, 1),
+                        pd_range(&whole, 0, 2, n),
+                        pd_range(&whole, 0, 2 + n, n),
+                        pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
+                        pd_range(&whole, 0, 2 + 2 * n, n)};
+}
+
+polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, int64_t count,
+                                 pd_stretch **stretches) {
+    const polyad_type type = feed->projection->type;
+    const int64_t n = feed->projection->extent[0];
+    pd_schedule schedule = pd_feed_schedule(feed, (double)(n * n) / 4);
+    schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
+    score_pass job = {order,
+                      n,
+                      feed->expected_samples,
+                      count,
+                      pd_is_complex(type) ? 2 * n : 0,
+                      pd_is_complex(type) ? 3 * n : 2 * n,
+                      pd_scope_array(scope, schedule.lanes, sizeof *job.features),
+                      pd_scope_array(scope, schedule.lanes * count, sizeof *job.stretches)};
+    PD_TRY(scope->status);
+    for (int64_t i = 0; i < schedule.lanes * count; i++)
+        job.stretches[i] = new_stretch(scope, type, n);
+    for (int lane = 0; lane < schedule.lanes; lane++) {
+        job.features[lane] =
+            pd_scope_matrix(scope, type, schedule.block_rows, job.power_at + n + 1);
+        PD_TRY(scope->status);
+        pd_fill(1, &job.features[lane]);
+    }
+    PD_TRY(pd_pass(feed, schedule, add_block, &job, NULL));
+    for (int64_t i = count; i < schedule.lanes * count; i++) {
+        const polyad_tensor more = whole_of(&job.stretches[i]);
+        const polyad_tensor sums = whole_of(&job.stretches[i % count]);
+        pd_map_tensors(PD_COMBINE, 1, &sums, 1, &more, &sums);
+        job.stretches[i % count].samples += job.stretches[i].samples;
+    }
+    *stretches = job.stretches;
+    return POLYAD_OK;
+}
