@@ -14,7 +14,9 @@ SUITES = (
     "packed",
     "small",
     "decompose",
-    "diagonalize", "methods", "papers",
+    "diagonalize",
+    "methods",
+    "papers",
 )
 
 

@@ -10,6 +10,7 @@ decomp_sources = files(
   'cp/symmetric.c',
   'diagonalize/criterion.c',
   'diagonalize/diagonalize.c',
+  'diagonalize/opening.c',
   'diagonalize/route.c',
   'diagonalize/stack.c',
   'diagonalize/sweep_matrices.c',

@@ -94,7 +94,8 @@ polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor 
 polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
                                            polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
-    const polyad_tensor mean = pd_repeated(&model->mean, 0, sources ? sources->extent[0] : 0);
+    PD_REQUIRE_POINTER(sources);
+    const polyad_tensor mean = pd_repeated(&model->mean, 0, sources->extent[0]);
     return apply("sources", sources, NULL, &model->mixing, &mean, out);
 }
 

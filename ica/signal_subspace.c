@@ -125,11 +125,13 @@ static polyad_status count_sources(const pd_spectrum *spectrum, const polyad_ica
             --*count;
     }
     if (options->count_by_mdl) {
-const int64_t found = count_by_mdl(axes->versus_noise, axes->count, (double)spectrum->survey.samples, pd_is_complex(axes->analysis.type));
-// With no floor in sight, the directions that were dropped as rounding are all the noise.
-const bool is_noiseless = found == axes->count - 1 && axes->count < spectrum->varying;
-*count = pd_min(positive, found + is_noiseless);
-}
+        const int64_t found =
+            count_by_mdl(axes->versus_noise, axes->count, (double)spectrum->survey.samples,
+                         pd_is_complex(axes->analysis.type));
+        // With no floor in sight, the directions that were dropped as rounding are all the noise.
+        const bool is_noiseless = found == axes->count - 1 && axes->count < spectrum->varying;
+        *count = pd_min(positive, found + is_noiseless);
+    }
     return POLYAD_OK;
 }
 

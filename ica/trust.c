@@ -25,7 +25,7 @@ static const double MOST_INTERFERENCE = 0.05; // above it, first order no longer
 typedef struct {
     double variance, cumulant, cumulant_error;
     pd_scalar pseudo_variance, score_mean;
-    } marginal;
+} marginal;
 
 typedef struct {
     const polyad_ica_report *report;
@@ -92,7 +92,8 @@ static pd_scalar cumulant_sum(const assessment *job, const pd_stretch *sums, int
 static void describe_marginal(const assessment *job, int64_t p) {
     const bool is_fourth = job->report->cumulant_order == 4;
     marginal *own = &job->marginals[p];
-    *own = (marginal){creal(ESTIMATE(job, products, p, p).mean), .pseudo_variance = ESTIMATE(job, unconjugated, p, p).mean,
+    *own = (marginal){creal(ESTIMATE(job, products, p, p).mean),
+                      .pseudo_variance = ESTIMATE(job, unconjugated, p, p).mean,
                       ESTIMATE(job, score_sum, 0, p).mean};
     const double gaussian_part =
         is_fourth ? 2 * own->variance * own->variance + pd_squared_magnitude(own->pseudo_variance)
@@ -110,17 +111,19 @@ static void describe_marginal(const assessment *job, int64_t p) {
     own->cumulant_error = sqrt(estimate_of(job, &influence).variance);
 }
 
-// Whether p's cumulant is within what a search over all directions would find in Gaussian noise. Its
-// error there is a multiple of c_p's and of r's, which carry the pair's serial correlation; heavy
-// tails inflate only the first.
+// Whether p's cumulant is within what a search over all directions would find in Gaussian noise.
+// Its error there is a multiple of c_p's and of r's, which carry the pair's serial correlation;
+// heavy tails inflate only the first.
 static bool is_gaussian(const assessment *job, int64_t p, int64_t q) {
     const int order = job->report->cumulant_order;
     series cross;
     for (int64_t b = 0; b < job->count; b++)
         cross.sums[b] = cumulant_sum(job, &job->stretches[b], p, q);
-    const double if_gaussian = (order == 4 ? 6 : 2) * pow(job->marginals[p].variance, order - 2) * ESTIMATE(job, products, p, q).variance;
+    const double if_gaussian = (order == 4 ? 6 : 2) * pow(job->marginals[p].variance, order - 2) *
+                               ESTIMATE(job, products, p, q).variance;
     const double error = sqrt(order * fmin(estimate_of(job, &cross).variance, if_gaussian));
-    return fabs(job->marginals[p].cumulant) <= (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) * error;
+    return fabs(job->marginals[p].cumulant) <=
+           (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) * error;
 }
 
 // How much the pair's own cross-cumulants, which independence makes 0, flatten its equation.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+
 from native import Array, Ica, IcaOptions, bind, bind_fresh
 from timing import check, row, table
 
@@ -29,7 +30,9 @@ def simulate(signals: Array, noise: Array, mixing: Array, variance: float) -> Ar
     """The number of samples times the mean rejection rates."""
     x, rates, total = np.empty((SAMPLES, SENSORS), complex), np.empty((2, 2)), np.zeros((2, 2))
     model = Ica()
-    fit = bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(components=2, white_noise=True))
+    fit = bind_fresh(
+        "polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(components=2, white_noise=True)
+    )
     measure = bind("polyad_rejection_rates", model.mixing, mixing, rates)
     for run in range(RUNS):
         x[:] = signals[run] + np.sqrt(variance) * noise[run]
@@ -42,7 +45,9 @@ def simulate(signals: Array, noise: Array, mixing: Array, variance: float) -> Ar
 def predict(pair: tuple[str, str], mixing: Array, variance: float) -> tuple[Array, float]:
     """Equations 32 to 34, and the bound of equation 29 on the mean of the two rates."""
     rates, bound = np.empty((2, 2, 2))
-    moments = ((c_double * 2)(*values) for values in zip(*(MOMENTS[kind] for kind in pair), strict=True))
+    moments = (
+        (c_double * 2)(*values) for values in zip(*(MOMENTS[kind] for kind in pair), strict=True)
+    )
     bind("polyad_jade_rates", mixing, variance, *moments, rates)()
     bind("polyad_pairwise_bound", mixing, variance, bound)()
     return rates, float(bound[0, 1] / 2)
@@ -55,18 +60,28 @@ def run(folder: Path) -> None:
     figure, axes = plt.subplots(1, len(PAIRS), figsize=(11, 3.6), sharey=True, layout="constrained")
     table("JADE's rates without noise", "sources", "simulated", "formula")
     for axis, pair in zip(axes, PAIRS, strict=True):
-        signals = np.stack([draw_signal(random, kind, (RUNS, SAMPLES)) for kind in pair], -1) @ mixing.T
+        signals = (
+            np.stack([draw_signal(random, kind, (RUNS, SAMPLES)) for kind in pair], -1) @ mixing.T
+        )
         simulated = np.array([simulate(signals, noise, mixing, variance) for variance in VARIANCES])
         predictions = [predict(pair, mixing, variance) for variance in VARIANCES]
         predicted = np.array([rates for rates, _ in predictions])
         for p in range(2):
-            axis.plot(VARIANCES, simulated[:, p, 1 - p], f"C{p}o", label=f"in source {p + 1}, simulated")
+            axis.plot(
+                VARIANCES, simulated[:, p, 1 - p], f"C{p}o", label=f"in source {p + 1}, simulated"
+            )
             axis.plot(VARIANCES, predicted[:, p, 1 - p], f"C{p}-", label="formula")
         axis.plot(VARIANCES, [bound for _, bound in predictions], "k:", label="bound on their mean")
         axis.set(title=" and ".join(pair), xlabel="noise variance")
         axis.grid(alpha=0.3)
-        row(" and ".join(pair), *(f"{rates[0, 0, 1]:.3f}, {rates[0, 1, 0]:.3f}" for rates in (simulated, predicted)))
-        check(np.allclose(simulated[0, [0, 1], [1, 0]], predicted[0, [0, 1], [1, 0]], 0.15, 0.01), f"rates of {pair}")
+        row(
+            " and ".join(pair),
+            *(f"{rates[0, 0, 1]:.3f}, {rates[0, 1, 0]:.3f}" for rates in (simulated, predicted)),
+        )
+        check(
+            np.allclose(simulated[0, [0, 1], [1, 0]], predicted[0, [0, 1], [1, 0]], 0.15, 0.01),
+            f"rates of {pair}",
+        )
     axes[0].set_ylabel("samples times mean rejection rate")
     axes[0].legend(fontsize="small")
     figure.savefig(folder / "cardoso_rates.png", dpi=80)

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable
 from ctypes import c_int64
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -131,9 +132,9 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
     noise = gaussian(random, shape)
     sweep = full_sweep_seconds(noise, rank)
     few, many = (
-        best_time(lambda n=n: decomposition.parafac(noise, rank, n, init="random", tol=0))
+        best_time(partial(decomposition.parafac, noise, rank, n, init="random", tol=0))
         for n in (2, 12)
-    )  # type: ignore[misc]
+    )
     row(
         describe(x),
         rank,

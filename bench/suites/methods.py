@@ -1,22 +1,26 @@
 """The four methods beside each other, and the tiny fit that simulations run by the million."""
 
 import numpy as np
-from native import METHODS, Array, Ica, IcaOptions, bind_fresh
-from timing import check, duration, race, row, table
 
+from native import METHODS, Array, Ica, IcaOptions, bind_fresh
 from suites.data import SHARED_DATA, mixture
+from timing import check, duration, race, row, table
 
 
 def compare(name: str, x: Array, **options: object) -> None:
     models = {method: Ica() for method in METHODS}
     fits = {
-        method: bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(METHODS[method], **options))
+        method: bind_fresh(
+            "polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(METHODS[method], **options)
+        )
         for method, model in models.items()
     }
     times = race(dict(fits), rounds=3)
     for method, model in models.items():
         check(model.report.convergence.stop == 0, f"{method} did not converge on {name}")
-    check(models["MD"].report.diagonality >= 0.99 * models["JADE"].report.diagonality, f"MD on {name}")
+    check(
+        models["MD"].report.diagonality >= 0.99 * models["JADE"].report.diagonality, f"MD on {name}"
+    )
     row(name, *map(duration, times.values()))
 
 
@@ -25,7 +29,14 @@ def run() -> None:
     random = np.random.default_rng(0)
     tiny = mixture(2, 100) @ random.standard_normal((2, 5)) + 0.1 * random.standard_normal((100, 5))
     compare("2 sources from 5 x 100", tiny, components=2, white_noise=True)
-    for channels, samples in ((8, 2500), (16, 20_000), (23, 11_111), (32, 30_000), (48, 50_000), (64, 50_000)):
+    for channels, samples in (
+        (8, 2500),
+        (16, 20_000),
+        (23, 11_111),
+        (32, 30_000),
+        (48, 50_000),
+        (64, 50_000),
+    ):
         compare(f"{channels} x {samples:,}", mixture(channels, samples))
     eeg = SHARED_DATA / "eeg" / "eeglab_prepared.npy"
     if eeg.exists():

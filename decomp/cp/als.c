@@ -36,11 +36,11 @@ static polyad_status note_factor(const solver *s, int mode) {
     const polyad_tensor transposed = pd_transposed(&wide);
     const polyad_tensor gram = pd_select(&s->grams, 0, mode);
     const polyad_tensor *conjugate = &s->conjugates.of_mode[mode];
-pd_copy(factor, &wide);
-if (mode == s->problem->x.order - 1) // or weak terms would vanish from the normal equations
-    pd_normalize_columns(&wide, s->norms);
-pd_copy(&wide, conjugate);
-pd_map_tensors(PD_CONJUGATE, 0, conjugate, 0, NULL, conjugate);
+    pd_copy(factor, &wide);
+    if (mode == s->problem->x.order - 1) // or weak terms would vanish from the normal equations
+        pd_normalize_columns(&wide, s->norms);
+    pd_copy(&wide, conjugate);
+    pd_map_tensors(PD_CONJUGATE, 0, conjugate, 0, NULL, conjugate);
     return pd_matmul_with(PD_CONJUGATE_B, &transposed, &wide, &gram);
 }
 

@@ -74,7 +74,7 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     for (int64_t start = 0; start<options->starts && * lowest> exact; start++) {
         pd_monitor own = fresh;
         double error = INFINITY;
-choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
+        choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
         PD_TRY(pd_als(problem, &own, &trial, &error));
         if (error < *lowest) {
             pd_copy(&trial.entries, &best->entries);
@@ -110,7 +110,7 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_matmul(&tucker.factors[n], &small.of_mode[n], &factors->of_mode[n]));
     *error = hypot(*error * core.norm, core.outside) / problem->norm;
-return pd_als(problem, monitor, factors, error);
+    return pd_als(problem, monitor, factors, error);
 }
 
 polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_options *options,

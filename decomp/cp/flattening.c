@@ -67,5 +67,6 @@ polyad_status pd_flattening_rank(const pd_flattening *flattening, int64_t *rank)
 }
 
 int64_t pd_flattening_capacity(const pd_flattening *flattening) {
-    return pd_max(flattening->dimension, pd_min(flattening->count, flattening->left.extent[0] - flattening->dimension));
+    return pd_max(flattening->dimension,
+                  pd_min(flattening->count, flattening->left.extent[0] - flattening->dimension));
 }

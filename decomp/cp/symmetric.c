@@ -106,29 +106,47 @@ static polyad_status fit_orthogonal(const polyad_symmetric *a,
     return POLYAD_OK;
 }
 
-static polyad_status fit(pd_scope *scope, const polyad_symmetric *a, const pd_flattening *flattening, const polyad_symmetric_cp_options *options, double epsilon, int64_t rank, solution *best) {
+static polyad_status fit(pd_scope *scope, const polyad_symmetric *a,
+                         const pd_flattening *flattening,
+                         const polyad_symmetric_cp_options *options, double epsilon, int64_t rank,
+                         solution *best) {
     *best = new_solution(scope, a->dimension, rank);
     PD_TRY(scope->status);
-    return options->orthogonal ? fit_orthogonal(a, options, best) : fit_free(scope, a, flattening, options, epsilon, best);
+    return options->orthogonal ? fit_orthogonal(a, options, best)
+                               : fit_free(scope, a, flattening, options, epsilon, best);
 }
 
 // A tall flattening of full rank may be noisy, or exact with some weak terms. Only a fit can tell.
-static polyad_status fit_any_rank(pd_scope *scope, const polyad_symmetric *a, const pd_flattening *flattening, const polyad_symmetric_cp_options *options, double epsilon, solution *best) {
+static polyad_status fit_any_rank(pd_scope *scope, const polyad_symmetric *a,
+                                  const pd_flattening *flattening,
+                                  const polyad_symmetric_cp_options *options, double epsilon,
+                                  solution *best) {
     int64_t rank = 0;
     const polyad_status status = pd_flattening_rank(flattening, &rank);
     PD_TRY(options->orthogonal ? POLYAD_OK : status);
     const int64_t full = flattening->count;
-    if (rank < full && flattening->above_rounding == full && full <= (options->orthogonal ? a->dimension : pd_flattening_capacity(flattening))) {
-        PD_TRY(fit(scope, a, flattening, &(polyad_symmetric_cp_options){options->orthogonal, 1, options->seed, {.max_iterations = options->orthogonal ? 0 : 20}}, epsilon, full, best));
+    if (rank < full && flattening->above_rounding == full &&
+        full <= (options->orthogonal ? a->dimension : pd_flattening_capacity(flattening))) {
+        PD_TRY(fit(scope, a, flattening,
+                   &(polyad_symmetric_cp_options){options->orthogonal,
+                                                  1,
+                                                  options->seed,
+                                                  {.max_iterations = options->orthogonal ? 0 : 20}},
+                   epsilon, full, best));
         rank = best->error <= fmax(4 * epsilon, 1e-12) ? full : rank;
     }
-    return fit(scope, a, flattening, options, epsilon, options->orthogonal ? pd_min(rank, a->dimension) : rank, best);
+    return fit(scope, a, flattening, options, epsilon,
+               options->orthogonal ? pd_min(rank, a->dimension) : rank, best);
 }
 
-polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank, const polyad_symmetric_cp_options *options, polyad_cp_model *model) {
-    const polyad_symmetric_cp_options settings = options ? *options : (polyad_symmetric_cp_options){0};
+polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
+                                  const polyad_symmetric_cp_options *options,
+                                  polyad_cp_model *model) {
+    const polyad_symmetric_cp_options settings =
+        options ? *options : (polyad_symmetric_cp_options){0};
     PD_REQUIRE_POINTER(model);
-    PD_REQUIRE(rank >= 0 && rank <= MOST_TERMS, "the rank must be 0 to %d, not %" PRId64, MOST_TERMS, rank);
+    PD_REQUIRE(rank >= 0 && rank <= MOST_TERMS, "the rank must be 0 to %d, not %" PRId64,
+               MOST_TERMS, rank);
     PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
     PD_AUTO(pd_scope) scope = {0};
     pd_symmetric_input input;
@@ -138,9 +156,12 @@ polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank, const
     if (!settings.orthogonal || rank == 0)
         PD_TRY(pd_flattening_factor(&scope, &input.tensor, epsilon, &flattening));
     solution best;
-    PD_TRY(rank ? fit(&scope, &input.tensor, &flattening, &settings, epsilon, rank, &best) : fit_any_rank(&scope, &input.tensor, &flattening, &settings, epsilon, &best));
-    PD_AUTO(polyad_cp_model) found = {.relative_error = best.error, .convergence = best.convergence};
-    PD_TRY(pd_symmetric_cp_export(best.weights, &best.vectors, a->order, input.unit, a->entries.type, &found));
+    PD_TRY(rank ? fit(&scope, &input.tensor, &flattening, &settings, epsilon, rank, &best)
+                : fit_any_rank(&scope, &input.tensor, &flattening, &settings, epsilon, &best));
+    PD_AUTO(polyad_cp_model) found = {.relative_error = best.error,
+                                      .convergence = best.convergence};
+    PD_TRY(pd_symmetric_cp_export(best.weights, &best.vectors, a->order, input.unit,
+                                  a->entries.type, &found));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }

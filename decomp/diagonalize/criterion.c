@@ -2,6 +2,7 @@
 // the way: a diagonal entry is a tensor's scalar product with an outer power of one row of W.
 #include "decomp/diagonalize/stack.h"
 #include "decomp/solvers/quasi_newton.h"
+#include "tensor/base/threads.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
@@ -9,11 +10,15 @@
 static const double CURVATURE_FLOOR = 1e-14; // for a stack of unit norm
 static const double LEAST_STIFFNESS = 0.02;
 
-// Each matrix has a column for each row of W.
+// Above order 2, half of the modes are contracted first, which keeps the tables of powers small.
+// The matrices have a column for each row of W.
 typedef struct {
     const pd_stack *stack;
-    pd_contractor contractor; // for a single tensor
-    pd_powers powers;
+    int staying;             // the modes that are not
+    polyad_tensor unfolding; // distinct sets of contracted indices x (of staying ones x tensors)
+    pd_powers contracted, powers;
+    double *multiplicities;    // of the staying sets
+    polyad_tensor partial;     // the tensors after that contraction
     polyad_tensor diagonals;   // one row for each tensor
     polyad_tensor combination; // the tensors weighted by those diagonal entries
     polyad_tensor slopes;      // half the gradient by each row of W
@@ -21,28 +26,34 @@ typedef struct {
     polyad_tensor stiffness; // each pair's curvature, relative to that of a diagonal stack
 } stack_criterion;
 
-static polyad_status find_slopes(const stack_criterion *work, const polyad_tensor *vectors) {
-    const pd_stack *stack = work->stack;
-    const polyad_tensor *powers = &work->powers.table[stack->order];
-    pd_powers_fill(&work->powers, vectors);
-    pd_scale_mode(powers, 0, stack->multiplicities, powers);
-    PD_TRY(pd_adjoint_matmul(&stack->entries, powers, &work->diagonals));
-    PD_TRY(pd_matmul(&stack->entries, &work->diagonals, &work->combination));
-    pd_scale_mode(&work->combination, 0, stack->multiplicities, &work->combination);
-    pd_powers_gradient(&work->powers, &work->combination, &work->slopes);
-    return POLYAD_OK;
+static polyad_status combine_matrices(const stack_criterion *work, const polyad_tensor *powers) {
+    PD_TRY(pd_adjoint_matmul(&work->stack->entries, powers, &work->diagonals));
+    return pd_matmul(&work->stack->entries, &work->diagonals, &work->combination);
 }
 
-// One tensor needs no combination, and so no powers of its full order.
-static polyad_status find_slopes_of_one(const stack_criterion *work, const polyad_tensor *vectors) {
-    double *factors = work->diagonals.data;
-    PD_TRY(pd_contractor_run(&work->contractor, vectors, &work->slopes));
-    for (int64_t i = 0; i < vectors->extent[1]; i++) {
-        const polyad_tensor vector = pd_select(vectors, 1, i);
-        const polyad_tensor slope = pd_select(&work->slopes, 1, i);
-        factors[i] = work->stack->order * creal(pd_dot(&vector, &slope));
+static polyad_status combine_tensors(const stack_criterion *work, const polyad_tensor *vectors,
+                                     const polyad_tensor *powers) {
+    const int64_t count = work->diagonals.extent[0];
+    const int64_t n = work->stack->dimension;
+    const pd_kernels *kernels = pd_kernels_for(POLYAD_F64);
+    pd_powers_fill(&work->contracted, vectors);
+    PD_TRY(pd_adjoint_matmul(&work->unfolding, &work->contracted.table[work->contracted.order],
+                             &work->partial));
+    pd_fill(0, &work->diagonals);
+    pd_fill(0, &work->combination);
+    for (int64_t k = 0; k < count; k++) {
+        const double *partial = pd_at(&work->partial, k, 0);
+        double *diagonal = pd_at(&work->diagonals, k, 0);
+        kernels->sum_across_rows(&(pd_strip){
+            powers->extent[0], n, partial, powers->data, diagonal, {count * n, n}, {1, 1}});
+        kernels->elementwise[PD_MULTIPLY_ADD](&(pd_strip){powers->extent[0],
+                                                          n,
+                                                          partial,
+                                                          diagonal,
+                                                          work->combination.data,
+                                                          {count * n, 0, n},
+                                                          {1, 1, 1}});
     }
-    pd_scale_mode(&work->slopes, 1, factors, &work->slopes);
     return POLYAD_OK;
 }
 
@@ -51,9 +62,16 @@ static polyad_status evaluate(void *context, pd_point *point) {
     const pd_stack *stack = work->stack;
     const int64_t n = stack->dimension;
     const polyad_tensor vectors = pd_transposed(&point->w);
-    PD_TRY(stack->entries.extent[1] == 1 ? find_slopes_of_one(work, &vectors)
-                                         : find_slopes(work, &vectors));
-    PD_TRY(pd_matmul(&point->w, &work->slopes, &work->b));
+    const polyad_tensor *powers = &work->powers.table[work->staying];
+    pd_powers_fill(&work->powers, &vectors);
+    pd_scale_mode(powers, 0, work->multiplicities, powers);
+    PD_TRY(stack->order == 2 ? combine_matrices(work, powers)
+                             : combine_tensors(work, &vectors, powers));
+    pd_scale_mode(&work->combination, 0, work->multiplicities, &work->combination);
+    if (work->staying > 1)
+        pd_powers_gradient(&work->powers, &work->combination, &work->slopes);
+    PD_TRY(pd_matmul(&point->w, work->staying > 1 ? &work->slopes : &work->combination, &work->b));
+    pd_scale((double)stack->order / work->staying, &work->b, &work->b);
 
     // The diagonal of b is the order times each row's share of the value.
     point->value = 0;
@@ -82,7 +100,6 @@ static double corner_product(const pd_stack *stack, int64_t p, int64_t q, int fi
 // for each ascent halves the iterations on EEG.
 static void measure_stiffness(const pd_stack *stack, const polyad_tensor *stiffness) {
     const int n = stack->order;
-    pd_fill(1, stiffness);
     for (int64_t p = 0; p < stack->dimension; p++) {
         for (int64_t q = p + 1; q < stack->dimension; q++) {
             const double diagonal =
@@ -98,27 +115,81 @@ static void measure_stiffness(const pd_stack *stack, const polyad_tensor *stiffn
     }
 }
 
-polyad_status pd_stack_ascend(const pd_stack *stack, double tolerance, pd_monitor *monitor) {
+typedef struct {
+    const stack_criterion *work;
+    int64_t *positions; // a row's worth for each piece
+    int pieces;
+} unfolding_job;
+
+// Each row is weighted by its multiplicity, so that plain powers can meet it.
+static polyad_status unfold_rows(void *context, int64_t piece, int worker) {
+    (void)worker;
+    const unfolding_job *job = context;
+    const stack_criterion *work = job->work;
+    const pd_stack *stack = work->stack;
+    const int64_t count = stack->entries.extent[1];
+    const int64_t size = work->combination.extent[0];
+    const int64_t first = pd_piece_start(work->unfolding.extent[0], job->pieces, piece);
+    int64_t *positions = job->positions + piece * size;
+    int64_t fixed[POLYAD_MAX_ORDER] = {0};
+    pd_packing_multiset(&stack->packing, work->contracted.order, first, fixed);
+    for (int64_t row = first;
+         row < pd_piece_start(work->unfolding.extent[0], job->pieces, piece + 1); row++) {
+        const double multiplicity = pd_multiset_multiplicity(work->contracted.order, fixed);
+        const double *from = stack->entries.data;
+        double *to = pd_at(&work->unfolding, row, 0);
+        pd_packing_slice(&stack->packing, stack->order, work->staying, fixed, positions);
+        for (int64_t e = 0; count == 1 && e < size; e++)
+            to[e] = multiplicity * from[positions[e]];
+        for (int64_t e = 0; count > 1 && e < size; e++)
+            for (int64_t k = 0; k < count; k++)
+                to[e * count + k] = multiplicity * from[positions[e] * count + k];
+        pd_multiset_next(work->contracted.order, stack->dimension, fixed);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status unfold(pd_scope *scope, stack_criterion *work) {
+    const pd_stack *stack = work->stack;
+    const int64_t n = stack->dimension;
+    const int contracted = stack->order - work->staying;
+    const int64_t size = work->combination.extent[0];
+    work->unfolding =
+        pd_scope_matrix(scope, POLYAD_F64, pd_packing_size(&stack->packing, contracted),
+                        size * stack->entries.extent[1]);
+    work->partial = pd_scope_matrix(scope, POLYAD_F64, work->unfolding.extent[1], n);
+    pd_powers_new(scope, POLYAD_F64, contracted, n, n, &work->contracted);
+    const int pieces = (int)pd_min(work->unfolding.extent[0],
+                                   pd_workers(8 * (double)polyad_tensor_size(&work->unfolding)));
+    unfolding_job job = {work, pd_scope_array(scope, pieces * size, sizeof(int64_t)), pieces};
+    PD_TRY(scope->status);
+    return pd_parallel(pieces, pieces, unfold_rows, &job);
+}
+
+polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal goal,
+                              pd_monitor *monitor) {
     const int64_t n = stack->dimension;
     PD_AUTO(pd_scope) scope = {0};
-    stack_criterion work = {stack};
-    if (stack->entries.extent[1] == 1) {
-        PD_TRY(pd_contractor_new(
-            &scope, &(polyad_symmetric){stack->order, n, pd_select(&stack->entries, 1, 0)}, 1, n,
-            &work.contractor));
-    } else {
-        pd_powers_new(&scope, POLYAD_F64, stack->order, n, n, &work.powers);
-        work.combination = pd_scope_matrix(&scope, POLYAD_F64, stack->entries.extent[0], n);
-    }
+    stack_criterion work = {stack, stack->order == 2 ? 2 : stack->order / 2};
+    const int64_t size = pd_packing_size(&stack->packing, work.staying);
+    pd_powers_new(&scope, POLYAD_F64, work.staying, n, n, &work.powers);
+    work.multiplicities = pd_scope_array(&scope, size, sizeof(double));
+    work.combination = pd_scope_matrix(&scope, POLYAD_F64, size, n);
     work.diagonals = pd_scope_matrix(&scope, POLYAD_F64, stack->entries.extent[1], n);
     work.slopes = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     work.b = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     work.stiffness = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     const polyad_tensor w = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     PD_TRY(scope.status);
+    pd_multiplicities(work.staying, n, work.multiplicities);
+    pd_fill(1, &work.stiffness);
     pd_set_identity(&w);
-    measure_stiffness(stack, &work.stiffness);
-    PD_TRY(
-        pd_quasi_newton(&(pd_criterion){&PD_ROTATIONS, evaluate, &work}, tolerance, monitor, &w));
+    if (from_sketch)
+        PD_TRY(pd_stack_open(stack, &w));
+    else
+        measure_stiffness(stack, &work.stiffness);
+    if (stack->order > 2)
+        PD_TRY(unfold(&scope, &work));
+    PD_TRY(pd_quasi_newton(&(pd_criterion){&PD_ROTATIONS, evaluate, &work}, goal, monitor, &w));
     return pd_stack_rotate(stack, &w);
 }

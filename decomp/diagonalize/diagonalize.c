@@ -26,14 +26,16 @@ static double off_diagonal_squares(const pd_stack *stack) {
     double sum = 0;
     for (int64_t e = 0; e < stack->entries.extent[0]; e++) {
         const double *row = pd_at(&stack->entries, e, 0);
-        sum += stack->multiplicities[e] > 1
-                   ? stack->multiplicities[e] * pd_real_dot(stack->entries.extent[1], row, row)
-                   : 0;
+        const int64_t count = stack->entries.extent[1];
+        if (stack->multiplicities[e] > 1)
+            sum += stack->multiplicities[e] *
+                   (count == 1 ? *row * *row : pd_real_dot(count, row, row));
     }
     return sum;
 }
 
-static void read_optimum(const pd_stack *stack, const optimum *found,
+// `off` is the norm off the diagonals.
+static void read_optimum(const pd_stack *stack, double off, const optimum *found,
                          polyad_diagonalization *result) {
     pd_stack_read_rotation(stack, &found->rotation);
     pd_stack_read_diagonals(stack, &found->diagonals);
@@ -42,7 +44,7 @@ static void read_optimum(const pd_stack *stack, const optimum *found,
         found->strengths[i] = pd_norm(&column);
     }
     const double on = pd_norm(&found->diagonals);
-    const double off = sqrt(off_diagonal_squares(stack)) * stack->norm;
+
     result->criterion = on * on;
     result->relative_error = off > 0 ? off / hypot(on, off) : 0;
     result->off_diagonal = pow(result->relative_error, 2);
@@ -67,7 +69,7 @@ static polyad_status run_starts(const pd_stack_input *input,
     double lowest =
         INFINITY; // the norm off the diagonals, which has more digits than the criterion
     int64_t starts = pd_max(options->starts, 1);
-for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CANCELLED;
+    for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CANCELLED;
          start++) {
         const bool is_turned = start > 0 || options->start;
         pd_monitor monitor;
@@ -76,7 +78,7 @@ for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CAN
         if (is_turned)
             PD_TRY(choose_start(options, start, &rotation));
         PD_TRY(pd_stack_load(input, options->weights, is_turned ? &rotation : NULL, stack));
-        PD_TRY(pd_stack_diagonalize(stack, options->route, &monitor));
+        PD_TRY(pd_stack_diagonalize(stack, options->route, start == 0 && options->start, &monitor));
         const double left = sqrt(off_diagonal_squares(stack)) * stack->norm;
         const double slack =
             fmax(1e-9, pow(100 * monitor.control.tolerance, 2)) * left + 1e-12 * stack->norm;
@@ -85,12 +87,13 @@ for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CAN
         if (left < lowest - slack) {
             lowest = left;
             result->convergence = monitor.convergence;
-result->convergence.residual = fmin(monitor.convergence.residual, M_PI / 4);
-            read_optimum(stack, best, result);
+            result->convergence.residual = fmin(monitor.convergence.residual, M_PI / 4);
+            read_optimum(stack, left, best, result);
         }
         // With nothing on the diagonals it may take more than a pair's rotation to gain.
-if (start == 0 && result->off_diagonal > 1 - 1e-9) starts = pd_max(starts, 2);
-if (monitor.convergence.stop == POLYAD_CANCELLED)
+        if (start == 0 && result->off_diagonal > 1 - 1e-9)
+            starts = pd_max(starts, 2);
+        if (monitor.convergence.stop == POLYAD_CANCELLED)
             result->convergence.stop = POLYAD_CANCELLED;
     }
     if (options->weights) { // the diagonals themselves are not weighted

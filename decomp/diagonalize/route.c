@@ -5,37 +5,46 @@
 
 enum {
     OPENING_SWEEPS = 2,
-    LARGEST_JACOBI_DIMENSION = 5
+    LARGEST_JACOBI_DIMENSION = 5,
+    FIRST_ASCENT = 12,
+    LATER_ASCENTS = 20
 };
 
-// For matrices, Jacobi's first sweeps are the fastest way to get close, and on clean stacks it
-// finishes in a few more. Whenever it slows down the quasi-Newton engine takes over for a stretch.
-// Higher orders turn too slowly for Jacobi to do more than check the end and leave saddles.
+static const double ROUNDING_ANGLE = 1e-11;
+
+// A small stack of matrices gets close fastest by Jacobi's sweeps, and if it is clean they finish
+// in a few more. Whenever they slow down the quasi-Newton engine takes over for a stretch. For
+// large stacks and higher orders a sweep costs too much to do more than check the end and leave
+// saddles.
 static bool should_ascend(const pd_stack *stack, polyad_route route, int64_t sweeps, pd_sweep last,
                           pd_sweep before) {
-    if (route != POLYAD_ROUTE_AUTO)
-        return route == POLYAD_ROUTE_QUASI_NEWTON && (sweeps == 0 || last.largest_angle > 1e-11);
+    if (route == POLYAD_ROUTE_JACOBI || last.largest_angle <= ROUNDING_ANGLE)
+        return false;
+    if (route == POLYAD_ROUTE_QUASI_NEWTON)
+        return true;
     if (stack->is_complex || stack->dimension <= LARGEST_JACOBI_DIMENSION)
         return false;
-    if (stack->order > 2)
-        return sweeps == 0 || (last.rotations > 2 && last.largest_angle > 1e-11);
-    const bool is_slow = last.largest_angle > before.largest_angle / 5;
-    const bool is_costly = last.rotations > stack->dimension;
-    return sweeps >= OPENING_SWEEPS && is_slow && (is_costly || sweeps % 8 == 0);
+    const bool is_costly = last.rotations > (stack->order > 2 ? 2 : stack->dimension);
+    if (pd_stack_has_sketch(stack))
+        return sweeps % 8 == 0 || is_costly;
+    return sweeps >= OPENING_SWEEPS && last.largest_angle > before.largest_angle / 5 &&
+           (is_costly || sweeps % 8 == 0);
 }
 
-polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, pd_monitor *monitor) {
+polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, bool is_warm,
+                                   pd_monitor *monitor) {
     const double tolerance = monitor->control.tolerance;
     pd_sweep last = {.largest_angle = M_PI / 4};
     pd_sweep before = last;
     for (int64_t sweeps = 0;; sweeps++) {
         const bool ascends = should_ascend(stack, route, sweeps, last, before);
-        // Turns below the tolerance are wanted only where the stack is exactly diagonal.
-        const double goal = last.largest_angle <= tolerance
-                                ? 1e-14
-                                : fmax(tolerance / 4, pow(last.largest_angle, 2) / 100);
+        const bool opens = sweeps == 0 && !is_warm && pd_stack_has_sketch(stack);
+        // Turns below the tolerance are wanted only where the stack is exactly diagonal. An ascent
+        // that has not ended after some iterations is better begun again, with new curvatures.
+        const pd_goal goal = {last.largest_angle <= tolerance ? 1e-14 : fmax(tolerance / 4, 1e-14),
+                              opens ? FIRST_ASCENT : LATER_ASCENTS};
         if (ascends)
-            PD_TRY(pd_stack_ascend(stack, fmax(goal, 1e-14), monitor));
+            PD_TRY(pd_stack_ascend(stack, opens, goal, monitor));
         if (!pd_monitor_proceed(monitor, last.largest_angle))
             return POLYAD_OK;
         before = last;

@@ -1,7 +1,7 @@
 // The working copy of a stack, and the two engines that diagonalize it.
 #pragma once
 
-#include "decomp/solvers/monitor.h"
+#include "decomp/solvers/quasi_newton.h"
 #include "tensor/symmetric/symmetric.h"
 
 #include <polyad/decomp/diagonalize.h>
@@ -69,8 +69,15 @@ polyad_status pd_sweep_matrices(const pd_stack *stack, double tolerance, pd_swee
 polyad_status pd_sweep_tensors(const pd_stack *stack, double tolerance, int64_t rounds,
                                pd_sweep *sweep);
 
-// Runs the quasi-Newton engine on a real stack's criterion.
-polyad_status pd_stack_ascend(const pd_stack *stack, double tolerance, pd_monitor *monitor);
+// A rough rotation from a few matrices drawn from a real stack, where that is much cheaper.
+bool pd_stack_has_sketch(const pd_stack *stack);
+polyad_status pd_stack_open(const pd_stack *stack, const polyad_tensor *rotation);
 
-// Runs both until no pair rotation improves the criterion.
-polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, pd_monitor *monitor);
+// Runs the quasi-Newton engine on a real stack's criterion, from that rotation or from where it
+// stands.
+polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal goal,
+                              pd_monitor *monitor);
+
+// Runs both engines until no pair rotation improves the criterion. A warm stack is nearly there.
+polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, bool is_warm,
+                                   pd_monitor *monitor);

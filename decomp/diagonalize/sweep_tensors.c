@@ -64,8 +64,19 @@ static void evaluate(int harmonics, const pd_scalar *coefficients, double u, dou
 // Climbs from 0 and from the best point of a grid, unless the first harmonic leaves no doubt.
 static void maximize(int harmonics, const pd_scalar *coefficients, double noise, turn *best) {
     double higher = 0;
-    for (int h = 2; h <= harmonics; h++)
-        higher += h * h * cabs(coefficients[h]);
+    double slope = 0;
+    double curvature = 0;
+    for (int h = 1; h <= harmonics; h++) {
+        higher += h > 1 ? h * h * sqrt(pd_squared_magnitude(coefficients[h])) : 0;
+        slope += h * cimag(coefficients[h]);
+        curvature += h * h * creal(coefficients[h]);
+    }
+    if (2 * higher < creal(coefficients[1]) &&
+        fabs(slope) < 1e-5 * curvature) { // a parabola will do
+        best->angle = slope / curvature / 4;
+        best->gain = fabs(slope) > noise ? slope * slope / curvature / 2 : 0;
+        return;
+    }
     double starts[2] = {0, carg(coefficients[1])};
     double at[3];
     double highest = -INFINITY;
@@ -101,8 +112,10 @@ static turn best_turn(const pd_stack *stack, const expansion *terms, int64_t p, 
     double beside_diagonal = 0;
     for (int a = 0; a <= order; a++) {
         for (int b = a; b <= order; b++) {
+            const int64_t count = stack->entries.extent[1];
             const double product =
-                pd_real_dot(stack->entries.extent[1], rows[a], rows[b]) * terms->binomial[a];
+                (count == 1 ? *rows[a] * *rows[b] : pd_real_dot(count, rows[a], rows[b])) *
+                terms->binomial[a];
             size += a == b ? product : 0;
             beside_diagonal += a == b && (a == 1 || a == order - 1) ? product : 0;
             for (int h = 1; h <= terms->harmonics; h++) {

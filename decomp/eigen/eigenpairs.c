@@ -114,14 +114,16 @@ polyad_status polyad_eigenpairs(const polyad_symmetric *a, const polyad_eigenpai
     PD_AUTO(pd_scope) scope = {0};
     search job = {.headings = 3};
     PD_TRY(run_search(&scope, a, options, DEFAULT_STARTS, &job));
-    PD_AUTO(polyad_eigenpair_list) found = {.kinds = calloc((size_t)job.done, sizeof *found.kinds),
-                                            calloc((size_t)job.done, sizeof *found.hits),
-                                            job.monitor.convergence};
+    PD_AUTO(polyad_eigenpair_list) found = {.convergence = job.monitor.convergence};
+    found.kinds = calloc((size_t)job.done, sizeof *found.kinds);
+    found.hits = calloc((size_t)job.done, sizeof *found.hits);
+    // NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not follow PD_AUTO
     if (!found.kinds || !found.hits)
         return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the list of eigenpairs");
     found.count = keep_distinct(&job, found.hits);
     const polyad_tensor values = pd_scope_vector(&scope, POLYAD_F64, found.count);
     PD_TRY(scope.status);
+    // NOLINTEND(clang-analyzer-unix.Malloc)
     PD_TRY(
         pd_tensor_new(a->entries.type, 2, (int64_t[]){a->dimension, found.count}, &found.vectors));
     for (int64_t j = 0; j < found.count; j++) {
@@ -154,13 +156,17 @@ polyad_status polyad_best_rank_one(const polyad_symmetric *a,
     PD_TRY(run_search(&scope, a, options, RANK_ONE_STARTS, &job));
     const pd_eigenpair *best = job.pairs;
     for (const pd_eigenpair *pair = job.pairs; pair < job.pairs + job.done; pair++)
-        if (fabs(pair->value) > fabs(best->value) + (pair->residual < best->residual ? -1e-14 : 1e-14)) best = pair;
+        if (fabs(pair->value) >
+            fabs(best->value) + (pair->residual < best->residual ? -1e-14 : 1e-14))
+            best = pair;
     const polyad_tensor vector = polyad_matrix_view(POLYAD_F64, best->vector, a->dimension, 1);
     const polyad_tensor weight = pd_vector_view(POLYAD_F64, &best->value, 1);
     PD_AUTO(polyad_cp_model) found = {.convergence = job.monitor.convergence};
     found.convergence.residual = best->residual;
-if (found.convergence.stop == POLYAD_CONVERGED && best->residual > job.monitor.control.tolerance) found.convergence.stop = POLYAD_LIMIT;
-PD_AUTO(polyad_symmetric) term = {0};
+    if (found.convergence.stop == POLYAD_CONVERGED &&
+        best->residual > job.monitor.control.tolerance)
+        found.convergence.stop = POLYAD_LIMIT;
+    PD_AUTO(polyad_symmetric) term = {0};
     PD_TRY(polyad_symmetric_from_powers(&weight, &vector, a->order, &term));
     pd_map_tensors(PD_COMBINE, 1, &term.entries, -1, &job.input.tensor.entries, &term.entries);
     PD_TRY(polyad_symmetric_norm(&term, &found.relative_error));

@@ -98,7 +98,7 @@ static pd_point new_point(pd_scope *scope, int64_t n) {
                       pd_scope_matrix(scope, POLYAD_F64, n, n)};
 }
 
-polyad_status pd_quasi_newton(const pd_criterion *criterion, double tolerance, pd_monitor *monitor,
+polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_monitor *monitor,
                               const polyad_tensor *w) {
     const int64_t n = w->extent[0];
     PD_AUTO(pd_scope) scope = {0};
@@ -112,11 +112,12 @@ polyad_status pd_quasi_newton(const pd_criterion *criterion, double tolerance, p
     PD_TRY(scope.status);
     pd_copy(w, &s.current.w);
     PD_TRY(criterion->evaluate(criterion->context, &s.current));
-    for (;;) {
+    for (int64_t iteration = 0;; iteration++) {
         find_direction(&s, 0);
         const double residual = largest_magnitude(s.size, s.direction.data);
-        if (residual <= tolerance) {
-            pd_monitor_stop(monitor, POLYAD_CONVERGED, residual);
+        if (residual <= goal.tolerance || iteration == goal.most_iterations) {
+            pd_monitor_stop(monitor, residual <= goal.tolerance ? POLYAD_CONVERGED : POLYAD_STALLED,
+                            residual);
             break;
         }
         if (!pd_monitor_proceed(monitor, residual))

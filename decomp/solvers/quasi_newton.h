@@ -29,6 +29,10 @@ typedef struct {
     void *context;
 } pd_criterion;
 
-// Improves w until no entry of the preconditioned gradient exceeds the tolerance.
-polyad_status pd_quasi_newton(const pd_criterion *criterion, double tolerance, pd_monitor *monitor,
+typedef struct {
+    double tolerance;        // on each entry of the preconditioned gradient
+    int64_t most_iterations; // after these it returns early, as stalled
+} pd_goal;
+
+polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_monitor *monitor,
                               const polyad_tensor *w);

@@ -88,7 +88,8 @@ static polyad_status nudge(const pd_symmetric_input *input, polyad_symmetric_tuc
     PD_AUTO(polyad_tensor) noise = {0};
     PD_TRY(pd_tensor_new(model->factor.type, 2, model->factor.extent, &noise));
     pd_random_normal(0, &noise);
-    pd_map_tensors(PD_COMBINE, 1, &model->factor, 0.01 * model->relative_error / sqrt((double)noise.extent[0]), &noise, &noise);
+    pd_map_tensors(PD_COMBINE, 1, &model->factor,
+                   0.01 * model->relative_error / sqrt((double)noise.extent[0]), &noise, &noise);
     PD_TRY(pd_orthonormalize(&noise, &model->factor));
     return complete(input, model);
 }
@@ -100,8 +101,9 @@ static polyad_status iterate(const pd_symmetric_input *input, const polyad_contr
     PD_AUTO(polyad_symmetric) slices = {0};
     PD_TRY(pd_monitor_start(control, DEFAULT_TOLERANCE, DEFAULT_STEPS, &monitor));
     PD_TRY(polyad_symmetric_slices(&input->tensor, input->tensor.order - 1, &slices));
-    if (model->relative_error > rounding) PD_TRY(nudge(input, model));
-double shift = 0;
+    if (model->relative_error > rounding)
+        PD_TRY(nudge(input, model));
+    double shift = 0;
     double fall = model->relative_error > rounding;
     while (pd_monitor_continue(&monitor, fall)) {
         PD_AUTO(polyad_symmetric_tucker_model) next = {0};

@@ -89,7 +89,7 @@ static polyad_status new_product(const pd_labelled *a, const pd_labelled *b,
         added = 0;
     }
     add_modes(large, kept & ~pd_labels_of(result), result);
-    if (added)
+    if (small)
         add_modes(small, added, result);
     return pd_tensor_new(a->tensor.type, result->tensor.order, result->tensor.extent,
                          &result->tensor);

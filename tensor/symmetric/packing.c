@@ -41,6 +41,22 @@ void pd_packing_insertions(const pd_packing *packing, int order, const int64_t *
         positions[i] = base + i;
 }
 
+void pd_packing_slice(const pd_packing *packing, int order, int slice_order, const int64_t *fixed,
+                      int64_t *positions) {
+    const int free_order = slice_order - 1;
+    int64_t prefix[POLYAD_MAX_ORDER] = {0};
+    int64_t done = 0;
+    do {
+        int64_t joined[POLYAD_MAX_ORDER];
+        for (int m = 0; m < order - 1; m++)
+            joined[m] = m < free_order ? prefix[m] : fixed[m - free_order];
+        pd_multiset_sort(order - 1, joined);
+        const int64_t first = free_order > 0 ? prefix[free_order - 1] : 0;
+        pd_packing_insertions(packing, order, joined, first, positions + done - first);
+        done += packing->dimension - first;
+    } while (pd_multiset_next(free_order, packing->dimension, prefix));
+}
+
 double pd_multiset_multiplicity(int order, const int64_t *multiset) {
     double orderings = 1;
     double of_repeats = 1;

@@ -50,6 +50,11 @@ void pd_packing_multiset(const pd_packing *packing, int order, int64_t position,
 void pd_packing_insertions(const pd_packing *packing, int order, const int64_t *multiset,
                            int64_t first, int64_t *positions);
 
+// The positions of the entries of the slice of order `slice_order` at the multiset `fixed`, in a
+// tensor of order `order`.
+void pd_packing_slice(const pd_packing *packing, int order, int slice_order, const int64_t *fixed,
+                      int64_t *positions);
+
 // How many entries of the full tensor each distinct one stands for.
 void pd_multiplicities(int order, int64_t dimension, double *multiplicities);
 

@@ -11,29 +11,10 @@ typedef struct {
     const polyad_symmetric *a;
     int slice_order;
     const polyad_tensor *out;
-    int64_t *positions; // for each worker: a slice's worth, and a fibre's
+    int64_t *positions; // for each worker, a slice's worth
     char *entries;      // for each worker, a slice's worth
     int64_t pieces;
 } slicing;
-
-// Where in `a` the entries of the slice at the multiset `fixed` lie.
-static void locate_slice(const slicing *job, const int64_t *fixed, int64_t *positions) {
-    const int order = job->a->order;
-    const int free_order = job->slice_order - 1;
-    const int64_t dimension = job->packing.dimension;
-    int64_t *fibre = positions + job->out->extent[1];
-    int64_t prefix[POLYAD_MAX_ORDER] = {0};
-    do {
-        int64_t joined[POLYAD_MAX_ORDER];
-        for (int m = 0; m < order - 1; m++)
-            joined[m] = m < free_order ? prefix[m] : fixed[m - free_order];
-        pd_multiset_sort(order - 1, joined);
-        const int64_t first = free_order > 0 ? prefix[free_order - 1] : 0;
-        pd_packing_insertions(&job->packing, order, joined, first, fibre);
-        for (int64_t i = first; i < dimension; i++)
-            *positions++ = fibre[i] * job->a->entries.stride[0];
-    } while (pd_multiset_next(free_order, dimension, prefix));
-}
 
 static polyad_status write_slices(void *context, int64_t piece, int worker) {
     const slicing *job = context;
@@ -42,13 +23,15 @@ static polyad_status write_slices(void *context, int64_t piece, int worker) {
     const int fixed_order = job->a->order - job->slice_order;
     const int64_t size = out->extent[1];
     const int64_t origin = 0;
-    int64_t *positions = job->positions + worker * (size + job->packing.dimension);
+    int64_t *positions = job->positions + worker * size;
     void *entries = pd_advance(out->type, job->entries, worker * size);
     const int64_t first = pd_piece_start(out->extent[0], job->pieces, piece);
     int64_t fixed[POLYAD_MAX_ORDER] = {0};
     pd_packing_multiset(&job->packing, fixed_order, first, fixed);
     for (int64_t k = first; k < pd_piece_start(out->extent[0], job->pieces, piece + 1); k++) {
-        locate_slice(job, fixed, positions);
+        pd_packing_slice(&job->packing, job->a->order, job->slice_order, fixed, positions);
+        for (int64_t e = 0; job->a->entries.stride[0] != 1 && e < size; e++)
+            positions[e] *= job->a->entries.stride[0];
         kernels->gather(&(pd_scattered){job->a->entries.data, 1, size, &origin, positions}, entries,
                         0);
         kernels->elementwise[PD_SCALE](&(pd_strip){
@@ -75,8 +58,7 @@ polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order, poly
     job.pieces = size ? pd_min(result.entries.extent[0],
                                pd_workers(6 * (double)polyad_tensor_size(&result.entries)))
                       : 0;
-    job.positions =
-        pd_scope_array(&scope, job.pieces * (size + a->dimension), sizeof *job.positions);
+    job.positions = pd_scope_array(&scope, job.pieces * size, sizeof *job.positions);
     job.entries = pd_scope_array(&scope, job.pieces * size, (size_t)pd_bytes(a->entries.type));
     PD_TRY(scope.status);
     PD_TRY(pd_parallel((int)job.pieces, job.pieces, write_slices, &job));

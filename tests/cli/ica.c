@@ -96,15 +96,23 @@ Test(ica_command, passes_on_the_method_and_the_noise_model_and_warns_of_gaussian
     const polyad_tensor *x = noisy(mixed(sources, mixing_of_condition(7, 4, 2)), 0.1);
     OK(polyad_npy_save(x, scratch("x.npy")));
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_STOTD; method++) {
-        const outcome result = RUN("ica", "x.npy", "--out", "kept", "--force", "--method", polyad_ica_method_name(method), "--mdl", "--white-noise",
+        const outcome result = RUN("ica", "x.npy", "--out", "kept", "--force", "--method",
+                                   polyad_ica_method_name(method), "--mdl", "--white-noise",
                                    "--beamformer", "mvdr", "--starts", "2", "--seed", "0");
         expect_success(result);
         CHECK(strstr(result.output, "cannot be told apart: they are too close to Gaussian"));
         polyad_ica *expected = empty_model();
-        OK(polyad_ica_fit(x, &(polyad_ica_options){method, .count_by_mdl = true, .white_noise = true, .beamformer = POLYAD_MVDR, .starts = 2}, expected));
+        OK(polyad_ica_fit(x,
+                          &(polyad_ica_options){method, .count_by_mdl = true, .white_noise = true,
+                                                .beamformer = POLYAD_MVDR, .starts = 2},
+                          expected));
         SAME(load("kept/unmixing.npy"), &expected->unmixing, 1e-9);
     }
-    CHECK(strstr(RUN("ica", "x.npy", "--out", "a", "--method", "md", "--order", "3", "--variance", "0.9").output, "skewness"));
+    CHECK(strstr(
+        RUN("ica", "x.npy", "--out", "a", "--method", "md", "--order", "3", "--variance", "0.9")
+            .output,
+        "skewness"));
     expect_failure(RUN("ica", "x.npy", "--out", "out", "--start", "kept"), "must be 7 x 7");
-    expect_failure(RUN("ica", "x.npy", "--out", "out", "--noise-covariance", "x.npy"), "must be 7 x 7");
+    expect_failure(RUN("ica", "x.npy", "--out", "out", "--noise-covariance", "x.npy"),
+                   "must be 7 x 7");
 }

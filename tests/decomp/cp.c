@@ -161,8 +161,11 @@ Test(cp, matching_finds_the_best_pairing) {
 
 Test(cp, spare_terms_and_weak_ones_do_not_spoil_an_exact_fit) {
     for (int trial = 0; trial < 8; trial++) {
-        const polyad_cp_model few = planted(trial % 2 ? POLYAD_F32 : POLYAD_C64, 2, 3, (int64_t[]){20, 20, 20});
-        NEAR(relative_distance(expanded(fitted(expanded(&few), 8, (polyad_cp_options){0})), expanded(&few)), 0, 1e-4);
+        const polyad_cp_model few =
+            planted(trial % 2 ? POLYAD_F32 : POLYAD_C64, 2, 3, (int64_t[]){20, 20, 20});
+        NEAR(relative_distance(expanded(fitted(expanded(&few), 8, (polyad_cp_options){0})),
+                               expanded(&few)),
+             0, 1e-4);
         const polyad_cp_model graded = planted(POLYAD_F64, 4, 3, (int64_t[]){15, 12, 10});
         for (int r = 0; r < 4; r++)
             set(&graded.weights, r, 0, pow(0.1, r));
@@ -173,7 +176,7 @@ Test(cp, spare_terms_and_weak_ones_do_not_spoil_an_exact_fit) {
 // For x y z, whose largest value on the sphere is 2 / sqrt(3), the axes are stationary and give 0.
 Test(cp, structured_tensors_do_not_trap_the_default_starts) {
     const polyad_tensor *x = zeros(POLYAD_F64, SHAPE(3, 3, 3));
-    EACH_INDEX(i, x)
+    EACH_INDEX (i, x)
         put(x, i, i[0] != i[1] && i[1] != i[2] && i[0] != i[2]);
     polyad_symmetric_tucker_model *tucker = EMPTY(polyad_symmetric_tucker_model);
     polyad_diagonalization *diagonal = EMPTY(polyad_diagonalization);

@@ -129,8 +129,11 @@ Test(symmetric_cp, handles_zeros_and_refuses_what_it_cannot_do) {
 Test(symmetric_cp, weak_terms_of_an_exact_tensor_of_full_rank_are_kept) {
     for (int trial = 0; trial < 24; trial++) {
         const int64_t n = 2 + trial % 6;
-        const polyad_cp_model truth = planted(3, trial < 6 ? orthonormal(POLYAD_F64, n, n) : gaussian(POLYAD_F64, SHAPE(n, n)));
+        const polyad_cp_model truth = planted(3, trial < 6 ? orthonormal(POLYAD_F64, n, n)
+                                                           : gaussian(POLYAD_F64, SHAPE(n, n)));
         set(&truth.weights, 0, 0, 2000);
-        expect_terms(fitted(tensor_of(&truth), 0, (polyad_symmetric_cp_options){.orthogonal = trial < 6}), &truth, 1e-6);
+        expect_terms(
+            fitted(tensor_of(&truth), 0, (polyad_symmetric_cp_options){.orthogonal = trial < 6}),
+            &truth, 1e-6);
     }
 }

@@ -8,9 +8,11 @@ static polyad_tensor *matrix(int64_t rows, int64_t columns, const double *entrie
 }
 
 Test(measures, equal_their_definitions_on_a_small_case) {
-    const polyad_tensor *unmixing = matrix(2, 2, (double[]){0.2, -2, 1, 0.5}); // the rows are swapped
+    const polyad_tensor *unmixing =
+        matrix(2, 2, (double[]){0.2, -2, 1, 0.5}); // the rows are swapped
     polyad_separation_quality *quality = EMPTY(polyad_separation_quality);
-    OK(polyad_separation_measure(unmixing, identity(2), matrix(2, 2, (double[]){0.1, 0, 0, 0.4}), quality));
+    OK(polyad_separation_measure(unmixing, identity(2), matrix(2, 2, (double[]){0.1, 0, 0, 0.4}),
+                                 quality));
     SAME(&quality->isr, matrix(2, 2, (double[]){1, 0.25, 0.04, 4}), 1e-15);
     SAME(&quality->sir, matrix(2, 2, (double[]){1, 4, 100, 1}), 1e-15);
     NEAR(item(&quality->snr, 0), 1 / 0.2, 1e-14);
@@ -20,7 +22,8 @@ Test(measures, equal_their_definitions_on_a_small_case) {
     NEAR(index, (0.1 + 0.5 + 0.2 + 0.25) / 4, 1e-15);
     OK(polyad_minimum_distance_index(unmixing, identity(2), &index));
     NEAR(index, sqrt(2 - 1 / 1.25 - 4 / 4.04), 1e-15);
-    REFUSED(polyad_rejection_rates(matrix(2, 2, (double[]){1, 2, 2, 4}), identity(2), empty()), DATA, "not independent");
+    REFUSED(polyad_rejection_rates(matrix(2, 2, (double[]){1, 2, 2, 4}), identity(2), empty()),
+            DATA, "not independent");
 }
 
 Test(measures, ignore_order_and_phase) {
@@ -41,7 +44,7 @@ Test(measures, ignore_order_and_phase) {
     OK(polyad_beamform(POLYAD_LCMV, near, NULL, filters[0]));
     OK(polyad_rejection_rates(product(near, scramble), mixing, rates));
     const polyad_tensor *global = product(filters[0], mixing);
-    EACH_INDEX(i, rates)
+    EACH_INDEX (i, rates)
         NEAR(get(rates, i), pow(cabs(get(global, i)), 2), 1e-12);
     OK(polyad_beamform(POLYAD_LCMV, product(mixing, scramble), NULL, filters[1]));
     OK(polyad_amari_index(filters[1], mixing, &values[1]));
@@ -56,14 +59,16 @@ Test(measures, mvdr_is_distortionless_and_has_the_highest_sinr) {
     polyad_tensor *covariance = empty();
     polyad_tensor *filters = empty();
     polyad_separation_quality *best = EMPTY(polyad_separation_quality);
-    EACH_INDEX(i, noise)
+    EACH_INDEX (i, noise)
         put(noise, i, get(noise, i) / 100);
-    OK(polyad_add((polyad_scalar){1}, product(mixing, adjoint(mixing)), (polyad_scalar){1}, noise, covariance));
+    OK(polyad_add((polyad_scalar){1}, product(mixing, adjoint(mixing)), (polyad_scalar){1}, noise,
+                  covariance));
     OK(polyad_beamform(POLYAD_MVDR, mixing, covariance, filters));
     OK(polyad_separation_measure(filters, mixing, noise, best));
     for (int trial = 0; trial < 30; trial++) {
         polyad_separation_quality *other = EMPTY(polyad_separation_quality);
-        OK(polyad_separation_measure(noisy(copy_as(POLYAD_C128, filters), 1e-3), mixing, noise, other));
+        OK(polyad_separation_measure(noisy(copy_as(POLYAD_C128, filters), 1e-3), mixing, noise,
+                                     other));
         NEAR(cell(product(filters, mixing), trial % 3, trial % 3), 1, 1e-12);
         CHECK(item(&other->sinr, trial % 3) < item(&best->sinr, trial % 3));
     }
@@ -77,12 +82,15 @@ static void check_exact_bounds(void) {
         polyad_tensor *rates = empty();
         polyad_tensor *bound = empty();
         double errors[2] = {0};
-        OK(polyad_ica_fit(x, &(polyad_ica_options){method_under_test, .components = 2, .white_noise = true}, model));
+        OK(polyad_ica_fit(
+            x, &(polyad_ica_options){method_under_test, .components = 2, .white_noise = true},
+            model));
         OK(polyad_rejection_rates(&model->mixing, mixing, rates));
         OK(polyad_interference_bound(&model->mixing, mixing, bound));
         OK(polyad_mixing_error(&model->mixing, mixing, run % 2, NULL, &errors[0]));
         OK(polyad_mixing_error_bound(&model->mixing, mixing, run % 2, &errors[1]));
-        CHECK(at(rates, 0, 1) + at(rates, 1, 0) >= at(bound, 0, 1) && at(bound, 0, 1) > 0 && errors[0] >= errors[1] && errors[1] > 0);
+        CHECK(at(rates, 0, 1) + at(rates, 1, 0) >= at(bound, 0, 1) && at(bound, 0, 1) > 0 &&
+              errors[0] >= errors[1] && errors[1] > 0);
     }
 }
 
@@ -91,7 +99,8 @@ Test(measures, no_run_beats_theorems_three_and_four) {
 }
 
 Test(measures, the_bounds_of_a_known_whitening_error_follow_the_theorems) {
-    const polyad_tensor *mixing = matrix(2, 2, (double[]){1.25, 0.75, 0.75, 1.25}); // singular values 2 and 1/2
+    const polyad_tensor *mixing =
+        matrix(2, 2, (double[]){1.25, 0.75, 0.75, 1.25}); // singular values 2 and 1/2
     const polyad_tensor *estimate = orthonormal(POLYAD_F64, 2, 2);
     polyad_tensor *bound = empty();
     double error = 0;
@@ -108,14 +117,16 @@ Test(measures, cardosos_formulas_give_their_known_values) {
     polyad_tensor *rates = empty();
     polyad_tensor *bound = empty();
     OK(polyad_jade_rates(mixing, 0, k, l, rates));
-    const double expected[][3] = {{0, 1, 0.25}, {0, 2, 0.147}, {2, 0, 0.515}, {2, 3, 0.485}, {0, 4, 0}, {4, 0, 1}};
+    const double expected[][3] = {{0, 1, 0.25},  {0, 2, 0.147}, {2, 0, 0.515},
+                                  {2, 3, 0.485}, {0, 4, 0},     {4, 0, 1}};
     for (int i = 0; i < 6; i++)
         NEAR(at(rates, (int64_t)expected[i][0], (int64_t)expected[i][1]), expected[i][2], 6e-4);
     OK(polyad_jade_rates(mixing, 0.01, k, l, rates));
     OK(polyad_pairwise_bound(mixing, 0.01, bound));
     NEAR(at(rates, 0, 1), (1 + 0.01 * 6) / 4, 1e-14);
     NEAR(at(bound, 0, 1), 1.01 * 1.01 / 2, 1e-14);
-    const polyad_tensor *tilted = matrix(3, 2, (double[]){1, -1, 0, 1, 0, 0}); // (M'M)^-1 = [2, 1; 1, 1]
+    const polyad_tensor *tilted =
+        matrix(3, 2, (double[]){1, -1, 0, 1, 0, 0}); // (M'M)^-1 = [2, 1; 1, 1]
     polyad_tensor *pair = empty();
     OK(polyad_pairwise_bound(tilted, 0.5, pair));
     NEAR(at(pair, 0, 1), (2 * 1.5 + 0.25 * 3) / 2, 1e-14);

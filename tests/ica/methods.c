@@ -18,7 +18,7 @@ static void check_worked_example(void) {
     NEAR(item(&model->report.cumulants, 0), -2, 1e-10);
     NEAR(item(&model->report.cumulants, 1), -1.5, 1e-10);
     NEAR(model->report.criterion, 6.25, 1e-10);
-NEAR(model->report.diagonality, 1, 1e-10);
+    NEAR(model->report.diagonality, 1, 1e-10);
     NEAR(item(&model->report.variance_share, 0), 3.25 / 5, 1e-10);
 }
 
@@ -55,7 +55,8 @@ static void check_other_inputs(void) {
         polyad_threads_set(threads);
         const polyad_source source = piecewise_source(&(piecewise){x, 999});
         polyad_ica *model = empty_model();
-        OK(polyad_ica_fit_source(&source, &(polyad_ica_options){.method = method_under_test}, model));
+        OK(polyad_ica_fit_source(&source, &(polyad_ica_options){.method = method_under_test},
+                                 model));
         SAME(&model->unmixing, &expected->unmixing, 1e-6);
     }
 }
@@ -111,15 +112,19 @@ Test(methods, are_equivariant_in_the_mixing_matrix) {
 static void check_removal(void) {
     const polyad_tensor *x = mixed(independent_sources(900, 5), mixing_of_condition(5, 5, 9));
     polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){.method = method_under_test, .components = 3}, model));
+    OK(polyad_ica_fit(x, &(polyad_ica_options){.method = method_under_test, .components = 3},
+                      model));
     for (polyad_type type = POLYAD_F32; type <= POLYAD_F64; type++) {
         polyad_tensor *cleaned = copy_as(type, x);
         OK(polyad_ica_remove(model, cleaned, 0, NULL, cleaned));
         SAME(cleaned, copy_as(type, x), 0);
         OK(polyad_ica_remove(model, cleaned, 2, (int64_t[]){2, 0}, cleaned));
         const polyad_tensor *sources = mixed(centred(x), &model->unmixing);
-        EACH_INDEX(i, x)
-            NEAR(get(cleaned, i), get(x, i) - at(sources, i[0], 0) * at(&model->mixing, i[1], 0) - at(sources, i[0], 2) * at(&model->mixing, i[1], 2), tolerance_of(type));
+        EACH_INDEX (i, x)
+            NEAR(get(cleaned, i),
+                 get(x, i) - at(sources, i[0], 0) * at(&model->mixing, i[1], 0) -
+                     at(sources, i[0], 2) * at(&model->mixing, i[1], 2),
+                 tolerance_of(type));
     }
     REFUSED(polyad_ica_remove(model, x, 1, (int64_t[]){3}, empty()), ARGUMENT, "numbered 3");
 }
@@ -131,7 +136,7 @@ Test(methods, removal_subtracts_only_the_chosen_components) {
 Test(methods, order_three_separates_skewed_sources_of_zero_kurtosis) {
     const polyad_tensor *sources = zeros(POLYAD_F64, SHAPE(20000, 3));
     const double chance = 0.5 - sqrt(1.0 / 12); // a coin that falls so has no excess kurtosis
-    EACH_INDEX(i, sources) {
+    EACH_INDEX (i, sources) {
         const double coin = ((uniform() < chance) - chance) * sqrt(6);
         const double share = 1 - 0.2 * (double)i[1];
         put(sources, i, sqrt(share) * coin + sqrt(1 - share) * normal());
@@ -143,9 +148,11 @@ Test(methods, order_three_separates_skewed_sources_of_zero_kurtosis) {
         OK(polyad_ica_fit(x, &(polyad_ica_options){method, 3}, model));
         CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
         for (int64_t j = 0; j < 3; j++)
-            NEAR(item(&model->report.cumulants, j), plain_cumulant(mixed(x, &model->unmixing), SHAPE(j, j, j)), 1e-9);
+            NEAR(item(&model->report.cumulants, j),
+                 plain_cumulant(mixed(x, &model->unmixing), SHAPE(j, j, j)), 1e-9);
     }
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE, 3}, empty_model()), ARGUMENT, "order 3");
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE, 3}, empty_model()), ARGUMENT,
+            "order 3");
 }
 
 Test(methods, eigenmatrices_and_a_warm_start_reach_nearly_the_same_separation) {
@@ -156,18 +163,22 @@ Test(methods, eigenmatrices_and_a_warm_start_reach_nearly_the_same_separation) {
     OK(polyad_ica_fit(x, &(polyad_ica_options){.eigenmatrices = true}, reduced));
     OK(polyad_ica_fit(x, &(polyad_ica_options){.start = &expected->unmixing}, warm));
     NEAR(crosstalk(product(&reduced->unmixing, &expected->mixing)), 0, 0.01);
-    CHECK(reduced->report.criterion < expected->report.criterion && warm->report.convergence.iterations == 1);
+    CHECK(reduced->report.criterion < expected->report.criterion &&
+          warm->report.convergence.iterations == 1);
     SAME(&warm->unmixing, &expected->unmixing, 1e-10);
 }
 
 Test(methods, separate_bpsk_qpsk_and_16_qam_on_an_antenna_array) {
     const polyad_tensor *array = zeros(POLYAD_C128, SHAPE(6, 3));
-    EACH_INDEX(i, array)
-        put(array, i, cexp(imaginary(M_PI * (double)i[0] * sin((double[]){-0.5, 0.1, 0.45}[i[1]]))));
+    EACH_INDEX (i, array)
+        put(array, i,
+            cexp(imaginary(M_PI * (double)i[0] * sin((double[]){-0.5, 0.1, 0.45}[i[1]]))));
     const polyad_tensor *sources = modulated_sources(8000, 3, (int[]){2, 4, 16});
     const polyad_tensor *x = noisy(mixed(sources, array), 0.2);
     for (int trial = 0; trial < 4; trial++) {
-        const polyad_ica_options options = {trial == 0 ? POLYAD_ICA_HOEVD : POLYAD_ICA_JADE, .eigenmatrices = trial == 2, .count_by_mdl = true, .white_noise = true};
+        const polyad_ica_options options = {trial == 0 ? POLYAD_ICA_HOEVD : POLYAD_ICA_JADE,
+                                            .eigenmatrices = trial == 2, .count_by_mdl = true,
+                                            .white_noise = true};
         const polyad_tensor *samples = copy_as(trial == 3 ? POLYAD_C64 : POLYAD_C128, x);
         polyad_ica *model = empty_model();
         polyad_tensor *found = empty();
@@ -177,11 +188,12 @@ Test(methods, separate_bpsk_qpsk_and_16_qam_on_an_antenna_array) {
         CHECK(global->extent[0] == 3 && crosstalk(global) < 0.06);
         SAME(found, mixed(centred(x), &model->unmixing), 1e-5);
         NEAR(model->report.noise_variance, 0.12, 0.005);
-        EACH_INDEX(i, global)
+        EACH_INDEX (i, global)
             if (cabs(get(global, i)) > 0.5)
                 NEAR(item(&model->report.cumulants, i[0]), ((double[]){-2, -1, -0.68})[i[1]], 0.03);
     }
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_MD}, empty_model()), ARGUMENT, "real samples");
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_MD}, empty_model()), ARGUMENT,
+            "real samples");
 }
 
 Test(methods, reach_the_reference_values_on_real_recordings) {

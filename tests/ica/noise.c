@@ -3,7 +3,11 @@
 
 SUITE(noise);
 
-enum { SAMPLES = 30000, CHANNELS = 7, SOURCES = 3 };
+enum {
+    SAMPLES = 30000,
+    CHANNELS = 7,
+    SOURCES = 3
+};
 
 static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
     polyad_ica *model = empty_model();
@@ -12,9 +16,11 @@ static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
     return model;
 }
 
-static polyad_tensor *observed(const polyad_tensor *sources, const polyad_tensor *mixing, const polyad_tensor *noise, const polyad_tensor *root) {
+static polyad_tensor *observed(const polyad_tensor *sources, const polyad_tensor *mixing,
+                               const polyad_tensor *noise, const polyad_tensor *root) {
     polyad_tensor *x = empty();
-    OK(polyad_add((polyad_scalar){1}, mixed(sources, mixing), (polyad_scalar){1}, mixed(noise, root), x));
+    OK(polyad_add((polyad_scalar){1}, mixed(sources, mixing), (polyad_scalar){1},
+                  mixed(noise, root), x));
     return x;
 }
 
@@ -31,8 +37,11 @@ static double error_of(const polyad_ica *model, const polyad_tensor *mixing) {
 
 static void check_white_noise(void) {
     const polyad_tensor *mixing = mixing_of_condition(CHANNELS, SOURCES, 2);
-    const polyad_tensor *x = observed(independent_sources(SAMPLES, SOURCES), mixing, gaussian(POLYAD_F64, SHAPE(SAMPLES, CHANNELS)), scaled(identity(CHANNELS), 0.4));
-    const polyad_ica *corrected = fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true});
+    const polyad_tensor *x =
+        observed(independent_sources(SAMPLES, SOURCES), mixing,
+                 gaussian(POLYAD_F64, SHAPE(SAMPLES, CHANNELS)), scaled(identity(CHANNELS), 0.4));
+    const polyad_ica *corrected =
+        fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true});
     CHECK(corrected->mixing.extent[1] == SOURCES && error_of(corrected, mixing) < 0.07);
     CHECK(error_of(fitted(x, (polyad_ica_options){.components = SOURCES}), mixing) > 0.15);
     NEAR(corrected->report.noise_variance, 0.16, 0.003);
@@ -41,9 +50,14 @@ static void check_white_noise(void) {
 
     polyad_tensor *expected = empty();
     OK(polyad_beamform(POLYAD_MVDR, &corrected->mixing, cumulant_of(x, 2), expected));
-    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES, .white_noise = true, .beamformer = POLYAD_MVDR})->unmixing, expected, 1e-9);
+    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES,
+                                         .white_noise = true,
+                                         .beamformer = POLYAD_MVDR})
+              ->unmixing,
+         expected, 1e-9);
     const polyad_tensor *known = scaled(identity(CHANNELS), corrected->report.noise_variance);
-    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES, .noise_covariance = known})->mixing, &corrected->mixing, 1e-6);
+    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES, .noise_covariance = known})->mixing,
+         &corrected->mixing, 1e-6);
 }
 
 Test(noise, white_noise_is_counted_estimated_and_corrected_for) {
@@ -55,27 +69,41 @@ Test(noise, a_known_covariance_is_subtracted) {
         const polyad_type type = is_complex_case ? POLYAD_C128 : POLYAD_F64;
         const polyad_tensor *mixing = orthonormal(type, CHANNELS, SOURCES);
         const polyad_tensor *root = scaled(gaussian(type, SHAPE(CHANNELS, CHANNELS)), 0.15);
-        const polyad_tensor *sources = is_complex_case ? modulated_sources(SAMPLES, SOURCES, (int[]){2, 4, 16}) : independent_sources(SAMPLES, SOURCES);
-        const polyad_tensor *noise = is_complex_case ? modulated_sources(SAMPLES, CHANNELS, (int[CHANNELS]){0}) : gaussian(type, SHAPE(SAMPLES, CHANNELS));
+        const polyad_tensor *sources = is_complex_case
+                                           ? modulated_sources(SAMPLES, SOURCES, (int[]){2, 4, 16})
+                                           : independent_sources(SAMPLES, SOURCES);
+        const polyad_tensor *noise = is_complex_case
+                                         ? modulated_sources(SAMPLES, CHANNELS, (int[CHANNELS]){0})
+                                         : gaussian(type, SHAPE(SAMPLES, CHANNELS));
         const polyad_tensor *x = observed(sources, mixing, noise, root);
-        const polyad_ica *model = fitted(x, (polyad_ica_options){.count_by_mdl = true, .noise_covariance = product(root, adjoint(root))});
+        const polyad_ica *model =
+            fitted(x, (polyad_ica_options){.count_by_mdl = true,
+                                           .noise_covariance = product(root, adjoint(root))});
         CHECK(model->mixing.extent[1] == SOURCES && error_of(model, mixing) < 0.08);
         const polyad_tensor *loud = scaled(identity(CHANNELS), 100);
-        REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.noise_covariance = loud}, empty_model()), DATA, "variance for 0");
+        REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.noise_covariance = loud}, empty_model()),
+                DATA, "variance for 0");
     }
 }
 
 Test(noise, a_share_of_variance_takes_the_fewest_components_that_hold_it) {
-    const polyad_tensor *x = mixed(independent_sources(SAMPLES, 4), mixing_of_condition(6, 4, pow(10, 1.5)));
+    const polyad_tensor *x =
+        mixed(independent_sources(SAMPLES, 4), mixing_of_condition(6, 4, pow(10, 1.5)));
     const double shares[] = {0.85, 0.95, 0.995, 1}; // the variances fall tenfold
     for (int i = 0; i < 4; i++)
-        CHECK(fitted(x, (polyad_ica_options){.variance_share = shares[i]})->mixing.extent[1] == i + 1);
-    CHECK(fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true})->mixing.extent[1] == 4);
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.components = 2, .count_by_mdl = true}, empty_model()), ARGUMENT, "one way");
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.white_noise = true}, empty_model()), ARGUMENT, "fewer components");
+        CHECK(fitted(x, (polyad_ica_options){.variance_share = shares[i]})->mixing.extent[1] ==
+              i + 1);
+    CHECK(fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true})
+              ->mixing.extent[1] == 4);
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.components = 2, .count_by_mdl = true},
+                           empty_model()),
+            ARGUMENT, "one way");
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.white_noise = true}, empty_model()), ARGUMENT,
+            "fewer components");
 }
 
-// Cardoso's equation 31. M and c U M, for a unitary U, in noise c U times as strong, are equally hard.
+// Cardoso's equation 31. M and c U M, for a unitary U, in noise c U times as strong, are equally
+// hard.
 static void check_hardness(void) {
     const polyad_tensor *sources = independent_sources(500, SOURCES);
     const polyad_tensor *noise = gaussian(POLYAD_F64, SHAPE(500, CHANNELS));
@@ -86,13 +114,17 @@ static void check_hardness(void) {
         const double factor = i ? 1e3 : 1;
         const polyad_tensor *turn = scaled(orthonormal(POLYAD_F64, CHANNELS, CHANNELS), factor);
         const polyad_tensor *turned = product(turn, mixing);
-        const polyad_tensor *x = observed(sources, turned, noise, scaled(copy_as(POLYAD_F64, turn), 0.1));
-        OK(polyad_rejection_rates(&fitted(x, (polyad_ica_options){.components = SOURCES, .white_noise = true})->mixing, turned, rates[i]));
+        const polyad_tensor *x =
+            observed(sources, turned, noise, scaled(copy_as(POLYAD_F64, turn), 0.1));
+        OK(polyad_rejection_rates(
+            &fitted(x, (polyad_ica_options){.components = SOURCES, .white_noise = true})->mixing,
+            turned, rates[i]));
         OK(polyad_hardness(turned, pow(0.1 * factor, 2), hardness[i]));
     }
     SAME(hardness[1], hardness[0], 1e-12);
     SAME(rates[1], rates[0], 1e-6);
-    SAME(product(hardness[0], product(adjoint(mixing), mixing)), scaled(identity(SOURCES), 0.01), 1e-12);
+    SAME(product(hardness[0], product(adjoint(mixing), mixing)), scaled(identity(SOURCES), 0.01),
+         1e-12);
 }
 
 Test(noise, performance_depends_on_the_mixture_only_through_its_hardness) {

@@ -2,17 +2,21 @@
 
 SUITE(trust);
 
-enum { SAMPLES = 5000, RUNS = 40 };
+enum {
+    SAMPLES = 5000,
+    RUNS = 40
+};
 
 // Holds each value for a random time, which keeps its law and makes it serially correlated.
 static polyad_tensor *held(polyad_tensor *x, double mean_length) {
-    EACH_INDEX(i, x)
+    EACH_INDEX (i, x)
         if (i[0] > 0 && uniform() * mean_length > 1)
             put(x, i, cell(x, i[0] - 1, i[1]));
     return x;
 }
 
-static polyad_ica_trust *assessed(const polyad_tensor *x, polyad_ica_options options, polyad_ica *model) {
+static polyad_ica_trust *assessed(const polyad_tensor *x, polyad_ica_options options,
+                                  polyad_ica *model) {
     const polyad_source source = polyad_source_of(x);
     polyad_ica_trust *trust = EMPTY(polyad_ica_trust);
     OK(polyad_ica_fit(x, &options, model));
@@ -21,7 +25,8 @@ static polyad_ica_trust *assessed(const polyad_tensor *x, polyad_ica_options opt
 }
 
 // The estimated interference over the true one, pooled over the trusted pairs of many runs.
-static double calibration(polyad_tensor *(*draw)(void), double mean_length, polyad_ica_options options) {
+static double calibration(polyad_tensor *(*draw)(void), double mean_length,
+                          polyad_ica_options options) {
     double estimated = 0;
     double actual = 0;
     double trusted_share = 0;
@@ -30,18 +35,22 @@ static double calibration(polyad_tensor *(*draw)(void), double mean_length, poly
         const int64_t n = sources->extent[1];
         polyad_ica *model = empty_model();
         const polyad_tensor *mixing = mixing_of_condition(options.white_noise ? n + 2 : n, n, 2);
-        const polyad_ica_trust *trust = assessed(noisy(mixed(sources, mixing), options.white_noise ? 0.2 : 0), options, model);
+        const polyad_ica_trust *trust =
+            assessed(noisy(mixed(sources, mixing), options.white_noise ? 0.2 : 0), options, model);
         const polyad_tensor *global = product(&model->unmixing, mixing);
         int64_t source_of[8] = {0};
-        EACH_INDEX(i, global)
-            source_of[i[0]] = cabs(get(global, i)) > cabs(cell(global, i[0], source_of[i[0]])) ? i[1] : source_of[i[0]];
-        EACH_INDEX(i, global) {
+        EACH_INDEX (i, global)
+            source_of[i[0]] = cabs(get(global, i)) > cabs(cell(global, i[0], source_of[i[0]]))
+                                  ? i[1]
+                                  : source_of[i[0]];
+        EACH_INDEX (i, global) {
             const bool is_trusted = trust->verdicts[i[0] * n + i[1]] == POLYAD_PAIR_TRUSTED;
             CHECK(isnan(at(&trust->interference, i[0], i[1])) == !is_trusted);
             if (!is_trusted || i[0] == i[1])
                 continue;
             estimated += at(&trust->interference, i[0], i[1]);
-            actual += pow(cabs(cell(global, i[0], source_of[i[1]]) / cell(global, i[0], source_of[i[0]])), 2);
+            actual += pow(
+                cabs(cell(global, i[0], source_of[i[1]]) / cell(global, i[0], source_of[i[0]])), 2);
             trusted_share += 1 / (double)(RUNS * n * (n - 1));
         }
         release_all();
@@ -60,7 +69,7 @@ static polyad_tensor *three_modulations(void) {
 
 static polyad_tensor *skewed_laws(void) {
     polyad_tensor *x = zeros(POLYAD_F64, SHAPE(SAMPLES, 3));
-    EACH_INDEX(i, x) {
+    EACH_INDEX (i, x) {
         const double chance = 0.1 * (double)(i[1] + 1);
         put(x, i, (uniform() < chance) / sqrt(chance * (1 - chance)));
     }
@@ -80,23 +89,26 @@ Test(trust, estimates_hold_for_complex_skewed_and_noisy_mixtures) {
     NEAR(log(calibration(three_modulations, 1, (polyad_ica_options){0})), 0, log(1.5));
     NEAR(log(calibration(three_modulations, 5, (polyad_ica_options){POLYAD_ICA_HOEVD})), 0, log(2));
     NEAR(log(calibration(skewed_laws, 1, (polyad_ica_options){POLYAD_ICA_MD, 3})), 0, log(1.5));
-    NEAR(log(calibration(four_laws, 1, (polyad_ica_options){.components = 4, .white_noise = true})), 0, log(1.5));
+    NEAR(log(calibration(four_laws, 1, (polyad_ica_options){.components = 4, .white_noise = true})),
+         0, log(1.5));
 }
 
 static void check_gaussian_sources(void) {
     for (int run = 0; run < 10; run++) {
         const polyad_tensor *sources = gaussian(POLYAD_F64, SHAPE(SAMPLES, 4));
-        EACH_INDEX(i, sources) {
+        EACH_INDEX (i, sources) {
             if (i[0] > 0 && run % 2)
                 put(sources, i, 0.9 * at(sources, i[0] - 1, i[1]) + sqrt(0.19) * get(sources, i));
             if (i[1] == 0)
                 put(sources, i, below(2) ? 9 : -9); // the strongest, so the first component
         }
         polyad_ica *model = empty_model();
-        const polyad_ica_trust *trust = assessed(mixed(sources, orthonormal(POLYAD_F64, 4, 4)), (polyad_ica_options){method_under_test}, model);
+        const polyad_ica_trust *trust = assessed(mixed(sources, orthonormal(POLYAD_F64, 4, 4)),
+                                                 (polyad_ica_options){method_under_test}, model);
         CHECK(isfinite(norm_of(&model->unmixing)));
-        EACH_INDEX(i, &trust->interference)
-            CHECK((trust->verdicts[4 * i[0] + i[1]] == POLYAD_PAIR_GAUSSIAN) == (i[0] > 0 && i[1] > 0 && i[0] != i[1]));
+        EACH_INDEX (i, &trust->interference)
+            CHECK((trust->verdicts[4 * i[0] + i[1]] == POLYAD_PAIR_GAUSSIAN) ==
+                  (i[0] > 0 && i[1] > 0 && i[0] != i[1]));
     }
 }
 
@@ -106,17 +118,21 @@ Test(trust, names_the_gaussian_components) {
 
 Test(trust, gives_no_figure_where_it_would_mislead) {
     const polyad_tensor *twins = modulated_sources(SAMPLES, 2, (int[]){16, 16});
-    CHECK(assessed(twins, (polyad_ica_options){POLYAD_ICA_HOEVD}, empty_model())->verdicts[1] != POLYAD_PAIR_TRUSTED);
-    CHECK(assessed(twins, (polyad_ica_options){0}, empty_model())->verdicts[1] == POLYAD_PAIR_TRUSTED);
+    CHECK(assessed(twins, (polyad_ica_options){POLYAD_ICA_HOEVD}, empty_model())->verdicts[1] !=
+          POLYAD_PAIR_TRUSTED);
+    CHECK(assessed(twins, (polyad_ica_options){0}, empty_model())->verdicts[1] ==
+          POLYAD_PAIR_TRUSTED);
     const polyad_tensor *bursts = independent_sources(8 * (int64_t)SAMPLES, 2);
     for (int64_t t = 0; t < bursts->extent[0]; t++) {
         const double shared_level = below(4) ? 0.2 : 2;
         set(bursts, t, 0, shared_level * normal());
         set(bursts, t, 1, shared_level * normal());
     }
-    CHECK(assessed(bursts, (polyad_ica_options){0}, empty_model())->verdicts[1] == POLYAD_PAIR_DEPENDENT);
+    CHECK(assessed(bursts, (polyad_ica_options){0}, empty_model())->verdicts[1] ==
+          POLYAD_PAIR_DEPENDENT);
     polyad_ica *model = empty_model();
-    CHECK(assessed(independent_sources(40, 2), (polyad_ica_options){0}, model)->verdicts[1] != POLYAD_PAIR_TRUSTED);
+    CHECK(assessed(independent_sources(40, 2), (polyad_ica_options){0}, model)->verdicts[1] !=
+          POLYAD_PAIR_TRUSTED);
     const polyad_source other = polyad_source_of(bursts);
     REFUSED(polyad_ica_assess(model, &other, EMPTY(polyad_ica_trust)), ARGUMENT, "not the samples");
 }

@@ -11,7 +11,7 @@ enum {
 static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
     polyad_ica *model = empty_model();
     options.method = method_under_test;
-OK(polyad_ica_fit(x, &options, model));
+    OK(polyad_ica_fit(x, &options, model));
     return model;
 }
 

@@ -16,11 +16,13 @@ polyad_tensor *independent_sources(int64_t samples, int64_t count) {
 
 polyad_tensor *modulated_sources(int64_t samples, int64_t count, const int *symbols) {
     polyad_tensor *sources = zeros(POLYAD_C128, SHAPE(samples, count));
-    EACH_INDEX(index, sources) {
+    EACH_INDEX (index, sources) {
         const int kind = symbols[index[1]];
         double parts[2];
         for (int part = 0; part < 2; part++)
-            parts[part] = kind == 0 ? normal() : kind == 16 ? (2 * (double)below(4) - 3) / sqrt(5) : draw(2);
+            parts[part] = kind == 0    ? normal()
+                          : kind == 16 ? (2 * (double)below(4) - 3) / sqrt(5)
+                                       : draw(2);
         put(sources, index, kind == 2 ? parts[0] : (parts[0] + imaginary(parts[1])) / sqrt(2));
     }
     return sources;
@@ -29,7 +31,8 @@ polyad_tensor *modulated_sources(int64_t samples, int64_t count, const int *symb
 polyad_ica_method method_under_test;
 
 void under_each_method(void (*check)(void)) {
-    for (method_under_test = POLYAD_ICA_HOEVD; method_under_test <= POLYAD_ICA_STOTD; method_under_test++) {
+    for (method_under_test = POLYAD_ICA_HOEVD; method_under_test <= POLYAD_ICA_STOTD;
+         method_under_test++) {
         check();
         release_all();
     }
