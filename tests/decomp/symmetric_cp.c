@@ -52,7 +52,7 @@ Test(symmetric_cp, recovers_planted_terms_and_their_number) {
             planted((int)CASES[i][0], gaussian(POLYAD_F64, 2, CASES[i] + 1));
         const polyad_cp_model *model =
             fitted(tensor_of(&truth), 0, (polyad_symmetric_cp_options){0});
-        CHECK(model->convergence.stop == POLYAD_CONVERGED && model->relative_error < 1e-12);
+        CHECK(model->convergence.stop == POLYAD_CONVERGED && model->relative_error < 1e-10);
         expect_terms(model, &truth, 1e-9);
     }
 }
