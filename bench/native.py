@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import time
 import weakref
 from collections.abc import Callable
 from ctypes import Structure, byref, c_bool, c_double, c_int, c_int64, c_void_p
@@ -60,6 +61,7 @@ class Source(Structure):
         ("epoch_length", c_int64),
         ("read", c_void_p),
         ("context", c_void_p),
+        ("workers", c_int64 * 4),
     )
 
 
@@ -75,6 +77,16 @@ class Control(Structure):
         ("progress", PROGRESS),
         ("context", c_void_p),
     )
+
+    @staticmethod
+    def timed(moments: list[float], tolerance: float) -> "Control":
+        """Notes when each iteration starts."""
+
+        def note(_context: int, _iteration: int, _residual: float) -> bool:
+            moments.append(time.perf_counter())
+            return True
+
+        return Control(tolerance, progress=Control.PROGRESS(note))
 
 
 class TuckerOptions(Structure):
@@ -129,6 +141,10 @@ class IcaOptions(Structure):
         ("method", c_int),
         ("cumulant_order", c_int),
         ("eigenmatrices", c_bool),
+        ("from_samples", c_bool),
+        ("score", c_int),
+        ("lags", c_void_p),
+        ("lag_count", c_int64),
         ("components", c_int64),
         ("variance_share", c_double),
         ("count_by_mdl", c_bool),
@@ -146,6 +162,7 @@ class IcaOptions(Structure):
 
 
 METHODS = {"HOEVD": 1, "MD": 2, "JADE": 3, "STOTD": 4}
+ALL_METHODS = METHODS | {"Picard": 5, "Picard-O": 6, "FastICA": 7, "SOBI": 8}
 
 
 class IcaReport(Structure):
@@ -166,6 +183,8 @@ class IcaReport(Structure):
         ("diagonality", c_double),
         ("starts_at_best", c_int64),
         ("convergence", Convergence),
+        ("score", c_int),
+        ("score_scales", Tensor),
     )
 
 

@@ -16,6 +16,9 @@ SUITES = (
     "decompose",
     "diagonalize",
     "methods",
+    "large",
+    "streaming",
+    "suitability",
     "papers",
 )
 

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/workers/workers.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -36,8 +37,10 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     }
     signal(SIGXFSZ, SIG_IGN); // so that a file size limit fails a write, which is then cleaned up
+    workers_start();
     const polyad_status status = dispatch(argc - 1, argv + 1);
-    if (status == POLYAD_OK)
+    // A launcher ends all ranks when one exits with an error, so only the one that reports does.
+    if (!workers_finish(status))
         return 0;
     fprintf(stderr, "polyad: %s\n", polyad_last_error());
     return status == POLYAD_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;

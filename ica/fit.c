@@ -27,12 +27,13 @@ static polyad_status check_request(const polyad_source *source, const polyad_ica
     PD_TRY(pd_method_of(options, source->samples.type, method));
     PD_TRY(pd_check_whitening_options(source, options));
     PD_TRY(pd_check_channel_names(options->channel_names, channels));
-    return pd_check_components(method, source->samples.type, options->components);
+    pd_method foreseen = *method;
+    return pd_method_settle(&foreseen, source->samples.type, options->components);
 }
 
-// The rotation that comes closest to an unmixing matrix.
+// The second stage that comes closest to an unmixing matrix.
 static polyad_status rotation_for(const pd_whitening *whitening, const polyad_tensor *unmixing,
-                                  const polyad_tensor *rotation) {
+                                  bool is_orthogonal, const polyad_tensor *rotation) {
     const polyad_tensor *forward = &whitening->signal.forward;
     PD_TRY(pd_check_like("the start", unmixing, unmixing->type, 2, forward->extent));
     PD_REQUIRE(pd_is_complex(forward->type) || !pd_is_complex(unmixing->type),
@@ -48,7 +49,11 @@ static polyad_status rotation_for(const pd_whitening *whitening, const polyad_te
     PD_TRY(pd_matmul(&scaled, &whitening->signal.backward, rotation));
     const polyad_tensor rows = pd_transposed(rotation);
     pd_normalize_columns(&rows, factors);
-    return pd_orthonormalize(rotation, rotation);
+    if (is_orthogonal)
+        return pd_orthonormalize(rotation, rotation);
+    const polyad_tensor inverse = pd_scope_copy(&scope, rotation->type, rotation);
+    PD_TRY(scope.status);
+    return pd_left_inverse("the start", rotation, &inverse);
 }
 
 static polyad_status copy_vector(polyad_type type, const double *values, int64_t count,
@@ -74,11 +79,19 @@ static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_
 }
 
 // Joins both stages in the channels' own units.
-static polyad_status compose(const pd_whitening *whitening, const polyad_tensor *rotation,
+static polyad_status compose(const pd_whitening *whitening, const pd_separation *separation,
                              polyad_beamformer beamformer, const polyad_tensor *unmixing,
                              const polyad_tensor *mixing) {
     const double *scale = whitening->spectrum.survey.scale;
-    PD_TRY(pd_matmul_adjoint(&whitening->signal.backward, rotation, mixing));
+    const polyad_tensor *rotation = &separation->rotation;
+    if (separation->report->method == POLYAD_ICA_PICARD) {
+        PD_AUTO(polyad_tensor) inverse = {0};
+        PD_TRY(pd_tensor_new(rotation->type, 2, rotation->extent, &inverse));
+        PD_TRY(pd_left_inverse("Picard's unmixing matrix", rotation, &inverse));
+        PD_TRY(pd_matmul(&whitening->signal.backward, &inverse, mixing));
+    } else {
+        PD_TRY(pd_matmul_adjoint(&whitening->signal.backward, rotation, mixing));
+    }
     PD_TRY(beamformer == POLYAD_MVDR ? pd_mvdr(&whitening->full.forward, mixing, unmixing)
                                      : pd_matmul(rotation, &whitening->signal.forward, unmixing));
     for (int64_t c = 0; c < mixing->extent[0]; c++) {
@@ -107,7 +120,9 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     PD_TRY(pd_tensor_new(type, 2, mixing.extent, &model->mixing));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->cumulants));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->variance_share));
-    PD_TRY(compose(whitening, &separation->rotation, beamformer, &unmixing, &mixing));
+    if (report->method == POLYAD_ICA_PICARD)
+        PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->score_scales));
+    PD_TRY(compose(whitening, separation, beamformer, &unmixing, &mixing));
 
     for (int64_t j = 0; j < components; j++) {
         const polyad_tensor vector = pd_select(&mixing, 1, j);
@@ -125,6 +140,8 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
         ((double *)report->cumulants.data)[j] =
             separation->cumulants[order[j]] * (report->cumulant_order % 2 ? creal(phase) : 1);
         ((double *)report->variance_share.data)[j] = pow(norms[order[j]] / total, 2);
+        if (report->score_scales.data)
+            ((double *)report->score_scales.data)[j] = separation->score_scales[order[j]];
     }
     return POLYAD_OK;
 }
@@ -142,18 +159,19 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
     const pd_feed whitened = pd_whitened_feed(source, &whitening);
     const polyad_type type = whitened.projection->type;
     const int64_t components = whitened.projection->extent[0];
-    PD_TRY(pd_check_components(&method, type, components));
-    PD_AUTO(polyad_ica) fitted = {.report = {method.method, method.order}};
+    PD_TRY(pd_method_settle(&method, type, components));
+    PD_AUTO(polyad_ica) fitted = {.report = {method.method, method.order, .score = method.score}};
     const pd_separation separation = {pd_scope_matrix(&scope, type, components, components),
+                                      pd_scope_array(&scope, components, sizeof(double)),
                                       pd_scope_array(&scope, components, sizeof(double)),
                                       &fitted.report};
     PD_TRY(scope.status);
     if (settings.start) {
-        PD_TRY(rotation_for(&whitening, settings.start, &separation.rotation));
+        PD_TRY(rotation_for(&whitening, settings.start, method.method != POLYAD_ICA_PICARD,
+                            &separation.rotation));
         method.solver.start = &separation.rotation;
     }
-    PD_TRY((pd_is_complex(type) ? pd_separate_complex : pd_separate_real)(&whitened, &method,
-                                                                          &separation));
+    PD_TRY(pd_separate(&whitened, &whitening, &method, &separation));
 
     PD_TRY(report_whitening(&whitening, &fitted.report));
     PD_TRY(build_model(&whitening, &separation, settings.beamformer, &fitted));

@@ -60,7 +60,8 @@ void polyad_ica_free(polyad_ica *model) {
                                     &model->report.spectrum,
                                     &model->report.deviation,
                                     &model->report.cumulants,
-                                    &model->report.variance_share};
+                                    &model->report.variance_share,
+                                    &model->report.score_scales};
     for (size_t i = 0; i < sizeof owned / sizeof(void *); i++)
         polyad_tensor_free(owned[i]);
     free(model->channel_names);

@@ -5,12 +5,15 @@ test_sources = files(
   'decomp/joint_diagonalize.c',
   'decomp/symmetric_cp.c',
   'decomp/tucker.c',
+  'ica/from_samples.c',
   'ica/measures.c',
   'ica/methods.c',
   'ica/noise.c',
+  'ica/sobi.c',
   'ica/storage.c',
   'ica/trust.c',
   'ica/whitening.c',
+  'ica/workers.c',
   'support/expect.c',
   'support/resources.c',
   'support/signals.c',
@@ -21,6 +24,7 @@ test_sources = files(
   'tensor/cumulant_properties.c',
   'tensor/einsum.c',
   'tensor/files.c',
+  'tensor/npy_blocks.c',
   'tensor/products.c',
   'tensor/random.c',
   'tensor/runtime.c',
@@ -32,9 +36,12 @@ test_sources = files(
 test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]
 test_dependencies = [polyad_dep, criterion, math, dependency('threads')]
 if jansson.found()
-  test_sources += files('cli/command.c', 'cli/ica.c', 'cli/tables.c')
+  test_sources += files('cli/command.c', 'cli/ica.c', 'cli/large.c', 'cli/tables.c')
   test_arguments += '-DPOLYAD_COMMAND="@0@"'.format(polyad_command.full_path())
   test_dependencies += jansson
+  if mpi.found()
+    test_arguments += '-DMPI_LAUNCHER="@0@"'.format(find_program('mpirun').full_path())
+  endif
 endif
 
 test(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from native import Array, Ica, Source, Symmetric, Tensor, bind_fresh
+from native import Array, Ica, IcaOptions, METHODS, Source, Symmetric, Tensor, bind_fresh
 from suites.data import mixture
 from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
 
@@ -45,7 +45,8 @@ def compare(channels: int, samples: int, dtype: type) -> None:
 
 def extra_memory(samples: int) -> None:
     x = mixture(32, samples)
-    peak = peak_megabytes(bind_fresh("polyad_ica_fit", "polyad_ica_free", Ica(), x, None))
+    jade = IcaOptions(METHODS["JADE"])
+    peak = peak_megabytes(bind_fresh("polyad_ica_fit", "polyad_ica_free", Ica(), x, jade))
     row(f"32 x {samples:,}", f"{x.nbytes / 1e6:.0f} MB", f"{peak:.0f} MB")
 
 

@@ -16,12 +16,24 @@ from timing import THREADS
 SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
-def mixture(channels: int, samples: int) -> Array:
-    """Uniform and Laplace sources under a Gaussian mixing matrix."""
+def known_mixture(channels: int, samples: int) -> tuple[Array, Array]:
+    """Uniform and Laplace sources under a Gaussian mixing matrix, and that matrix."""
     random = np.random.default_rng(channels)
     sources = random.laplace(size=(samples, channels)) / np.sqrt(2)
     sources[:, ::2] = random.uniform(-np.sqrt(3), np.sqrt(3), sources[:, ::2].shape)
-    return sources @ random.standard_normal((channels, channels))
+    mixing = random.standard_normal((channels, channels)).T
+    return sources @ mixing.T, mixing
+
+
+def mixture(channels: int, samples: int) -> Array:
+    return known_mixture(channels, samples)[0]
+
+
+def amari_index(product: Array) -> float:
+    """0 for a scaled permutation, and at most 1."""
+    sizes = np.abs(product) / np.linalg.norm(product, axis=1, keepdims=True)
+    n = len(sizes)
+    return float(sum((sizes.sum(i) / sizes.max(i) - 1).sum() for i in (0, 1)) / (2 * n * (n - 1)))
 
 
 def random_source() -> np.random.Generator:

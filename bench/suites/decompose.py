@@ -149,12 +149,7 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
 def full_sweep_seconds(x: Array, rank: int) -> float:
     """The median of the last sweeps of a fit, which run on the whole tensor."""
     moments: list[float] = []
-
-    def note(_context: int, _iteration: int, _residual: float) -> bool:
-        moments.append(time.perf_counter())
-        return True
-
-    options = CpOptions(1, control=Control(1e-6, progress=Control.PROGRESS(note)))
+    options = CpOptions(1, control=Control.timed(moments, 1e-6))
     bind_fresh("polyad_cp", "polyad_cp_model_free", CpModel(), x, c_int64(rank), options)()
     return float(np.median(np.diff(moments[-12:])))
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.decomposition import FastICA
 
-from native import Array, Ica, bind_fresh
+from native import METHODS, Array, Ica, IcaOptions, bind_fresh
 from suites.data import SHARED_DATA, mixture, run_r
 from timing import check, duration, race, row, table
 
@@ -21,7 +21,7 @@ def criterion(x: Array, unmixing: Array) -> float:
 
 def compare(name: str, x: Array, peers: tuple[str, ...]) -> None:
     model = Ica()
-    fit = bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, None)
+    fit = bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(METHODS["JADE"]))
     fit()
     components = model.report.rank
     fastica = FastICA(components, whiten_solver="eigh", random_state=0)

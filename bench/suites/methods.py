@@ -18,9 +18,8 @@ def compare(name: str, x: Array, **options: object) -> None:
     times = race(dict(fits), rounds=3)
     for method, model in models.items():
         check(model.report.convergence.stop == 0, f"{method} did not converge on {name}")
-    check(
-        models["MD"].report.diagonality >= 0.99 * models["JADE"].report.diagonality, f"MD on {name}"
-    )
+    squares = {method: np.sum(m.report.cumulants.copy() ** 2) for method, m in models.items()}
+    check(squares["MD"] >= 0.99 * squares["JADE"], f"MD on {name}")
     row(name, *map(duration, times.values()))
 
 

@@ -86,3 +86,22 @@ polyad_status parse_arguments(const command_spec *command, int count, char **wor
     *input = words[optind];
     return POLYAD_OK;
 }
+
+polyad_status parse_number_list(const char *option, const char *text, number_list *list) {
+    char *end = NULL;
+    list->count = 0;
+    for (const char *at = text; !end || *end; at = end + 1) {
+        const int64_t first = strtoll(at, &end, 10);
+        const int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
+        if (first < 1 || last < first || (*end && *end != ','))
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "--%s takes positive numbers and ranges such as 1-5,10, not \"%s\"", option,
+                        text);
+        if (last - first >= MOST_LISTED_NUMBERS - list->count)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes at most %d numbers", option,
+                        MOST_LISTED_NUMBERS);
+        for (int64_t step = 0; step <= last - first; step++)
+            list->numbers[list->count++] = first + step;
+    }
+    return POLYAD_OK;
+}

@@ -24,3 +24,14 @@ typedef struct {
 // `*input` is the one word that is no option; it stays NULL if the help was printed instead.
 polyad_status parse_arguments(const command_spec *command, int count, char **words,
                               const char **input);
+
+enum {
+    MOST_LISTED_NUMBERS = 4096
+};
+
+typedef struct {
+    int64_t count, numbers[MOST_LISTED_NUMBERS];
+} number_list;
+
+// Positive numbers and ranges, such as "1-5,10,20".
+polyad_status parse_number_list(const char *option, const char *text, number_list *list);

@@ -2,9 +2,11 @@
 #include "cli/commands/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/report/ica_summary.h"
+#include "cli/workers/workers.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static const char USAGE[] =
@@ -23,30 +25,40 @@ typedef struct {
     const char *input, *folder;
     const char *start_folder, *noise_file;
     bool force;
+    number_list lags;
     recording_options reading;
     polyad_ica_options fitting;
 } request;
 
 typedef struct {
     const polyad_ica *model;
-    const polyad_tensor *sources;
+    const recording *data;
     const json_t *summary;
 } output;
 
 static polyad_status parse(int count, char **words, request *job) {
     const char *method = NULL;
+    const char *lags = NULL;
     int order = 0;
+    int score = 0;
     int beamformer = 0;
     int64_t seed = 0;
     polyad_ica_options *fitting = &job->fitting;
     const option_spec options[] = {
         {"out", "DIR", "the folder for the results", .text = &job->folder},
         {"force", NULL, "replace earlier results in DIR", .flag = &job->force},
-        {"method", "NAME", "jade (default), hoevd, md or stotd", .text = &method},
+        {"method", "NAME",
+         "auto (default), jade, hoevd, md, stotd, picard, picard-o, fastica or sobi",
+         .text = &method},
         {"order", "3|4", "the cumulant's order; 3 suits skewed sources, with hoevd or md",
          .choice = &order},
         {"eigenmatrices", NULL, "jade on the dominant eigenmatrices, not on all slices",
          .flag = &fitting->eigenmatrices},
+        {"from-samples", NULL, "md or stotd without storing the cumulant (default: if cheaper)",
+         .flag = &fitting->from_samples},
+        {"score", "logcosh|exp|cube", "fastica's contrast (default: logcosh)", .choice = &score},
+        {"lags", "LIST", "sobi's lags in samples, such as 1-5,10,20 (default: 1-12)",
+         .text = &lags},
         {"components", "N", "how many to find (default: the rank of the data)",
          .count = &fitting->components},
         {"variance", "SHARE", "as many as hold this share of the variance, such as 0.99",
@@ -65,10 +77,12 @@ static polyad_status parse(int count, char **words, request *job) {
         {"seed", "N", "for the random starts", .count = &seed, .allows_zero = true},
         {"standardize", NULL, "weigh channels alike when taking fewer components",
          .flag = &fitting->standardize},
-        {"tolerance", "X", "stop below this angle, in radians (default: 1e-7)",
+        {"tolerance", "X", "stop below this angle, in radians (default: 1e-7; fastica 1e-4)",
          .number = &fitting->control.tolerance},
-        {"max-iterations", "N", "stop after this many (default: 5000)",
+        {"max-iterations", "N", "stop after this many (default: 5000; from samples 1000)",
          .count = &fitting->control.max_iterations},
+        {"memory", "MB", "read a larger .npy file from disk at each pass (default: 128)",
+         .number = &job->reading.megabytes},
         {"samples", "rows|columns", "where the samples lie (default: the longer axis)",
          .choice = &job->reading.samples_axis},
         {"time-column", "yes|no", "whether the first column is time (default: if it rises evenly)",
@@ -86,6 +100,11 @@ static polyad_status parse(int count, char **words, request *job) {
     fitting->cumulant_order = order == 1 ? 3 : 4;
     fitting->beamformer = beamformer == 2 ? POLYAD_MVDR : POLYAD_LCMV;
     fitting->seed = (uint64_t)seed;
+    fitting->score = (polyad_score)MAX(score - 1, 0);
+    if (lags)
+        TRY(parse_number_list("lags", lags, &job->lags));
+    fitting->lags = job->lags.numbers;
+    fitting->lag_count = job->lags.count;
     return method ? polyad_ica_method_parse(method, &fitting->method) : POLYAD_OK;
 }
 
@@ -116,19 +135,39 @@ static polyad_status check_room(const request *job) {
     return POLYAD_OK;
 }
 
+static polyad_status read_sources(void *context, int64_t first, const polyad_tensor *block,
+                                  int64_t *count, bool *ends_epoch) {
+    const output *results = context;
+    const recording *data = results->data;
+    // Few components make long blocks, which could be many times as large in channels.
+    const int64_t most = MAX(block->extent[0] * block->extent[1] / data->channels, 1);
+    polyad_tensor sources = *block;
+    *count = sources.extent[0] = MIN(most, data->length - first);
+    *ends_epoch = false;
+    if (*count == 0)
+        return POLYAD_OK;
+    AUTO(polyad_tensor) samples = {0};
+    TRY(polyad_tensor_new(block->type, 2, (int64_t[]){*count, data->channels}, &samples));
+    TRY(recording_fill(data, first, &samples));
+    return polyad_ica_transform(results->model, &samples, &sources);
+}
+
 static polyad_status write_output(void *context, const char *folder) {
     const output *results = context;
     char path[PATH_MAX];
     TRY(polyad_ica_save(results->model, folder));
     TRY(join(folder, "sources.npy", path));
-    TRY(polyad_npy_save(results->sources, path));
+    const polyad_source sources = polyad_source_of_reader(
+        results->data->samples.type, results->model->unmixing.extent[0], read_sources, context);
+    TRY(polyad_npy_save_source(&sources, results->data->length, path));
     TRY(join(folder, "summary.json", path));
     if (json_dump_file(results->summary, path, JSON_INDENT(2)) != 0)
         return FAIL(POLYAD_ERROR_IO, "cannot write %s", path);
     return POLYAD_OK;
 }
 
-static polyad_status fit(const request *job, const recording *data, polyad_ica *model) {
+static polyad_status fit(const request *job, const recording *data, const polyad_source *source,
+                         polyad_ica *model) {
     polyad_ica_options options = job->fitting;
     options.channel_names = (const char *const *)data->names;
     options.rounding_steps = data->rounding_steps;
@@ -142,11 +181,11 @@ static polyad_status fit(const request *job, const recording *data, polyad_ica *
         TRY(polyad_npy_load(job->noise_file, &noise));
         options.noise_covariance = &noise;
     }
-    return about_file(job->input, polyad_ica_fit(&data->samples, &options, model));
+    return about_file(job->input, polyad_ica_fit_source(source, &options, model));
 }
 
 polyad_status command_ica(int count, char **words) {
-    request job = {0};
+    request job = {.reading.megabytes = 128};
     TRY(parse(count, words, &job));
     if (!job.input)
         return POLYAD_OK;
@@ -155,15 +194,20 @@ polyad_status command_ica(int count, char **words) {
     TRY(recording_read(job.input, &job.reading, &data));
 
     AUTO(polyad_ica) model = {0};
-    AUTO(polyad_tensor) sources = {0};
     json_auto_t *summary = NULL;
     AUTO(polyad_ica_trust) trust = {0};
-    const polyad_source source = polyad_source_of(&data.samples);
-    TRY(fit(&job, &data, &model));
+    polyad_workers workers = workers_get();
+    workers.first = data.length * workers.rank / workers.count;
+    recording_part part = {&data, workers.first,
+                           data.length * (workers.rank + 1) / workers.count - workers.first};
+    polyad_source source = recording_source(&part);
+    source.workers = workers;
+    TRY(fit(&job, &data, &source, &model));
     TRY(about_file(job.input, polyad_ica_assess(&model, &source, &trust)));
-    TRY(about_file(job.input, polyad_ica_transform(&model, &data.samples, &sources)));
+    if (workers.rank > 0)
+        return POLYAD_OK;
     TRY(ica_summary_make(&data, &model, &trust, &summary));
-    TRY(polyad_folder_write(job.folder, write_output, &(output){&model, &sources, summary}));
+    TRY(polyad_folder_write(job.folder, write_output, &(output){&model, &data, summary}));
     ica_summary_print(job.input, summary);
     printf("\nWrote the model, sources.npy and summary.json to %s\n", job.folder);
     return POLYAD_OK;

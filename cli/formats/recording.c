@@ -8,23 +8,50 @@
 #include <string.h>
 #include <strings.h>
 
+// The time columns of a file on disk are judged by about this many of its first entries.
+static const int64_t OPENING_ENTRIES = 1 << 20;
+
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
 }
 
-static polyad_status read_matrix(const char *path, const recording_options *options,
-                                 table *matrix) {
-    if (!has_extension(path, ".npy"))
-        return table_read(path, &options->table, matrix);
-    TRY(polyad_npy_load(path, &matrix->values));
-    const polyad_tensor *values = &matrix->values;
-    if (values->order != 2)
+static bool has_samples_in_columns(const recording_options *options, const polyad_tensor *matrix) {
+    return options->samples_axis ? options->samples_axis == SAMPLES_IN_COLUMNS
+                                 : matrix->extent[1] > matrix->extent[0];
+}
+
+static polyad_status read_npy(const char *path, const recording_options *options,
+                              polyad_tensor *values, recording *data) {
+    polyad_tensor shape;
+    TRY(polyad_npy_open(path, &shape, &data->file));
+    if (shape.order != 2)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "%s: a recording has 2 dimensions, samples and channels, but this array has %d",
-                    path, values->order);
-    if (polyad_tensor_size(values) == 0)
+                    path, shape.order);
+    if (polyad_tensor_size(&shape) == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "%s: the array is empty", path);
+    data->is_transposed = has_samples_in_columns(options, &shape);
+    data->length = shape.extent[data->is_transposed];
+    const double bytes = (double)polyad_tensor_size(&shape) * (double)polyad_type_size(shape.type);
+    if (bytes <= options->megabytes * 1e6) {
+        polyad_npy_close(data->file);
+        data->file = NULL;
+        return polyad_npy_load(path, values);
+    }
+    const int64_t opening = OPENING_ENTRIES / shape.extent[!data->is_transposed] + 1;
+    shape.extent[data->is_transposed] = opening < data->length ? opening : data->length;
+    TRY(polyad_tensor_new(shape.type, 2, shape.extent, values));
+    return polyad_npy_read_block(data->file, 0, 0, values);
+}
+
+static polyad_status read_matrix(const char *path, const recording_options *options, table *matrix,
+                                 recording *data) {
+    if (has_extension(path, ".npy"))
+        return read_npy(path, options, &matrix->values, data);
+    TRY(table_read(path, &options->table, matrix));
+    data->is_transposed = has_samples_in_columns(options, &matrix->values);
+    data->length = matrix->values.extent[data->is_transposed];
     return POLYAD_OK;
 }
 
@@ -71,17 +98,16 @@ static polyad_status keep_channels(const char *path, const table_axis *columns, 
     }
     if (data->channels == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "%s: there is time, but no channel", path);
+    data->first_channel = first;
     return polyad_slice(&data->samples, 1, first, data->channels, 1, &data->samples);
 }
 
 polyad_status recording_read(const char *path, const recording_options *options, recording *data) {
     AUTO(table) matrix = {.assumptions = data->assumptions = json_array()};
-    TRY(read_matrix(path, options, &matrix));
+    TRY(read_matrix(path, options, &matrix, data));
     data->samples = matrix.values;
     matrix.values.storage = NULL;
-    const bool in_columns = options->samples_axis
-                                ? options->samples_axis == SAMPLES_IN_COLUMNS
-                                : data->samples.extent[1] > data->samples.extent[0];
+    const bool in_columns = data->is_transposed;
     if (in_columns)
         TRY(polyad_permute(&data->samples, (int[]){1, 0}, &data->samples));
     if (!options->samples_axis)
@@ -103,5 +129,6 @@ void recording_free(recording *data) {
     free(data->names);
     free(data->rounding_steps);
     json_decref(data->assumptions);
+    polyad_npy_close(data->file);
     polyad_tensor_free(&data->samples);
 }

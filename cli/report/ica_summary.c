@@ -37,8 +37,12 @@ static json_t *warnings_of(const recording *data, const polyad_ica *model) {
                          " of channel %s is a spike, which may take a component for itself.",
                          report->spike_sample + 1, data->names[report->spike_channel]));
     if (report->convergence.stop != POLYAD_CONVERGED)
-        json_array_append_new(warnings,
-                              json_string("The fit did not converge; raise --max-iterations."));
+        json_array_append_new(
+            warnings,
+            json_string(
+                report->convergence.stop == POLYAD_LIMIT
+                    ? "The fit did not converge; raise --max-iterations or try another --method."
+                    : "The fit did not converge: no step improves it further."));
     return warnings;
 }
 
@@ -75,13 +79,13 @@ polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
         (json_int_t)report->convergence.iterations, "residual", report->convergence.residual,
         "starts_at_best", (json_int_t)report->starts_at_best);
     *summary =
-        json_pack("{ss sI so so sI so so so sf sf so sO so}", "method",
+        json_pack("{ss sI so so sI so so so sf so so sO so}", "method",
                   polyad_ica_method_name(report->method), "samples", (json_int_t)report->samples,
                   "channels", channels, "sample_interval", positive_or_null(data->interval), "rank",
                   (json_int_t)report->rank, "spectrum", spectrum, "noise_variance",
                   positive_or_null(report->noise_variance), "convergence", convergence, "criterion",
-                  report->criterion, "diagonality", report->diagonality, "components", components,
-                  "assumptions", data->assumptions, "warnings", warnings);
+                  report->criterion, "diagonality", positive_or_null(report->diagonality),
+                  "components", components, "assumptions", data->assumptions, "warnings", warnings);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
 }
 
@@ -108,7 +112,10 @@ void ica_summary_print(const char *input, const json_t *summary) {
     if (number(summary, "noise_variance") > 0)
         printf("White noise of variance %.4g was corrected for.\n",
                number(summary, "noise_variance"));
-    printf("%.1f%% of the cumulant is on its diagonal.\n\n", 100 * number(summary, "diagonality"));
+    if (number(summary, "diagonality") > 0)
+        printf("%.1f%% of what was diagonalized is on its diagonal.\n",
+               100 * number(summary, "diagonality"));
+    putchar('\n');
     const char *cumulant =
         json_object_get(json_array_get(components, 0), "skewness") ? "skewness" : "kurtosis";
     printf("component    %s  variance  worst interference  no figure for\n", cumulant);

@@ -190,6 +190,7 @@ polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal g
         measure_stiffness(stack, &work.stiffness);
     if (stack->order > 2)
         PD_TRY(unfold(&scope, &work));
-    PD_TRY(pd_quasi_newton(&(pd_criterion){&PD_ROTATIONS, evaluate, &work}, goal, monitor, &w));
+    PD_TRY(
+        pd_quasi_newton(&(pd_criterion){&PD_ROTATIONS, evaluate, &work}, goal, monitor, &w, NULL));
     return pd_stack_rotate(stack, &w);
 }

@@ -65,7 +65,7 @@ static polyad_status search_line(solver *s, bool *improved) {
         PD_TRY(s->criterion->evaluate(s->criterion->context, &s->trial));
         // Where rounding hides the gain in the value, the slopes at both ends still show it.
         double gain = s->trial.value - s->current.value;
-        if (fabs(gain) < 1e-13 * fabs(s->current.value))
+        if (fabs(gain) < 1e-13 * fabs(s->current.value) + s->current.noise)
             gain = (slope + pd_real_dot(s->size, s->trial.gradient.data, direction)) / 2;
         *improved = gain > 1e-4 * slope;
         shrink = fmax(0.1, fmin(0.5, slope / (2 * (slope - gain)))); // the top of a parabola
@@ -98,8 +98,21 @@ static pd_point new_point(pd_scope *scope, int64_t n) {
                       pd_scope_matrix(scope, POLYAD_F64, n, n)};
 }
 
+static double residual_of(const solver *s) {
+    find_direction(s, 0);
+    return largest_magnitude(s->size, s->direction.data);
+}
+
+static polyad_status revise(solver *s) {
+    pd_revision revision = PD_UNCHANGED;
+    if (s->criterion->revise)
+        PD_TRY(s->criterion->revise(s->criterion, residual_of(s), &s->current, &revision));
+    s->remembered = revision == PD_REDEFINED ? 0 : s->remembered;
+    return POLYAD_OK;
+}
+
 polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_monitor *monitor,
-                              const polyad_tensor *w) {
+                              const polyad_tensor *w, double *value) {
     const int64_t n = w->extent[0];
     PD_AUTO(pd_scope) scope = {0};
     solver s = {criterion,
@@ -112,9 +125,9 @@ polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_mo
     PD_TRY(scope.status);
     pd_copy(w, &s.current.w);
     PD_TRY(criterion->evaluate(criterion->context, &s.current));
+    PD_TRY(revise(&s));
     for (int64_t iteration = 0;; iteration++) {
-        find_direction(&s, 0);
-        const double residual = largest_magnitude(s.size, s.direction.data);
+        const double residual = residual_of(&s);
         if (residual <= goal.tolerance || iteration == goal.most_iterations) {
             pd_monitor_stop(monitor, residual <= goal.tolerance ? POLYAD_CONVERGED : POLYAD_STALLED,
                             residual);
@@ -129,11 +142,15 @@ polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_mo
             pd_monitor_stop(monitor, POLYAD_STALLED, residual);
             break;
         }
-        if (improved)
+        if (improved) {
             accept_trial(&s);
-        else
+            PD_TRY(revise(&s));
+        } else {
             s.remembered = 0;
+        }
     }
     pd_copy(&s.current.w, w);
+    if (value)
+        *value = s.current.value;
     return POLYAD_OK;
 }

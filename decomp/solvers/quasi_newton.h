@@ -10,6 +10,7 @@ typedef struct {
     double value;
     polyad_tensor gradient;  // the value changes by the sum of gradient D over all entries
     polyad_tensor curvature; // for the geometry's preconditioner
+    double noise;            // in the value, where that is more than float64's rounding
 } pd_point;
 
 // The set that W moves in.
@@ -23,10 +24,22 @@ typedef struct {
 // Rotations, by W <- exp(D) W with D skew. The preconditioner divides by the curvature.
 extern const pd_geometry PD_ROTATIONS;
 
-typedef struct {
+// Invertible matrices, by W <- W + D W. The curvature h_ij is that along the entry D_ij alone.
+extern const pd_geometry PD_INVERTIBLE;
+
+typedef enum {
+    PD_UNCHANGED,
+    PD_REFINED,   // the same criterion, more precisely
+    PD_REDEFINED, // another criterion, to which the remembered steps do not apply
+} pd_revision;
+
+typedef struct pd_criterion {
     const pd_geometry *geometry;
     polyad_status (*evaluate)(void *context, pd_point *point);
     void *context;
+    // Optional: called on each new iterate, just after its evaluation, which it may replace.
+    polyad_status (*revise)(const struct pd_criterion *criterion, double residual, pd_point *point,
+                            pd_revision *revision);
 } pd_criterion;
 
 typedef struct {
@@ -34,5 +47,6 @@ typedef struct {
     int64_t most_iterations; // after these it returns early, as stalled
 } pd_goal;
 
+// Improves w in place. `value` may be NULL.
 polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_monitor *monitor,
-                              const polyad_tensor *w);
+                              const polyad_tensor *w, double *value);

@@ -1,6 +1,5 @@
-// Reads .npy files: a magic string, a header that is a Python dictionary, then the entries.
-#include "tensor/dense/check.h"
-#include "tensor/files/file.h"
+// Reads the entries of .npy files, whole or in blocks.
+#include "tensor/files/npy_header.h"
 
 #include <polyad/tensor/files.h>
 
@@ -8,87 +7,15 @@
 #include <string.h>
 
 enum {
-    LONGEST_HEADER = 1 << 16
+    BUFFER_BYTES = 1 << 20,
+    SHORT_GAP_BYTES = 1024 // reading through so few costs less than seeking past them
 };
 
-typedef struct {
-    char kind; // NumPy's letter: b, i, u, f or c
-    int64_t bytes;
-    bool is_swapped, is_fortran;
-    int order;
-    int64_t extent[POLYAD_MAX_ORDER];
-} npy_header;
-
-#define MALFORMED(path, what) PD_FAIL(POLYAD_ERROR_FORMAT, "%s: " what, path)
-
-static const char *skip_spaces(const char *text) {
-    return text + strspn(text, " \t");
-}
-
-// The text after "'key':", or an empty string.
-static const char *value_of(const char *dictionary, const char *key) {
-    const char *at = strstr(dictionary, key);
-    at = at ? strchr(at, ':') : NULL;
-    return at ? skip_spaces(at + 1) : "";
-}
-
-static polyad_status parse_type(const char *path, const char *text, npy_header *header) {
-    if ((*text != '\'' && *text != '"') || !text[1] || !strchr("<>|=", text[1]) || !text[2])
-        return MALFORMED(path, "the array does not have a plain numeric type");
-    const bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    header->is_swapped = text[1] == (is_little_endian ? '>' : '<');
-    header->kind = text[2];
-    const int64_t bytes = header->bytes = strtol(text + 3, NULL, 10);
-    const bool is_integer =
-        strchr("biu", header->kind) && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
-    if (is_integer || (header->kind == 'f' && (bytes == 4 || bytes == 8)) ||
-        (header->kind == 'c' && (bytes == 8 || bytes == 16)))
-        return POLYAD_OK;
-    return PD_FAIL(POLYAD_ERROR_FORMAT,
-                   "%s: the type '%.*s' is not supported; save integers, float32, float64, "
-                   "complex64 or complex128",
-                   path, (int)pd_min(8, (int64_t)strcspn(text + 1, "'\"\n")), text + 1);
-}
-
-static polyad_status parse_shape(const char *path, const char *text, npy_header *header) {
-    if (*text != '(')
-        return MALFORMED(path, "the header has no shape");
-    for (text = skip_spaces(text + 1); *text != ')'; text += strspn(text, "L, ")) {
-        if (header->order == POLYAD_MAX_ORDER)
-            return PD_FAIL(POLYAD_ERROR_FORMAT, "%s: the array has more than %d dimensions", path,
-                           POLYAD_MAX_ORDER);
-        if (*text < '0' || *text > '9')
-            return MALFORMED(path, "the header's shape is not a list of counts");
-        char *end = NULL;
-        header->extent[header->order++] = strtoll(text, &end, 10);
-        text = end;
-    }
-    return POLYAD_OK;
-}
-
-static polyad_status read_header(const char *path, FILE *file, npy_header *header) {
-    unsigned char start[12] = {0};
-    if (fread(start, 1, 10, file) != 10 || memcmp(start, "\x93NUMPY", 6) != 0)
-        return MALFORMED(path, "not a .npy file");
-    if (start[6] < 1 || start[6] > 3)
-        return PD_FAIL(POLYAD_ERROR_FORMAT, "%s: .npy version %d is not supported", path, start[6]);
-    if (start[6] > 1 && fread(start + 10, 1, 2, file) != 2)
-        return MALFORMED(path, "the file ends inside its header");
-    const size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
-    if (length > LONGEST_HEADER)
-        return MALFORMED(path, "the header is longer than 64 KiB");
-    PD_AUTO(pd_scope) scope = {0};
-    char *text = pd_scope_zeros(&scope, (int64_t)length + 1, 1);
-    PD_TRY(scope.status);
-    if (fread(text, 1, length, file) != length)
-        return MALFORMED(path, "the file ends inside its header");
-    const char *order = value_of(text, "fortran_order");
-    header->is_fortran = strncmp(order, "True", 4) == 0;
-    if (!header->is_fortran && strncmp(order, "False", 5) != 0)
-        return MALFORMED(path, "the header has no fortran_order");
-    PD_TRY(parse_type(path, value_of(text, "descr"), header));
-    return parse_shape(path, value_of(text, "shape"), header);
-}
+struct polyad_npy_file {
+    pd_file stream;
+    pd_npy_header header;
+    pd_path path;
+};
 
 static void swap_bytes(unsigned char *data, int64_t count, int64_t bytes) {
     for (int64_t i = 0; i < count; i++, data += bytes) {
@@ -101,7 +28,7 @@ static void swap_bytes(unsigned char *data, int64_t count, int64_t bytes) {
 }
 
 // Works backwards, since each double takes at least the room of its integer.
-static void widen_integers(const npy_header *header, unsigned char *data, int64_t count) {
+static void widen_integers(const pd_npy_header *header, unsigned char *data, int64_t count) {
     const int unused_bits = 64 - 8 * (int)header->bytes;
     for (int64_t i = count - 1; i >= 0; i--) {
         uint64_t bits = 0;
@@ -114,40 +41,108 @@ static void widen_integers(const npy_header *header, unsigned char *data, int64_
     }
 }
 
-static polyad_type type_of(const npy_header *header) {
-    if (header->kind == 'c')
-        return header->bytes == 8 ? POLYAD_C64 : POLYAD_C128;
-    return header->kind == 'f' && header->bytes == 4 ? POLYAD_F32 : POLYAD_F64;
+static polyad_status read_entries(const polyad_npy_file *file, int64_t first, int64_t count,
+                                  void *entries) {
+    const pd_npy_header *header = &file->header;
+    if (fseeko(file->stream, header->start + first * header->bytes, SEEK_SET) != 0 ||
+        fread(entries, (size_t)header->bytes, (size_t)count, file->stream) != (size_t)count)
+        return feof(file->stream)
+                   ? PD_FAIL(POLYAD_ERROR_IO, "%s was cut short while in use", file->path.text)
+                   : pd_file_error("read", file->path.text);
+    const int64_t parts = pd_parts(header->type);
+    if (header->is_swapped)
+        swap_bytes(entries, count * parts, header->bytes / parts);
+    if (header->kind != 'f' && header->kind != 'c')
+        widen_integers(header, entries, count);
+    return POLYAD_OK;
+}
+
+void polyad_npy_close(polyad_npy_file *file) {
+    if (file)
+        pd_file_free(&file->stream);
+    free(file);
+}
+
+polyad_status polyad_npy_open(const char *path, polyad_tensor *shape, polyad_npy_file **file) {
+    PD_REQUIRE_POINTER(shape);
+    PD_REQUIRE_POINTER(file);
+    PD_AUTO(pd_file) stream = NULL;
+    pd_npy_header header;
+    PD_TRY(pd_npy_open(path, &stream, &header));
+    polyad_npy_file *opened = malloc(sizeof *opened);
+    if (!opened)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate room to read %s", path);
+    *opened = (polyad_npy_file){stream, header};
+    stream = NULL;
+    snprintf(opened->path.text, sizeof opened->path.text, "%s", path);
+    *shape = (polyad_tensor){.type = header.type, header.order};
+    memcpy(shape->extent, header.extent, sizeof shape->extent);
+    *file = opened;
+    return POLYAD_OK;
+}
+
+static polyad_status read_whole(const polyad_npy_file *file, polyad_tensor *out) {
+    const pd_npy_header *header = &file->header;
+    PD_AUTO(polyad_tensor) x = {0};
+    PD_TRY(pd_tensor_new(header->type, header->order, header->extent, &x));
+    PD_TRY(read_entries(file, 0, polyad_tensor_size(&x), x.data));
+    for (int n = 0; header->is_fortran && n < x.order; n++)
+        x.stride[n] = n == 0 ? 1 : x.stride[n - 1] * x.extent[n - 1];
+    *out = pd_take(&x);
+    return POLYAD_OK;
 }
 
 polyad_status polyad_npy_load(const char *path, polyad_tensor *out) {
     PD_REQUIRE_POINTER(out);
-    PD_AUTO(pd_file) file = NULL;
-    int64_t file_size = 0;
-    npy_header header = {0};
-    PD_TRY(pd_file_open(path, &file, &file_size));
-    PD_TRY(read_header(path, file, &header));
-    double promised = (double)header.bytes;
-    for (int n = 0; n < header.order; n++)
-        promised *= (double)header.extent[n];
-    const int64_t held = file_size - ftello(file);
-    if (promised > (double)held)
-        return PD_FAIL(
-            POLYAD_ERROR_FORMAT,
-            "%s is cut short: a shape of %s needs %.0f bytes of data, and it holds %" PRId64, path,
-            pd_describe_shape(header.order, header.extent).text, promised, held);
+    polyad_tensor shape;
+    polyad_npy_file *file = NULL;
+    PD_TRY(polyad_npy_open(path, &shape, &file));
+    const polyad_status status = read_whole(file, out);
+    polyad_npy_close(file);
+    return status;
+}
 
-    PD_AUTO(polyad_tensor) x = {0};
-    PD_TRY(pd_tensor_new(type_of(&header), header.order, header.extent, &x));
-    const int64_t count = polyad_tensor_size(&x);
-    if (fread(x.data, (size_t)header.bytes, (size_t)count, file) != (size_t)count)
-        return pd_file_error("read", path);
-    if (header.is_swapped)
-        swap_bytes(x.data, count * pd_parts(x.type), header.bytes / pd_parts(x.type));
-    if (header.kind != 'f' && header.kind != 'c')
-        widen_integers(&header, x.data, count);
-    for (int n = 0; header.is_fortran && n < x.order; n++)
-        x.stride[n] = n == 0 ? 1 : x.stride[n - 1] * x.extent[n - 1];
-    *out = pd_take(&x);
+// The rows of `out` lie along the file's lines, of `length` entries each, from the entry `first`.
+static polyad_status read_lines(const polyad_npy_file *file, int64_t first, int64_t length,
+                                const polyad_tensor *out) {
+    const int64_t width = out->extent[1];
+    if (width == length && out->stride[0] == length && out->stride[1] == 1)
+        return read_entries(file, first, out->extent[0] * length, out->data);
+    const bool reads_gaps = (length - width) * file->header.bytes <= SHORT_GAP_BYTES;
+    const int64_t pitch = reads_gaps ? length : width;
+    const int64_t batch =
+        pd_min(out->extent[0], pd_max(16, BUFFER_BYTES / pd_bytes(out->type) / pitch));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor buffer = pd_scope_matrix(&scope, out->type, batch, pitch);
+    PD_TRY(scope.status);
+    for (int64_t line = 0; line < out->extent[0]; line += batch) {
+        const int64_t lines = pd_min(batch, out->extent[0] - line);
+        for (int64_t i = 0; i < (reads_gaps ? 1 : lines); i++)
+            PD_TRY(read_entries(file, first + (line + i) * length,
+                                reads_gaps ? (lines - 1) * length + width : width,
+                                pd_advance(out->type, buffer.data, i * pitch)));
+        const polyad_tensor to = pd_range(out, 0, line, lines);
+        pd_copy(&(polyad_tensor){buffer.data, out->type, 2, {lines, width}, {pitch, 1}}, &to);
+    }
     return POLYAD_OK;
+}
+
+polyad_status polyad_npy_read_block(polyad_npy_file *file, int64_t row, int64_t column,
+                                    const polyad_tensor *out) {
+    PD_REQUIRE_POINTER(file);
+    PD_TRY(pd_check_order("the block", out, 2));
+    const pd_npy_header *header = &file->header;
+    PD_REQUIRE(out->type == header->type, "%s gives %s, not %s", file->path.text,
+               polyad_type_name(header->type), polyad_type_name(out->type));
+    PD_REQUIRE(header->order == 2 && row >= 0 && column >= 0 &&
+                   row <= header->extent[0] - out->extent[0] &&
+                   column <= header->extent[1] - out->extent[1],
+               "%s is %s, and has no block of %s at [%" PRId64 ", %" PRId64 "]", file->path.text,
+               pd_describe_shape(header->order, header->extent).text, PD_SHAPE(out), row, column);
+    if (polyad_tensor_size(out) == 0)
+        return POLYAD_OK;
+    const polyad_tensor transposed = pd_transposed(out);
+    return header->is_fortran
+               ? read_lines(file, column * header->extent[0] + row, header->extent[0], &transposed)
+               : read_lines(file, row * header->extent[1] + column, header->extent[1], out);
 }

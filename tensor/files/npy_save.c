@@ -1,6 +1,7 @@
 // Writes .npy files, version 1.0.
 #include "tensor/dense/check.h"
 #include "tensor/files/file.h"
+#include "tensor/samples/source.h"
 
 #include <polyad/tensor/files.h>
 
@@ -59,4 +60,33 @@ static polyad_status write_tensor(const void *context, FILE *file) {
 polyad_status polyad_npy_save(const polyad_tensor *x, const char *path) {
     PD_TRY(pd_check_tensor("x", x));
     return pd_file_write(path, write_tensor, x);
+}
+
+typedef struct {
+    const polyad_source *source;
+    int64_t samples;
+} counted_source;
+
+static polyad_status write_source(const void *context, FILE *file) {
+    const counted_source *job = context;
+    PD_AUTO(pd_scope) scope = {0};
+    void *buffer = pd_scope_array(&scope, BUFFER_BYTES, 1);
+    pd_reading reading = pd_reading_start(&scope, job->source, false);
+    PD_TRY(scope.status);
+    polyad_tensor shape = job->source->samples;
+    shape.extent[0] = job->samples;
+    write_header(&shape, file);
+    do {
+        PD_TRY(pd_reading_next(&reading));
+        write_entries(&reading.chunk, buffer, file);
+    } while (reading.chunk.extent[0] > 0 && !ferror(file));
+    PD_REQUIRE(ferror(file) || reading.first == job->samples,
+               "the source gave %" PRId64 " samples, not %" PRId64, reading.first, job->samples);
+    return POLYAD_OK;
+}
+
+polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples,
+                                     const char *path) {
+    PD_TRY(pd_check_source(source));
+    return pd_file_write(path, write_source, &(counted_source){source, samples});
 }

@@ -78,6 +78,30 @@ typedef struct {
     double *single_error; // the largest change on rounding to float32
 } pd_column_totals;
 
+// A contrast G, whose derivative is the score g.
+typedef enum {
+    PD_LOG_COSH,      // g = tanh y
+    PD_GAUSSIAN_BELL, // G = -exp(-y^2 / 2)
+    PD_CUBE,          // g = y^3
+} pd_score;
+
+// The sums of G(y), g'(y), y^2 and y^4.
+enum {
+    PD_CONTRAST,
+    PD_SLOPE,
+    PD_SECOND,
+    PD_FOURTH,
+    PD_SCORE_SUMS
+};
+
+// A block of at most 1000 rows. All three arrays have one stride, of whole vectors.
+typedef struct {
+    int64_t rows, columns, stride;
+    const void *samples;
+    void *scores;
+    double *sums; // PD_SCORE_SUMS rows, which are added to
+} pd_scoring;
+
 typedef struct {
     int64_t lanes; // entries in a vector
     int64_t tile_rows;
@@ -104,6 +128,7 @@ typedef struct {
     void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
     // c[i][j] = a[i][j] b[i]. May read up to a vector past the end of each row of a.
     void (*scale_rows)(const pd_strip *);
+    void (*score)(pd_score, const pd_scoring *);
 
     // float64 only. Rows are padded to whole vectors.
     void (*survey)(const double *block, int64_t rows, int64_t row, const pd_column_totals *);

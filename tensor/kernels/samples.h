@@ -17,10 +17,6 @@ static void scale_rows(const pd_strip *job) {
 }
 
 #if PD_REAL_BYTES == 8
-INLINE vector choose(index_vector condition, vector if_true, vector if_false) {
-    return (vector)(((index_vector)if_true & condition) | ((index_vector)if_false & ~condition));
-}
-
 INLINE vector larger(vector x, vector y) {
     return choose(x > y, x, y);
 }

@@ -7,6 +7,7 @@
 
 #if PD_PARTS == 1
 #include "tensor/kernels/samples.h"
+#include "tensor/kernels/scores.h"
 #include "tensor/kernels/tile.h"
 #endif
 
@@ -30,6 +31,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
 #else
     .tile = tile,
     .scale_rows = scale_rows,
+    .score = score,
 #if PD_REAL_BYTES == 8
     .survey = survey,
     .standardize = standardize,

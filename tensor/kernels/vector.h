@@ -32,10 +32,12 @@
 #if PD_REAL_BYTES == 4
 typedef float real;
 typedef int32_t lane_index;
+typedef uint32_t lane_bits;
 typedef float complex complex_entry;
 #else
 typedef double real;
 typedef int64_t lane_index;
+typedef uint64_t lane_bits;
 typedef double complex complex_entry;
 #endif
 
@@ -53,6 +55,7 @@ typedef double wide_entry;
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef lane_index index_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef lane_bits bit_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef double wide_vector __attribute__((vector_size(VECTOR_BYTES)));
 
 // f(0), f(1), ... for each real lane.
@@ -88,6 +91,10 @@ INLINE vector load(const void *from) {
 
 INLINE void store(void *to, vector value) {
     memcpy(to, &value, sizeof value);
+}
+
+INLINE vector choose(index_vector condition, vector if_true, vector if_false) {
+    return (vector)(((index_vector)if_true & condition) | ((index_vector)if_false & ~condition));
 }
 
 // WIDE_LANES reals, as doubles.

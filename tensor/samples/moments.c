@@ -81,8 +81,10 @@ polyad_status pd_moments(const pd_feed *feed, const pd_series *moments) {
     PD_TRY(scope.status);
     int64_t samples = 0;
     PD_TRY(pd_pass(feed, schedule, add_block, &job, &samples));
-    for (int i = 0; i < job.count; i++)
+    for (int i = 0; i < job.count; i++) {
         collect(&job, i, schedule.lanes, samples);
+        PD_TRY(pd_sum_across(feed->source, job.results[i], job.sizes[i]));
+    }
     return POLYAD_OK;
 }
 

@@ -30,5 +30,6 @@ polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_se
 polyad_status pd_complex_cumulant_from_parts(const polyad_symmetric *of_parts,
                                              const polyad_tensor *out);
 
-polyad_status pd_lagged_covariances(const polyad_source *source, const pd_survey *survey,
-                                    int64_t count, const int64_t *lags, const polyad_tensor *out);
+// Of a centred feed with an expected number of samples.
+polyad_status pd_lagged_covariances(const pd_feed *feed, int64_t count, const int64_t *lags,
+                                    const polyad_tensor *out);

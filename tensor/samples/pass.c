@@ -10,7 +10,8 @@ enum {
 };
 
 typedef struct {
-    double *loaded, *projected;
+    double *loaded;
+    void *projected;
     float *rounded;
 } lane_buffers;
 
@@ -22,7 +23,7 @@ typedef struct {
     pd_reading reading;
     int64_t input_stride, output_stride;
     double *centre, *scale; // padded like a row
-    double *projection;     // real channels x outputs
+    void *projection;       // real channels x outputs
     lane_buffers *buffers;
 } pass;
 
@@ -57,34 +58,41 @@ static void load_block(const pass *job, int64_t first, int64_t rows, double *loa
             ->standardize(loaded, rows, job->input_stride, job->centre, job->scale);
 }
 
+static pd_block round_block(pd_block block, int64_t width, float *rounded) {
+    const int64_t stride = pd_block_stride(width, true);
+    pd_kernels_for(POLYAD_F32)
+        ->elementwise[PD_FROM_F64](&(pd_strip){block.rows,
+                                               pd_round_up(width, 8),
+                                               block.data,
+                                               NULL,
+                                               rounded,
+                                               {block.stride, 0, stride},
+                                               {1, 0, 1}});
+    return (pd_block){rounded, block.rows, stride, block.first};
+}
+
+static pd_block project_block(const pass *job, pd_block block, void *projected) {
+    const polyad_type type = job->feed->projects_in_single ? POLYAD_F32 : POLYAD_F64;
+    const int64_t stride = job->output_stride;
+    const int64_t columns = pd_round_up(pd_feed_width(job->feed), pd_kernels_for(type)->lanes);
+    pd_block_product_run(type, &(pd_block_product){block.rows, columns,
+                                                   pd_real_channels(job->feed->source), block.data,
+                                                   block.stride, 1, job->projection, stride,
+                                                   projected, stride});
+    return (pd_block){projected, block.rows, stride, block.first};
+}
+
 static pd_block make_block(const pass *job, int64_t first, int64_t rows,
                            const lane_buffers *buffers) {
-    const int64_t width = pd_feed_width(job->feed);
+    const pd_feed *feed = job->feed;
     pd_block block = {buffers->loaded, rows, job->input_stride, job->reading.first + first};
     load_block(job, first, rows, buffers->loaded);
-    if (job->projection) {
-        const int64_t stride = job->output_stride;
-        pd_block_product_run(
-            POLYAD_F64,
-            &(pd_block_product){rows, pd_round_up(width, pd_kernels_for(POLYAD_F64)->lanes),
-                                pd_real_channels(job->feed->source), block.data, block.stride, 1,
-                                job->projection, stride, buffers->projected, stride});
-        block.data = buffers->projected;
-        block.stride = stride;
-    }
-    if (job->feed->is_single) {
-        const int64_t stride = pd_block_stride(width, true);
-        pd_kernels_for(POLYAD_F32)
-            ->elementwise[PD_FROM_F64](&(pd_strip){rows,
-                                                   pd_round_up(width, 8),
-                                                   block.data,
-                                                   NULL,
-                                                   buffers->rounded,
-                                                   {block.stride, 0, stride},
-                                                   {1, 0, 1}});
-        block.data = buffers->rounded;
-        block.stride = stride;
-    }
+    if (feed->projects_in_single)
+        block = round_block(block, pd_real_channels(feed->source), buffers->rounded);
+    if (job->projection)
+        block = project_block(job, block, buffers->projected);
+    if (feed->is_single && !feed->projects_in_single)
+        block = round_block(block, pd_feed_width(feed), buffers->rounded);
     return block;
 }
 
@@ -103,14 +111,14 @@ static polyad_status run_lane(void *context, int64_t lane, int worker) {
 }
 
 // A complex entry w acts on a channel's two parts as the matrix [re w, im w; -im w, re w].
-static void lay_out_projection(const pass *job) {
+static void lay_out_projection(const pass *job, double *laid_out) {
     const polyad_tensor *w = job->feed->projection;
     const int64_t stride = job->output_stride;
     const int64_t parts = pd_parts(w->type);
     for (int64_t c = 0; c < w->extent[1]; c++) {
         for (int64_t j = 0; j < w->extent[0]; j++) {
             const pd_scalar value = pd_entry(w, j, c);
-            double *corner = job->projection + parts * (c * stride + j);
+            double *corner = laid_out + parts * (c * stride + j);
             corner[0] = creal(value);
             if (parts == 2) {
                 corner[1] = cimag(value);
@@ -127,23 +135,26 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
     const int64_t width = pd_feed_width(feed);
     const int64_t rows = job->schedule.block_rows + 1;
     job->input_stride = pd_block_stride(channels, false);
-    job->output_stride = pd_block_stride(width, false);
+    job->output_stride = pd_block_stride(width, feed->projects_in_single);
     job->reading = pd_reading_start(scope, feed->source, false);
     job->buffers = pd_scope_zeros(scope, job->schedule.lanes, sizeof *job->buffers);
     if (feed->centre || feed->scale) {
         job->centre = pd_scope_zeros(scope, job->input_stride, sizeof(double));
         job->scale = pd_scope_zeros(scope, job->input_stride, sizeof(double));
     }
-    if (feed->projection)
-        job->projection = pd_scope_zeros(scope, channels * job->output_stride, sizeof(double));
+    const int64_t weights = channels * job->output_stride;
+    double *laid_out = feed->projection ? pd_scope_zeros(scope, weights, sizeof(double)) : NULL;
+    job->projection =
+        feed->projects_in_single ? pd_scope_array(scope, weights, sizeof(float)) : laid_out;
+    const int64_t rounded_stride =
+        pd_block_stride(feed->projects_in_single ? channels : width, true);
     for (int lane = 0; job->buffers && lane < job->schedule.lanes; lane++) {
         lane_buffers *buffers = &job->buffers[lane];
         buffers->loaded = pd_scope_zeros(scope, rows * job->input_stride, sizeof(double));
         if (feed->projection)
             buffers->projected = pd_scope_zeros(scope, rows * job->output_stride, sizeof(double));
         if (feed->is_single)
-            buffers->rounded =
-                pd_scope_zeros(scope, rows * pd_block_stride(width, true), sizeof(float));
+            buffers->rounded = pd_scope_zeros(scope, rows * rounded_stride, sizeof(float));
     }
     PD_TRY(scope->status);
     for (int64_t c = 0; job->centre && c < channels; c++) {
@@ -151,7 +162,12 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
         job->scale[c] = feed->scale ? feed->scale[c / pd_parts(feed->source->samples.type)] : 1;
     }
     if (feed->projection)
-        lay_out_projection(job);
+        lay_out_projection(job, laid_out);
+    if (feed->projects_in_single) {
+        const polyad_tensor from = pd_vector_view(POLYAD_F64, laid_out, weights);
+        const polyad_tensor to = pd_vector_view(POLYAD_F32, job->projection, weights);
+        pd_copy(&from, &to);
+    }
     return POLYAD_OK;
 }
 
@@ -165,12 +181,14 @@ polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *co
         PD_TRY(pd_parallel(schedule.lanes, schedule.lanes, run_lane, &job));
         PD_TRY(pd_reading_next(&job.reading));
     }
-    if (feed->expected_samples && job.reading.first != feed->expected_samples)
+    int64_t total = job.reading.first;
+    PD_TRY(pd_count_across(feed->source, &total));
+    if (feed->expected_samples && total != feed->expected_samples)
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "the reader gave %" PRId64 " samples in one pass and %" PRId64 " in another",
-                       feed->expected_samples, job.reading.first);
+                       feed->expected_samples, total);
     if (samples)
-        *samples = job.reading.first;
+        *samples = total;
     return POLYAD_OK;
 }
 

@@ -3,7 +3,7 @@
 // adds up in order afterwards: one thread count always gives the same bits.
 #pragma once
 
-#include "tensor/samples/source.h"
+#include "tensor/samples/workers.h"
 
 // Stands for the samples y = projection ((x - centre) scale) of a source x.
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     const polyad_tensor *projection; // outputs x channels, in double precision; NULL for none
     bool is_single;                  // blocks are rounded to float32 after all that
     int64_t expected_samples;        // if not 0, any other count is an error
+    bool projects_in_single; // with is_single: rounds before the projection, which magnifies that
 } pd_feed;
 
 // Real channels in a block, and entries from one of its rows to the next.
@@ -23,7 +24,7 @@ int64_t pd_block_stride(int64_t width, bool is_single);
 typedef struct {
     void *data;
     int64_t rows, stride;
-    int64_t first; // the index of its first sample
+    int64_t first; // the index of its first sample in this worker's part
 } pd_block;
 
 typedef polyad_status pd_consumer(void *context, const pd_block *block, int lane);
@@ -36,7 +37,8 @@ typedef struct {
 // For a consumer that spends about this many cycles on a sample.
 pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles);
 
-// `samples` gets their count, unless it is NULL.
+// `samples` gets their count over all workers, unless it is NULL. Joining other sums is left to the
+// caller.
 polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples);
 

@@ -2,17 +2,21 @@
 
 #include "tensor/linalg/matrix.h"
 
+#include <math.h>
+
 enum {
     MOST_LANES = 4
 }; // each keeps sums for every stretch
 
-// A row of features holds y, f(y), y*, |y|^2 and 1, in that order; real samples need no y*.
+// A row of features holds y, f(y), y*, |y|^2, f'(y) and 1, in that order. Only complex samples
+// need y*, and only order 0 f'.
 typedef struct {
     int order;
-    int64_t channels, samples, count;
-    int64_t conjugate_at, power_at;
-    polyad_tensor *features; // for each lane
-    pd_stretch *stretches;   // lanes x count
+    pd_score score;
+    int64_t channels, samples, first_sample, count;
+    int64_t conjugate_at, power_at, weight_at;
+    polyad_tensor *features, *scored; // for each lane
+    pd_stretch *stretches;            // lanes x count
 } score_pass;
 
 static void write_features(const score_pass *job, const pd_block *block,
@@ -36,6 +40,25 @@ static void write_features(const score_pass *job, const pd_block *block,
     }
 }
 
+// `scored` has room for the block, then for the kernel's sums, which are not needed.
+static void write_kernel_scores(const score_pass *job, const pd_block *block,
+                                const polyad_tensor *scored, const polyad_tensor *features) {
+    pd_kernels_for(POLYAD_F64)
+        ->score(job->score,
+                &(pd_scoring){block->rows, job->channels, block->stride, block->data, scored->data,
+                              pd_at(scored, scored->extent[0] - PD_SCORE_SUMS, 0)});
+    for (int64_t t = 0; t < block->rows; t++) {
+        double *row = pd_at(features, t, 0);
+        for (int64_t c = 0; c < job->channels; c++) {
+            const double score = row[job->channels + c] = *pd_at(scored, t, c);
+            const double square = row[job->power_at + c];
+            row[job->weight_at + c] = job->score == PD_LOG_COSH ? 1 - score * score
+                                      : job->score == PD_CUBE   ? 3 * square
+                                                                : (1 - square) * exp(-square / 2);
+        }
+    }
+}
+
 static polyad_status add_products(const polyad_tensor *features, int64_t left, int64_t right,
                                   const polyad_tensor *sums) {
     const polyad_tensor columns = pd_range(features, 1, left, sums->extent[0]);
@@ -49,6 +72,7 @@ static polyad_status add_rows(const score_pass *job, const polyad_tensor *featur
     const int64_t ones = features->extent[1] - 1;
     const polyad_tensor sum = pd_transposed(&sums->sum);
     const polyad_tensor score_sum = pd_transposed(&sums->score_sum);
+    const polyad_tensor weight_sum = pd_transposed(&sums->weight_sum);
     sums->samples += features->extent[0];
     PD_TRY(add_products(features, 0, ones, &sum));
     PD_TRY(add_products(features, job->channels, ones, &score_sum));
@@ -56,22 +80,24 @@ static polyad_status add_rows(const score_pass *job, const polyad_tensor *featur
     PD_TRY(add_products(features, 0, 0, &sums->products));
     if (job->conjugate_at)
         PD_TRY(add_products(features, 0, job->conjugate_at, &sums->unconjugated));
-    return add_products(features, job->power_at, job->power_at, &sums->powers);
+    PD_TRY(add_products(features, job->weight_at, ones, &weight_sum));
+    return add_products(features, job->weight_at, job->power_at, &sums->powers);
 }
 
 static polyad_status add_block(void *context, const pd_block *block, int lane) {
     const score_pass *job = context;
-    const int64_t end = pd_min(block->first + block->rows, job->samples);
+    const int64_t start = job->first_sample + block->first;
+    const int64_t end = pd_min(start + block->rows, job->samples);
     write_features(job, block, &job->features[lane]);
+    if (job->order == 0)
+        write_kernel_scores(job, block, &job->scored[lane], &job->features[lane]);
     for (int64_t stretch = 0; stretch < job->count; stretch++) {
-        const int64_t first =
-            pd_max(block->first, pd_piece_start(job->samples, job->count, stretch));
+        const int64_t first = pd_max(start, pd_piece_start(job->samples, job->count, stretch));
         const int64_t rows =
             pd_min(end, pd_piece_start(job->samples, job->count, stretch + 1)) - first;
         if (rows <= 0)
             continue;
-        const polyad_tensor features =
-            pd_range(&job->features[lane], 0, first - block->first, rows);
+        const polyad_tensor features = pd_range(&job->features[lane], 0, first - start, rows);
         PD_TRY(add_rows(job, &features, &job->stretches[lane * job->count + stretch]));
     }
     return POLYAD_OK;
@@ -81,11 +107,11 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
 static polyad_tensor whole_of(const pd_stretch *sums) {
     const int64_t n = sums->sum.extent[1];
     return polyad_matrix_view(sums->sum.type, sums->sum.data,
-                              2 + (pd_is_complex(sums->sum.type) ? 4 : 3) * n, n);
+                              3 + (pd_is_complex(sums->sum.type) ? 4 : 3) * n, n);
 }
 
 static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
-    const int64_t rows = 2 + (pd_is_complex(type) ? 4 : 3) * n;
+    const int64_t rows = 3 + (pd_is_complex(type) ? 4 : 3) * n;
     const polyad_tensor whole =
         polyad_matrix_view(type, pd_scope_zeros(scope, rows * n, (size_t)pd_bytes(type)), rows, n);
     return (pd_stretch){0,
@@ -94,30 +120,38 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
                         pd_range(&whole, 0, 2, n),
                         pd_range(&whole, 0, 2 + n, n),
                         pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
-                        pd_range(&whole, 0, 2 + 2 * n, n)};
+                        pd_range(&whole, 0, 2 + 2 * n, n),
+                        pd_range(&whole, 0, rows - 1, 1)};
 }
 
-polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, int64_t count,
-                                 pd_stretch **stretches) {
+polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, pd_score score,
+                                 int64_t count, pd_stretch **stretches) {
     const polyad_type type = feed->projection->type;
     const int64_t n = feed->projection->extent[0];
     pd_schedule schedule = pd_feed_schedule(feed, (double)(n * n) / 4);
     schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
     score_pass job = {order,
+                      score,
                       n,
                       feed->expected_samples,
+                      feed->source->workers.first,
                       count,
                       pd_is_complex(type) ? 2 * n : 0,
                       pd_is_complex(type) ? 3 * n : 2 * n,
+                      pd_is_complex(type) || order == 0 ? 3 * n : 2 * n,
                       pd_scope_array(scope, schedule.lanes, sizeof *job.features),
+                      pd_scope_array(scope, schedule.lanes, sizeof *job.scored),
                       pd_scope_array(scope, schedule.lanes * count, sizeof *job.stretches)};
     PD_TRY(scope->status);
     for (int64_t i = 0; i < schedule.lanes * count; i++)
         job.stretches[i] = new_stretch(scope, type, n);
     for (int lane = 0; lane < schedule.lanes; lane++) {
         job.features[lane] =
-            pd_scope_matrix(scope, type, schedule.block_rows, job.power_at + n + 1);
+            pd_scope_matrix(scope, type, schedule.block_rows, job.weight_at + n + 1);
+        job.scored[lane] = pd_scope_matrix(scope, POLYAD_F64, schedule.block_rows + PD_SCORE_SUMS,
+                                           pd_block_stride(n, false));
         PD_TRY(scope->status);
+        pd_fill(0, &job.scored[lane]);
         pd_fill(1, &job.features[lane]);
     }
     PD_TRY(pd_pass(feed, schedule, add_block, &job, NULL));
@@ -126,6 +160,11 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order
         const polyad_tensor sums = whole_of(&job.stretches[i % count]);
         pd_map_tensors(PD_COMBINE, 1, &sums, 1, &more, &sums);
         job.stretches[i % count].samples += job.stretches[i].samples;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const polyad_tensor sums = whole_of(&job.stretches[i]);
+        PD_TRY(pd_sum_across(feed->source, sums.data, polyad_tensor_size(&sums) * pd_parts(type)));
+        PD_TRY(pd_count_across(feed->source, &job.stretches[i].samples));
     }
     *stretches = job.stretches;
     return POLYAD_OK;

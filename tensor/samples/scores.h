@@ -1,5 +1,5 @@
-// The pass that takes, for consecutive stretches of samples, the sums behind cumulant-based
-// estimating equations. With y a sample, the score f(y) is |y|^2 y at order 4 and y^2 at order 3.
+// The pass that takes, for consecutive stretches of samples, the sums behind estimating equations.
+// With y a sample, the score f(y) is |y|^2 y at order 4, y^2 at order 3, and a kernel's at order 0.
 #pragma once
 
 #include "tensor/samples/pass.h"
@@ -12,9 +12,10 @@ typedef struct {
     polyad_tensor scores;       // of f(y_p) y_q*
     polyad_tensor products;     // of y_p y_q*
     polyad_tensor unconjugated; // of y_p y_q
-    polyad_tensor powers;       // of |y_p|^2 |y_q|^2
+    polyad_tensor powers;       // of w_p |y_q|^2, where w is f'(y) at order 0 and otherwise |y|^2
+    polyad_tensor weight_sum;   // 1 x channels: of w_q
 } pd_stretch;
 
 // The feed has a projection and an expected number of samples. The scope owns the `count` results.
-polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, int64_t count,
-                                 pd_stretch **stretches);
+polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, pd_score score,
+                                 int64_t count, pd_stretch **stretches);

@@ -23,6 +23,11 @@ polyad_status pd_check_source(const polyad_source *source) {
     PD_REQUIRE(pd_channels(source) > 0, "the samples have no channels");
     PD_REQUIRE(source->epoch_length >= 0, "the epoch length %" PRId64 " is negative",
                source->epoch_length);
+    const polyad_workers *workers = &source->workers;
+    PD_REQUIRE(!workers->sum || (workers->rank >= 0 && workers->rank < workers->count),
+               "there is no rank %d among %d workers", workers->rank, workers->count);
+    PD_REQUIRE(workers->sum ? workers->first >= 0 : workers->first == 0 && workers->count <= 1,
+               "workers need a sum function, and a first sample from 0");
     return POLYAD_OK;
 }
 
@@ -72,6 +77,6 @@ polyad_status pd_reading_next(pd_reading *reading) {
     if (reading->stops_at_breaks && source->epoch_length > 0)
         count = pd_min(count, source->epoch_length);
     reading->chunk = pd_range(&source->samples, 0, reading->first, count);
-    reading->ends_epoch = true;
+    reading->ends_epoch = source->epoch_length > 0;
     return POLYAD_OK;
 }

@@ -16,13 +16,13 @@ typedef struct {
     double limit;
     pd_scalar sum;
     double count, squares, peak;
-    double farthest; // among the values outside
-    int64_t farthest_sample;
+    double farthest;        // among the values outside
+    double farthest_sample; // workers exchange only doubles
 } clipped_sums;
 
 typedef struct {
     polyad_type type;
-    int64_t channels;
+    int64_t channels, first_sample;
     clipped_sums *sums; // lanes x channels
 } clipping;
 
@@ -41,7 +41,7 @@ static polyad_status clip_block(void *context, const pd_block *block, int lane) 
                 sums.peak = distance > sums.peak ? distance : sums.peak;
             } else if (distance > sums.farthest) {
                 sums.farthest = distance;
-                sums.farthest_sample = block->first + i;
+                sums.farthest_sample = (double)(job->first_sample + block->first + i);
             }
         }
         job->sums[lane * job->channels + c] = sums;
@@ -60,6 +60,22 @@ static void add_sums(const clipped_sums *more, clipped_sums *sums) {
     }
 }
 
+// Leaves the sums of all lanes and workers in the first lane's.
+static polyad_status join_sums(const polyad_source *source, const clipping *job, int lanes) {
+    for (int64_t i = job->channels; i < lanes * job->channels; i++)
+        add_sums(&job->sums[i], &job->sums[i % job->channels]);
+    if (!source->workers.sum)
+        return POLYAD_OK;
+    const size_t size = (size_t)job->channels * sizeof *job->sums;
+    PD_AUTO(pd_scope) scope = {0};
+    void *records = NULL;
+    PD_TRY(pd_gather_across(&scope, source, job->sums, size, &records));
+    memcpy(job->sums, records, size);
+    for (int64_t i = job->channels; i < source->workers.count * job->channels; i++)
+        add_sums((const clipped_sums *)records + i, &job->sums[i % job->channels]);
+    return POLYAD_OK;
+}
+
 // The limit for the next round; 0 once the peak carries little of the variance.
 static double next_limit(double peak, double deviation, int64_t samples) {
     const double ratio = peak / deviation;
@@ -74,7 +90,7 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
     const int64_t channels = pd_channels(source);
     const pd_schedule schedule = pd_feed_schedule(&feed, (double)channels);
     PD_AUTO(pd_scope) scope = {0};
-    clipping job = {pd_double_type(source->samples.type), channels,
+    clipping job = {pd_double_type(source->samples.type), channels, source->workers.first,
                     pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
     PD_TRY(scope.status);
     bool clips = false;
@@ -88,11 +104,11 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
         for (int lane = 1; lane < schedule.lanes; lane++)
             memcpy(job.sums + lane * channels, job.sums, (size_t)channels * sizeof *job.sums);
         PD_TRY(pd_pass(&feed, schedule, clip_block, &job, NULL));
+        PD_TRY(join_sums(source, &job, schedule.lanes));
         clips = false;
         for (int64_t c = 0; c < channels; c++) {
             clipped_sums *sums = &job.sums[c];
-            for (int lane = 1; lane < schedule.lanes; lane++)
-                add_sums(&job.sums[lane * channels + c], sums);
+
             if (sums->count == 0)
                 continue;
             const pd_scalar shift = sums->sum / sums->count;
@@ -106,7 +122,8 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
                 .farthest = sums->farthest, sums->farthest_sample};
             clips |= sums->limit > 0;
             if (sums->farthest > fmax(SPIKE_DEVIATIONS, spike->deviations) * deviation[c])
-                *spike = (pd_spike){sums->farthest_sample, c, sums->farthest / deviation[c]};
+                *spike =
+                    (pd_spike){(int64_t)sums->farthest_sample, c, sums->farthest / deviation[c]};
         }
     }
     return POLYAD_OK;

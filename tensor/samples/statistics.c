@@ -43,7 +43,8 @@ polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t cou
     PD_AUTO(pd_scope) scope = {0};
     pd_survey survey;
     PD_TRY(pd_survey_take(&scope, source, &survey));
-    PD_TRY(pd_lagged_covariances(source, &survey, count, lags, &result));
+    PD_TRY(pd_lagged_covariances(
+        &(pd_feed){source, survey.mean, .expected_samples = survey.samples}, count, lags, &result));
     return pd_output_close(&result, out);
 }
 

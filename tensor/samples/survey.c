@@ -4,8 +4,29 @@
 
 typedef struct {
     const polyad_source *source;
-    pd_column_totals *lanes;
+    int64_t stride;
+    double *records; // for each lane, the four rows of a pd_column_totals
 } survey_pass;
+
+static pd_column_totals totals_of(const survey_pass *job, int record) {
+    double *rows = job->records + 4 * job->stride * record;
+    return (pd_column_totals){rows, rows + job->stride, rows + 2 * job->stride,
+                              rows + 3 * job->stride};
+}
+
+// Adds the other records to the first.
+static void merge_records(const survey_pass *job, int count) {
+    const pd_column_totals all = totals_of(job, 0);
+    for (int record = 1; record < count; record++) {
+        const pd_column_totals more = totals_of(job, record);
+        for (int64_t c = 0; c < job->stride; c++) {
+            all.sum[c] += more.sum[c];
+            all.lowest[c] = fmin(all.lowest[c], more.lowest[c]);
+            all.highest[c] = fmax(all.highest[c], more.highest[c]);
+            all.single_error[c] = fmax(all.single_error[c], more.single_error[c]);
+        }
+    }
+}
 
 static polyad_status name_bad_sample(const polyad_source *source, const pd_block *block) {
     const double *values = block->data;
@@ -13,7 +34,7 @@ static polyad_status name_bad_sample(const polyad_source *source, const pd_block
         if (!isfinite(values[i]))
             return PD_FAIL(POLYAD_ERROR_DATA,
                            "sample %" PRId64 " of channel %" PRId64 " (counting from 0) is %s",
-                           block->first + i / block->stride,
+                           source->workers.first + block->first + i / block->stride,
                            i % block->stride / pd_parts(source->samples.type),
                            isnan(values[i]) ? "NaN" : "infinite");
     return PD_FAIL(POLYAD_ERROR_DATA, "the samples are so large that their sum overflows");
@@ -21,10 +42,10 @@ static polyad_status name_bad_sample(const polyad_source *source, const pd_block
 
 static polyad_status survey_block(void *context, const pd_block *block, int lane) {
     const survey_pass *job = context;
-    const pd_column_totals *totals = &job->lanes[lane];
-    pd_kernels_for(POLYAD_F64)->survey(block->data, block->rows, block->stride, totals);
+    const pd_column_totals totals = totals_of(job, lane);
+    pd_kernels_for(POLYAD_F64)->survey(block->data, block->rows, block->stride, &totals);
     for (int64_t c = 0; c < block->stride; c++)
-        if (!isfinite(totals->sum[c]))
+        if (!isfinite(totals.sum[c]))
             return name_bad_sample(job->source, block);
     return POLYAD_OK;
 }
@@ -34,18 +55,13 @@ double pd_scale_for(double magnitude) {
 }
 
 // Adds what real channel `part` shows to its channel c.
-static void summarize_part(const pd_column_totals *lanes, int count, int64_t part, int64_t c,
+static void summarize_part(const pd_column_totals *totals, int64_t part, int64_t c,
                            const pd_survey *survey) {
-    double mean = 0;
-    double lowest = INFINITY;
-    double highest = -INFINITY;
-    for (const pd_column_totals *lane = lanes; lane < lanes + count; lane++) {
-        mean += lane->sum[part] / (double)survey->samples;
-        lowest = fmin(lowest, lane->lowest[part]);
-        highest = fmax(highest, lane->highest[part]);
-        survey->needs_double[c] |= lane->single_error[part] != 0;
-    }
-    mean = survey->mean[part] = fmin(fmax(mean, lowest), highest);
+    const double lowest = totals->lowest[part];
+    const double highest = totals->highest[part];
+    const double mean = survey->mean[part] =
+        fmin(fmax(totals->sum[part] / (double)survey->samples, lowest), highest);
+    survey->needs_double[c] |= totals->single_error[part] != 0;
     survey->peak[c] = fmax(survey->peak[c], fmax(highest - mean, mean - lowest));
     survey->scale[c] = pd_scale_for(survey->peak[c]);
 }
@@ -55,25 +71,35 @@ polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_su
     const int64_t channels = pd_real_channels(source);
     const int64_t stride = pd_block_stride(channels, false);
     const pd_schedule schedule = pd_feed_schedule(&feed, 0);
-    survey_pass job = {source, pd_scope_array(scope, schedule.lanes, sizeof *job.lanes)};
-    double *totals = pd_scope_zeros(scope, schedule.lanes * stride, 4 * sizeof *totals);
+    const size_t record_size = 4 * (size_t)stride * sizeof(double);
+    survey_pass job = {source, stride, pd_scope_zeros(scope, schedule.lanes, record_size)};
     survey->mean = pd_scope_array(scope, channels, sizeof(double));
     survey->peak = pd_scope_zeros(scope, channels, sizeof(double));
     survey->scale = pd_scope_array(scope, channels, sizeof(double));
     survey->needs_double = pd_scope_zeros(scope, channels, sizeof(bool));
     PD_TRY(scope->status);
-    for (int lane = 0; lane < schedule.lanes; lane++, totals += 4 * stride) {
-        job.lanes[lane] =
-            (pd_column_totals){totals, totals + stride, totals + 2 * stride, totals + 3 * stride};
+    for (int lane = 0; lane < schedule.lanes; lane++) {
+        const pd_column_totals totals = totals_of(&job, lane);
         for (int64_t c = 0; c < stride; c++) {
-            job.lanes[lane].lowest[c] = INFINITY;
-            job.lanes[lane].highest[c] = -INFINITY;
+            totals.lowest[c] = INFINITY;
+            totals.highest[c] = -INFINITY;
         }
     }
     PD_TRY(pd_pass(&feed, schedule, survey_block, &job, &survey->samples));
     if (survey->samples == 0)
         return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples");
-    for (int64_t c = 0; c < channels; c++)
-        summarize_part(job.lanes, schedule.lanes, c, c / pd_parts(source->samples.type), survey);
+    merge_records(&job, schedule.lanes);
+    if (source->workers.sum) {
+        void *records = NULL;
+        PD_TRY(pd_gather_across(scope, source, job.records, record_size, &records));
+        job.records = records;
+        merge_records(&job, source->workers.count);
+    }
+    const pd_column_totals totals = totals_of(&job, 0);
+    for (int64_t c = 0; c < channels; c++) {
+        if (!isfinite(totals.sum[c]))
+            return name_bad_sample(source, &(pd_block){0});
+        summarize_part(&totals, c, c / pd_parts(source->samples.type), survey);
+    }
     return POLYAD_OK;
 }

@@ -7,7 +7,7 @@
 
 extern char **environ;
 
-outcome run_polyad(const char *const *words) {
+outcome run_program(const char *path, const char *const *words) {
     CHECK(chdir(scratch(".")) == 0);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -17,7 +17,7 @@ outcome run_polyad(const char *const *words) {
                                      0600);
     pid_t child = 0;
     int status = 0;
-    CHECK(posix_spawn(&child, POLYAD_COMMAND, &files, NULL, (char *const *)words, environ) == 0);
+    CHECK(posix_spawn(&child, path, &files, NULL, (char *const *)words, environ) == 0);
     CHECK(waitpid(child, &status, 0) == child);
     posix_spawn_file_actions_destroy(&files);
     return (outcome){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("stdout"),

@@ -8,9 +8,9 @@ typedef struct {
     const char *output, *errors;
 } outcome;
 
-outcome run_polyad(const char *const *words);
+outcome run_program(const char *path, const char *const *words);
 
-#define RUN(...) run_polyad((const char *const[]){"polyad", __VA_ARGS__, NULL})
+#define RUN(...) run_program(POLYAD_COMMAND, (const char *const[]){"polyad", __VA_ARGS__, NULL})
 
 // The command succeeds; or fails with one line that has these words, and writes no folder "out".
 void expect_success(outcome result);

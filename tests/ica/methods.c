@@ -63,6 +63,7 @@ static void check_other_inputs(void) {
 
 Test(methods, a_reader_or_another_thread_count_gives_the_same_model) {
     under_each_method(check_other_inputs);
+    under_each_score_method(check_other_inputs);
 }
 
 static void check_heavy_tails(void) {
@@ -84,6 +85,7 @@ Test(methods, stays_finite_on_a_square_wave_and_a_cauchy_source_in_float32) {
 }
 
 Test(methods, jade_finds_the_blink_in_average_referenced_eeg) {
+    method_under_test = POLYAD_ICA_JADE;
     const polyad_ica *model = fitted(load(shared_file("eeg/eeglab_prepared.npy")));
     CHECK(model->report.rank == 31 && model->unmixing.extent[0] == 31);
     CHECK(model->report.criterion > 30760 && model->report.criterion < 30762.8);

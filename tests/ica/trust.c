@@ -83,6 +83,7 @@ static void check_real_calibration(void) {
 
 Test(trust, estimates_match_the_true_interference_for_independent_and_correlated_samples) {
     under_each_method(check_real_calibration);
+    under_each_score_method(check_real_calibration);
 }
 
 Test(trust, estimates_hold_for_complex_skewed_and_noisy_mixtures) {

@@ -38,6 +38,14 @@ void under_each_method(void (*check)(void)) {
     }
 }
 
+void under_each_score_method(void (*check)(void)) {
+    for (method_under_test = POLYAD_ICA_PICARD; method_under_test <= POLYAD_ICA_FASTICA;
+         method_under_test++) {
+        check();
+        release_all();
+    }
+}
+
 polyad_tensor *mixed(const polyad_tensor *rows, const polyad_tensor *matrix) {
     return times_mode(rows, matrix, 1);
 }

@@ -9,9 +9,10 @@ polyad_tensor *independent_sources(int64_t samples, int64_t count);
 // Unit-variance symbols: 2 for BPSK, 4 for QPSK, 16 for 16-QAM, and 0 for circular Gaussian noise.
 polyad_tensor *modulated_sources(int64_t samples, int64_t count, const int *symbols);
 
-// Repeats a check with this set to each ICA method; otherwise it is the default.
+// Repeats a check with this set to each cumulant method, or to FastICA and both Picards.
 extern polyad_ica_method method_under_test;
 void under_each_method(void (*check)(void));
+void under_each_score_method(void (*check)(void));
 
 // Each row of `rows` times the matrix: rows matrix^T.
 polyad_tensor *mixed(const polyad_tensor *rows, const polyad_tensor *matrix);

@@ -5,14 +5,26 @@
 #include <polyad/decomp.h>
 
 typedef enum {
-    POLYAD_ICA_DEFAULT, // JADE
-    POLYAD_ICA_HOEVD,   // the cheapest; it cannot separate cumulants of equal magnitude
-    POLYAD_ICA_MD,      // maximal diagonality; real samples only
+    // JADE up to 20 components and for complex samples; above, Picard, or MD to correct for noise.
+    POLYAD_ICA_AUTO,
+    POLYAD_ICA_HOEVD, // the cheapest; it cannot separate cumulants of equal magnitude
+    POLYAD_ICA_MD,    // maximal diagonality; real samples only
     POLYAD_ICA_JADE,
-    POLYAD_ICA_STOTD, // real samples only
+    POLYAD_ICA_STOTD,    // real samples only, like the next three
+    POLYAD_ICA_PICARD,   // maximum likelihood; its sources need not be uncorrelated
+    POLYAD_ICA_PICARD_O, // the same among rotations
+    POLYAD_ICA_FASTICA,
+    POLYAD_ICA_SOBI, // separates by spectra, so Gaussian sources too
 } polyad_ica_method;
 
-// "hoevd", "md", "jade" or "stotd", and back. An unknown name is refused with the known ones.
+// FastICA's contrast.
+typedef enum {
+    POLYAD_SCORE_LOG_COSH,
+    POLYAD_SCORE_EXP,
+    POLYAD_SCORE_CUBE,
+} polyad_score;
+
+// Such as "jade" or "picard-o", and back. An unknown name is refused with the known ones.
 POLYAD_API const char *polyad_ica_method_name(polyad_ica_method method);
 POLYAD_API polyad_status polyad_ica_method_parse(const char *name, polyad_ica_method *method);
 
@@ -25,6 +37,10 @@ typedef struct {
     polyad_ica_method method;
     int cumulant_order; // 4 by default; 3 suits skewed real sources, with HOEVD or MD
     bool eigenmatrices; // JADE on the dominant eigenmatrices rather than all slices
+    bool from_samples;  // MD or STOTD without the cumulant, even for few components
+    polyad_score score;
+    const int64_t *lags; // SOBI's, in samples; the default is 1 to 12
+    int64_t lag_count;
 
     // At most one of these three sets the number of components; the default is the rank. Fewer
     // keeps the strongest principal components. More `components` than the rank also takes
@@ -54,7 +70,7 @@ typedef struct {
 
 // What a fit found out. Its tensors are float64 vectors. Samples and channels count from 0.
 typedef struct {
-    polyad_ica_method method;
+    polyad_ica_method method; // never POLYAD_ICA_AUTO
     int cumulant_order;
     int64_t samples;
     int64_t rank;            // the directions that are stronger than rounding noise
@@ -67,9 +83,14 @@ typedef struct {
     polyad_tensor cumulants;      // each source's excess kurtosis, or at order 3 its skewness
     polyad_tensor variance_share; // of the channels' total variance, for each component
     double criterion;             // HOEVD has none of its own and reports MD's
-    double diagonality;           // the share of the cumulant's squared norm on its diagonal
+    // The share of the cumulant's squared norm on its diagonal, or for SOBI the covariances'. It is
+    // NaN for a method that works from the samples.
+    double diagonality;
     int64_t starts_at_best;
     polyad_convergence convergence;
+    polyad_score score;
+    // Picard only: the factor at which each source meets its density; negative if sub-Gaussian.
+    polyad_tensor score_scales;
 } polyad_ica_report;
 
 // sources = (samples - mean) unmixing^T, and samples = sources mixing^T + mean, up to what was

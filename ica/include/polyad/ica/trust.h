@@ -7,15 +7,16 @@
 typedef enum {
     POLYAD_PAIR_TRUSTED,
     // The two components cannot be told apart, because:
-    POLYAD_PAIR_GAUSSIAN,        // neither cumulant differs clearly from 0
+    POLYAD_PAIR_GAUSSIAN,        // neither differs clearly from a Gaussian
     POLYAD_PAIR_EQUAL_CUMULANTS, // their magnitudes are too alike for HOEVD
     POLYAD_PAIR_TOO_MIXED,       // the estimated interference is above 0.05
     // They may be separated, but the estimate would not hold, because:
-    POLYAD_PAIR_DEPENDENT, // they are far from independent
-    POLYAD_PAIR_UNSTEADY,  // the samples are too few, too slow, or ruled by one event
+    POLYAD_PAIR_DEPENDENT,  // they are far from independent
+    POLYAD_PAIR_UNSTEADY,   // the samples are too few, too slow, or ruled by one event
+    POLYAD_PAIR_UNASSESSED, // the method is SOBI, for which there is no estimate
 } polyad_pair_verdict;
 
-// "trusted", "gaussian", "equal cumulants", "too mixed", "dependent" or "unsteady".
+// "trusted", "gaussian", "equal cumulants", "too mixed", "dependent", "unsteady" or "unassessed".
 POLYAD_API const char *polyad_pair_verdict_name(polyad_pair_verdict verdict);
 
 // Both are components x components.

@@ -2,7 +2,7 @@
 #ifndef POLYAD_TENSOR_FILES_H
 #define POLYAD_TENSOR_FILES_H
 
-#include <polyad/tensor/dense.h>
+#include <polyad/tensor/statistics.h>
 
 // Reads a new tensor. Either byte order is accepted, integers become float64, and a file in
 // Fortran order gives column-major strides.
@@ -10,6 +10,21 @@ POLYAD_API polyad_status polyad_npy_load(const char *path, polyad_tensor *out);
 
 // Writes x in row-major order. `path` changes only once the new file is whole.
 POLYAD_API polyad_status polyad_npy_save(const polyad_tensor *x, const char *path);
+
+// A file that is read in blocks, by one thread at a time. `shape` gets its type, order and extents,
+// and no data.
+typedef struct polyad_npy_file polyad_npy_file;
+POLYAD_API polyad_status polyad_npy_open(const char *path, polyad_tensor *shape,
+                                         polyad_npy_file **file);
+POLYAD_API void polyad_npy_close(polyad_npy_file *file);
+
+// Fills a matrix of that type, with any strides, from the file's entry [row, column] on.
+POLYAD_API polyad_status polyad_npy_read_block(polyad_npy_file *file, int64_t row, int64_t column,
+                                               const polyad_tensor *out);
+
+// Saves a source of this many samples, a block at a time.
+POLYAD_API polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples,
+                                                const char *path);
 
 // Calls `write` to fill a temporary folder with files, then moves them into the folder `path`,
 // which is made if need be. Files of the same names are replaced and others are left. If `write`

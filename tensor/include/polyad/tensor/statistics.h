@@ -12,12 +12,26 @@
 typedef polyad_status polyad_reader(void *context, int64_t first, const polyad_tensor *block,
                                     int64_t *count, bool *ends_epoch);
 
+// Replaces `values`, on every worker, with their sums over all workers. All must get the same bits.
+// If a call has failed on one worker, this must fail on the others, or they would wait for ever.
+typedef polyad_status polyad_summer(void *context, double *values, int64_t count);
+
+// Processes or threads that each hold a consecutive part of the samples, in the order of their
+// ranks. All make the same calls, and all get the result for all samples.
+typedef struct {
+    polyad_summer *sum; // NULL for one worker alone
+    void *context;
+    int rank, count;
+    int64_t first; // the index of this worker's first sample among all
+} polyad_workers;
+
 // Where samples come from: a matrix in memory, or a reader. It owns nothing.
 typedef struct {
     polyad_tensor samples; // samples x channels; for a reader only its type and channels count
     int64_t epoch_length;  // in memory, time breaks after this many samples; 0 for never
     polyad_reader *read;
     void *context;
+    polyad_workers workers;
 } polyad_source;
 
 POLYAD_API polyad_source polyad_source_of(const polyad_tensor *samples);

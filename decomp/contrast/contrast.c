@@ -1,0 +1,116 @@
+// Runs the starts of a contrast and keeps the best.
+#include "decomp/contrast/ascent.h"
+#include "tensor/dense/random.h"
+#include "tensor/linalg/lapack.h"
+#include "tensor/linalg/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    DEFAULT_ITERATIONS = 1000
+};
+
+static const double DEFAULT_TOLERANCE = 1e-7, FIXED_POINT_TOLERANCE = 1e-4;
+static const double COARSEST_RESOLUTION = 0.01; // float32 passes are skipped above it
+
+// Far from an optimum, fixed-point steps gain more than quasi-Newton ones.
+static const pd_goal OPENING = {0.1, 12};
+
+static polyad_status climb(pd_ascent *ascent, bool opens, pd_monitor *monitor,
+                           const polyad_tensor *w, double *value) {
+    const pd_contrast_kind kind = ascent->contrast->kind;
+    const pd_goal goal = {ascent->tolerance, INT64_MAX};
+    if (kind == PD_FIXED_POINT)
+        return pd_fixed_point(ascent, goal, monitor, w);
+    if (opens)
+        PD_TRY(pd_fixed_point(ascent, OPENING, monitor, w));
+    const pd_criterion criterion = kind == PD_LIKELIHOOD || kind == PD_ORTHOGONAL_LIKELIHOOD
+                                       ? pd_likelihood_criterion(ascent)
+                                       : pd_cumulant_criterion(ascent);
+    PD_TRY(pd_quasi_newton(&criterion, goal, monitor, w, value));
+    const bool fell_short =
+        monitor->convergence.stop == POLYAD_STALLED ||
+        (monitor->convergence.stop == POLYAD_CONVERGED && pd_ascent_needs_precision(ascent, 0));
+    if (!ascent->is_rough || !fell_short)
+        return POLYAD_OK;
+    ascent->is_rough = false;
+    return pd_quasi_newton(&criterion, goal, monitor, w, value);
+}
+
+// Scales the rows to unit norm, and takes their kurtoses and the fixed point's criterion.
+static polyad_status describe(const pd_ascent *ascent, pd_contrast_optimum *found) {
+    const pd_contrast *contrast = ascent->contrast;
+    const polyad_tensor rows = pd_transposed(&found->w);
+    pd_normalize_columns(&rows, found->scales);
+    pd_score_means means = ascent->means;
+    means.products.data = means.squares.data = NULL;
+    pd_feed feed;
+    PD_TRY(pd_ascent_feed(ascent, &found->w, &feed));
+    PD_TRY(pd_gradient_pass(&feed, contrast->kind == PD_FIXED_POINT ? contrast->score : PD_CUBE,
+                            NULL, &means));
+    for (int64_t i = 0; i < rows.extent[0]; i++) {
+        found->scales[i] *= ascent->signs[i];
+        found->kurtoses[i] =
+            means.of_channel[PD_FOURTH][i] - 3 * pow(means.of_channel[PD_SECOND][i], 2);
+        if (contrast->kind == PD_FIXED_POINT)
+            found->criterion +=
+                fabs(means.of_channel[PD_CONTRAST][i] - pd_gaussian_contrast(contrast->score));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status run_start(pd_ascent *ascent, const polyad_diagonalize_options *options,
+                               int64_t start, pd_contrast_optimum *found) {
+    const pd_contrast *contrast = ascent->contrast;
+    const double usual =
+        contrast->kind == PD_FIXED_POINT ? FIXED_POINT_TOLERANCE : DEFAULT_TOLERANCE;
+    pd_monitor monitor;
+    PD_TRY(pd_monitor_start(&options->control, fmax(usual, pd_resolution(contrast, false)),
+                            DEFAULT_ITERATIONS, &monitor));
+    ascent->tolerance = monitor.control.tolerance;
+    ascent->is_rough = pd_resolution(contrast, true) < COARSEST_RESOLUTION;
+    // The default start is random because the identity is a saddle of symmetric mixtures.
+    const bool is_given = start == 0 && options->start;
+    if (is_given) {
+        pd_copy(options->start, &found->w);
+    } else {
+        pd_random_normal(pd_random_stream(options->seed, (uint64_t)start), &found->w);
+        PD_TRY(pd_orthonormalize(&found->w, &found->w));
+    }
+    found->criterion = 0;
+    PD_TRY(climb(ascent, !is_given, &monitor, &found->w, &found->criterion));
+    found->convergence = monitor.convergence;
+    return describe(ascent, found);
+}
+
+polyad_status pd_maximize_contrast(const pd_contrast *contrast,
+                                   const polyad_diagonalize_options *options,
+                                   pd_contrast_optimum *best) {
+    const int64_t n = best->w.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    pd_contrast_optimum trial = {pd_scope_matrix(&scope, POLYAD_F64, n, n),
+                                 pd_scope_array(&scope, n, sizeof(double)),
+                                 pd_scope_array(&scope, n, sizeof(double))};
+    pd_ascent ascent;
+    PD_TRY(pd_ascent_new(&scope, contrast, &ascent));
+    PD_TRY(run_start(&ascent, options, 0, best));
+    best->starts_at_best = 1;
+    for (int64_t start = 1; start < options->starts && best->convergence.stop != POLYAD_CANCELLED;
+         start++) {
+        PD_TRY(run_start(&ascent, options, start, &trial));
+        const double gain = trial.criterion - best->criterion;
+        const double slack = fmax(1e-8, ascent.tolerance / 10) * fabs(best->criterion);
+        if (gain > slack) {
+            pd_copy(&trial.w, &best->w);
+            memcpy(best->kurtoses, trial.kurtoses, (size_t)n * sizeof(double));
+            memcpy(best->scales, trial.scales, (size_t)n * sizeof(double));
+            *best = (pd_contrast_optimum){best->w, best->kurtoses,   best->scales, trial.criterion,
+                                          0,       trial.convergence};
+        }
+        best->starts_at_best += gain >= -slack;
+        if (trial.convergence.stop == POLYAD_CANCELLED)
+            best->convergence.stop = POLYAD_CANCELLED;
+    }
+    return POLYAD_OK;
+}

@@ -1,0 +1,60 @@
+// What the judges of a pair of components share.
+#pragma once
+
+#include "tensor/samples/scores.h"
+
+#include <polyad/ica.h>
+
+#include <math.h>
+#include <stddef.h>
+
+enum {
+    PD_MOST_STRETCHES = 48
+};
+
+typedef struct {
+    double variance, cumulant, cumulant_error;
+    pd_scalar pseudo_variance, score_mean;
+} pd_marginal;
+
+typedef struct {
+    const polyad_ica_report *report;
+    const pd_stretch *stretches;
+    int64_t count;
+    pd_marginal *marginals; // for the cumulant methods
+} pd_assessment;
+
+// A quantity's sums over each stretch.
+typedef struct {
+    pd_scalar sums[PD_MOST_STRETCHES];
+} pd_stretch_series;
+
+typedef struct {
+    pd_scalar mean;
+    double variance; // of that mean
+    bool is_steady;  // the stretches are nearly uncorrelated, and none rules the others
+} pd_estimate;
+
+pd_estimate pd_estimate_of(const pd_assessment *job, const pd_stretch_series *values);
+
+// `field` is where a matrix lies in each stretch.
+pd_estimate pd_estimate_entry(const pd_assessment *job, size_t field, int64_t p, int64_t q);
+
+#define PD_ESTIMATE(job, matrix, p, q) pd_estimate_entry(job, offsetof(pd_stretch, matrix), p, q)
+
+// Whether a non-Gaussianity is within what a search over all directions would find in noise.
+static inline bool pd_is_within_noise(const pd_assessment *job, double value, double error) {
+    return fabs(value) <= (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) * error;
+}
+
+// Judges a pair by the stretches' shares of its error. The stiffness is the slope of its equations
+// over what independence would make it.
+polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,
+                                    double stiffness, double *interference);
+
+// The interference is that of source q in component p.
+typedef polyad_pair_verdict pd_judge(const pd_assessment *job, int64_t p, int64_t q,
+                                     double *interference);
+pd_judge pd_judge_by_scores;
+pd_judge pd_judge_by_cumulants; // once each marginal is described
+void pd_describe_marginal(const pd_assessment *job, int64_t p);

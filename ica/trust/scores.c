@@ -1,0 +1,94 @@
+// The asymptotic variance of a pair's estimate by FastICA or either Picard. Write y_p = s_p + e
+// s_q, g for the score, k_p = E g'(y_p) - E g(y_p) y_p, r for the sample mean of s_p s_q, and c_p
+// for that of (g(s_p) - s_p E g(s_p) s_p) s_q. With c_p given the sign of k_p, the rotations have
+//
+//     e = (c_q - c_p - |k_q| r) / (|k_p| + |k_q|).
+//
+// Picard, with its own score f, m_p the sample mean of f(s_p) s_q and h_p = E f'(s_p) s_q^2, has
+//
+//     e = (m_q - h_q m_p) / (h_p h_q - 1).
+#include "ica/trust/assessment.h"
+
+// One component p of a pair, with its partner q.
+typedef struct {
+    double variance, score_mean, sign;
+    double own_product;               // E g(y_p) y_p
+    double slope, pair_slope;         // E g'(y_p), and E g'(y_p) y_q^2 over y_q's variance
+    pd_stretch_series scores, excess; // of centred g(y_p) y_q, and of c_p
+} side;
+
+static double non_gaussianity(const side *own, double slope) {
+    return slope * own->variance - own->own_product;
+}
+
+static side side_of(const pd_assessment *job, int64_t p, int64_t q) {
+    side own = {
+        creal(PD_ESTIMATE(job, products, p, p).mean), creal(PD_ESTIMATE(job, score_sum, 0, p).mean),
+        .own_product = creal(PD_ESTIMATE(job, scores, p, p).mean),
+        creal(PD_ESTIMATE(job, weight_sum, 0, p).mean),
+        creal(PD_ESTIMATE(job, powers, p, q).mean) / creal(PD_ESTIMATE(job, products, q, q).mean)};
+    const double *scales = job->report->score_scales.data;
+    own.sign = copysign(1, scales ? scales[p] : non_gaussianity(&own, own.slope));
+    for (int64_t b = 0; b < job->count; b++) {
+        const pd_stretch *sums = &job->stretches[b];
+        own.scores.sums[b] =
+            *pd_at(&sums->scores, p, q) - own.score_mean * *pd_at(&sums->sum, 0, q);
+        own.excess.sums[b] =
+            own.scores.sums[b] - own.own_product / own.variance * *pd_at(&sums->products, p, q);
+    }
+    return own;
+}
+
+// For Gaussian samples and these scores, k's variance is 4 to 5 times c's.
+static bool is_gaussian(const pd_assessment *job, const side *own, const side *other) {
+    const double variance =
+        pd_estimate_of(job, &own->excess).variance * own->variance / other->variance;
+    return pd_is_within_noise(job, non_gaussianity(own, own->slope), sqrt(4.5 * variance));
+}
+
+static polyad_pair_verdict judge_rotation(const pd_assessment *job, const side *first,
+                                          const side *second, const pd_stretch_series *products,
+                                          double *interference) {
+    const double own = fabs(non_gaussianity(first, first->slope));
+    const double other = fabs(non_gaussianity(second, second->slope));
+    pd_stretch_series errors;
+    for (int64_t b = 0; b < job->count; b++)
+        errors.sums[b] = (second->sign * second->excess.sums[b] -
+                          first->sign * first->excess.sums[b] - other * products->sums[b]) /
+                         (own + other);
+    const double slope = first->sign * non_gaussianity(first, first->pair_slope) +
+                         second->sign * non_gaussianity(second, second->pair_slope);
+    return pd_judge_errors(job, &errors, slope / (own + other), interference);
+}
+
+// Picard's outputs have scales of their own, at which its score is y + sign g(y).
+static polyad_pair_verdict judge_unmixing(const pd_assessment *job, const side *first,
+                                          const side *second, const pd_stretch_series *products,
+                                          double *interference) {
+    const double variances = first->variance * second->variance;
+    const double other = (1 + second->sign * second->slope) * first->variance;
+    const double determinant = (1 + first->sign * first->slope) * second->variance * other - 1;
+    const double in_units = sqrt(second->variance / first->variance) / determinant;
+    pd_stretch_series errors;
+    for (int64_t b = 0; b < job->count; b++)
+        errors.sums[b] =
+            in_units * (products->sums[b] + second->sign * second->scores.sums[b] -
+                        other * (products->sums[b] + first->sign * first->scores.sums[b]));
+    const double slope = (1 + first->sign * first->pair_slope) *
+                             (1 + second->sign * second->pair_slope) * variances -
+                         1;
+    return pd_judge_errors(job, &errors, slope / determinant, interference);
+}
+
+polyad_pair_verdict pd_judge_by_scores(const pd_assessment *job, int64_t p, int64_t q,
+                                       double *interference) {
+    const side first = side_of(job, p, q);
+    const side second = side_of(job, q, p);
+    if (is_gaussian(job, &first, &second) && is_gaussian(job, &second, &first))
+        return POLYAD_PAIR_GAUSSIAN;
+    pd_stretch_series products;
+    for (int64_t b = 0; b < job->count; b++)
+        products.sums[b] = *pd_at(&job->stretches[b].products, p, q);
+    return (job->report->method == POLYAD_ICA_PICARD ? judge_unmixing : judge_rotation)(
+        job, &first, &second, &products, interference);
+}

@@ -1,0 +1,113 @@
+// Assesses a fit: one pass takes sums over stretches of samples, and each pair is judged by them.
+#include "ica/measures/measures.h"
+#include "ica/methods/methods.h"
+#include "ica/model.h"
+#include "ica/trust/assessment.h"
+#include "tensor/linalg/matrix.h"
+
+#include <stdlib.h>
+
+enum {
+    FEWEST_STRETCHES = 16
+};
+
+// The filters that cancel the other sources, whichever beamformer the model has.
+static polyad_status cancelling_filters(pd_scope *scope, const polyad_ica *model,
+                                        polyad_tensor *filters) {
+    const int64_t n = model->unmixing.extent[0];
+    const polyad_tensor leakage = pd_scope_matrix(scope, model->unmixing.type, n, n);
+    const polyad_tensor inverse = pd_scope_matrix(scope, model->unmixing.type, n, n);
+    *filters = pd_scope_matrix(scope, model->unmixing.type, n, model->unmixing.extent[1]);
+    PD_TRY(scope->status);
+    PD_TRY(pd_matmul(&model->unmixing, &model->mixing, &leakage));
+    PD_TRY(pd_left_inverse("unmixing times mixing", &leakage, &inverse));
+    return pd_matmul(&inverse, &model->unmixing, filters);
+}
+
+static polyad_status take_sums(pd_scope *scope, const polyad_ica *model,
+                               const polyad_source *source, pd_assessment *job) {
+    const polyad_ica_report *report = &model->report;
+    const int64_t n = model->unmixing.extent[0];
+    const bool uses_scores = pd_uses_scores(report->method);
+    polyad_tensor filters;
+    pd_stretch *stretches = NULL;
+    job->count = pd_min(pd_max((int64_t)sqrt((double)report->samples) / 2, FEWEST_STRETCHES),
+                        PD_MOST_STRETCHES);
+    job->marginals = pd_scope_array(scope, n, sizeof *job->marginals);
+    PD_TRY(cancelling_filters(scope, model, &filters));
+    if (report->score_scales.data)
+        pd_scale_mode(&filters, 0, report->score_scales.data, &filters);
+    PD_TRY(pd_score_stretches(
+        scope, &(pd_feed){source, model->mean.data, NULL, &filters, false, report->samples},
+        uses_scores ? 0 : report->cumulant_order, pd_kernel_score(report->score), job->count,
+        &stretches));
+    job->stretches = stretches;
+    for (int64_t p = 0; p < n; p++) {
+        if (!isfinite(cabs(PD_ESTIMATE(job, powers, p, p).mean)))
+            return PD_FAIL(POLYAD_ERROR_DATA, "the samples are not finite");
+        if (!uses_scores)
+            pd_describe_marginal(job, p);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_pair_verdict leave_unjudged(const pd_assessment *job, int64_t p, int64_t q,
+                                          double *interference) {
+    (void)job;
+    (void)p;
+    (void)q;
+    *interference = NAN;
+    return POLYAD_PAIR_UNASSESSED;
+}
+
+polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *source,
+                                polyad_ica_trust *trust) {
+    PD_REQUIRE_POINTER(trust);
+    PD_TRY(pd_check_model(model));
+    PD_TRY(pd_check_source(source));
+    const polyad_ica_report *report = &model->report;
+    PD_REQUIRE(report->samples > 1, "a loaded model does not say how it was fitted");
+    PD_REQUIRE(
+        pd_channels(source) == model->mean.extent[0] &&
+            pd_double_type(source->samples.type) == model->mean.type &&
+            (source->read || source->workers.sum || source->samples.extent[0] == report->samples),
+        "these are not the samples that the model was fitted to");
+    const int64_t n = model->unmixing.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    pd_assessment job = {report};
+    pd_judge *judge = leave_unjudged;
+    if (report->method != POLYAD_ICA_SOBI) {
+        PD_TRY(take_sums(&scope, model, source, &job));
+        judge = pd_uses_scores(report->method) ? pd_judge_by_scores : pd_judge_by_cumulants;
+    }
+    PD_AUTO(polyad_ica_trust) found = {.verdicts = calloc((size_t)(n * n), sizeof *found.verdicts)};
+    if (!found.verdicts)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the verdicts");
+    PD_TRY(polyad_tensor_new(POLYAD_F64, 2, (int64_t[]){n, n}, &found.interference));
+    for (int64_t p = 0; p < n; p++) {
+        for (int64_t q = p + 1; q < n; q++) {
+            const polyad_pair_verdict forward = judge(&job, p, q, pd_at(&found.interference, p, q));
+            const polyad_pair_verdict backward =
+                judge(&job, q, p, pd_at(&found.interference, q, p));
+            found.verdicts[p * n + q] = found.verdicts[q * n + p] = forward ? forward : backward;
+            if (forward || backward)
+                *pd_at(&found.interference, p, q) = *pd_at(&found.interference, q, p) = NAN;
+        }
+    }
+    PD_HAND_OVER(found, trust);
+    return POLYAD_OK;
+}
+
+const char *polyad_pair_verdict_name(polyad_pair_verdict verdict) {
+    static const char *const NAMES[] = {"trusted",   "gaussian", "equal cumulants", "too mixed",
+                                        "dependent", "unsteady", "unassessed"};
+    return (unsigned)verdict <= POLYAD_PAIR_UNASSESSED ? NAMES[verdict] : "unknown";
+}
+
+void polyad_ica_trust_free(polyad_ica_trust *trust) {
+    if (trust) {
+        polyad_tensor_free(&trust->interference);
+        free(trust->verdicts);
+        trust->verdicts = NULL;
+    }
+}

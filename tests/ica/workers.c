@@ -1,0 +1,96 @@
+// Threads stand in for the processes that share a source.
+#include "tests/support/signals.h"
+
+#include <pthread.h>
+
+SUITE(workers);
+
+enum {
+    WORKERS = 3,
+    SAMPLES = 6000
+};
+
+static pthread_barrier_t meeting;
+static const double *offered[WORKERS];
+
+typedef struct {
+    polyad_source source;
+    const polyad_ica_options *options;
+    polyad_ica *model;
+    polyad_ica_trust *trust;
+    polyad_status status;
+} worker;
+
+static polyad_status sum_over_threads(void *context, double *values, int64_t count) {
+    double *totals = calloc((size_t)count, sizeof *totals);
+    offered[((const polyad_workers *)context)->rank] = values;
+    pthread_barrier_wait(&meeting);
+    for (int64_t i = 0; i < WORKERS * count; i++)
+        totals[i % count] += offered[i / count][i % count];
+    pthread_barrier_wait(&meeting);
+    memcpy(values, totals, (size_t)count * sizeof *totals);
+    free(totals);
+    return POLYAD_OK;
+}
+
+static void *work(void *context) {
+    worker *own = context;
+    own->status = polyad_ica_fit_source(&own->source, own->options, own->model);
+    if (own->status == POLYAD_OK)
+        own->status = polyad_ica_assess(own->model, &own->source, own->trust);
+    return NULL;
+}
+
+static worker worker_for(polyad_source source, const polyad_ica_options *options) {
+    return (worker){source, options, empty_model(), EMPTY(polyad_ica_trust)};
+}
+
+static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) {
+    static const int64_t STARTS[] = {0, 1000, 4567, SAMPLES};
+    worker alone = worker_for(polyad_source_of(x), &options);
+    work(&alone);
+    OK(alone.status);
+    worker team[WORKERS];
+    pthread_t threads[WORKERS];
+    polyad_tensor parts[WORKERS];
+    piecewise pieces = {&parts[1]};
+    pthread_barrier_init(&meeting, NULL, WORKERS);
+    for (int rank = 0; rank < WORKERS; rank++) {
+        OK(polyad_slice(x, 0, STARTS[rank], STARTS[rank + 1] - STARTS[rank], 1, &parts[rank]));
+        team[rank] = worker_for(
+            rank == 1 ? piecewise_source(&pieces) : polyad_source_of(&parts[rank]), &options);
+        polyad_workers *workers = &team[rank].source.workers;
+        *workers = (polyad_workers){sum_over_threads, workers, rank, WORKERS, STARTS[rank]};
+    }
+    for (int rank = 0; rank < WORKERS; rank++)
+        CHECK(pthread_create(&threads[rank], NULL, work, &team[rank]) == 0);
+    for (int rank = 0; rank < WORKERS; rank++)
+        CHECK(pthread_join(threads[rank], NULL) == 0);
+    pthread_barrier_destroy(&meeting);
+    for (const worker *own = team; own < team + WORKERS; own++) {
+        OK(own->status);
+        SAME(&own->model->unmixing, &team->model->unmixing, 0);
+        SAME(&own->model->unmixing, &alone.model->unmixing, 1e-7);
+        SAME(&own->model->report.spectrum, &alone.model->report.spectrum, 1e-9);
+        CHECK(own->model->report.samples == SAMPLES);
+        CHECK(own->model->report.spike_sample == alone.model->report.spike_sample);
+        CHECK(own->trust->verdicts[1] == alone.trust->verdicts[1]);
+        if (alone.trust->verdicts[1] == POLYAD_PAIR_TRUSTED)
+            NEAR(at(&own->trust->interference, 0, 1) / at(&alone.trust->interference, 0, 1), 1,
+                 1e-4);
+    }
+}
+
+Test(workers, reach_the_fit_of_one_alone_with_every_method) {
+    const polyad_tensor *x = mixed(independent_sources(SAMPLES, 4), mixing_of_condition(4, 4, 9));
+    const polyad_control tight = {1e-10};
+    for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
+        expect_as_alone(x, (polyad_ica_options){method, .from_samples = method == POLYAD_ICA_STOTD,
+                                                .control = tight});
+    const polyad_tensor *symbols =
+        mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), gaussian(POLYAD_C128, SHAPE(3, 3)));
+    expect_as_alone(symbols, (polyad_ica_options){POLYAD_ICA_JADE, .control = tight});
+    expect_as_alone(symbols, (polyad_ica_options){POLYAD_ICA_SOBI, .control = tight});
+    set(x, 5000, 2, 1e4);
+    expect_as_alone(x, (polyad_ica_options){.control = tight});
+}
