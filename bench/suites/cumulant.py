@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from native import Array, Ica, IcaOptions, METHODS, Source, Symmetric, Tensor, bind_fresh
+from native import METHODS, Array, Ica, IcaOptions, Source, Symmetric, Tensor, bind_fresh
 from suites.data import mixture
 from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
 

@@ -64,13 +64,13 @@ Test(large_inputs, two_ranks_give_what_one_gives) {
     const polyad_tensor *x = timed_recording(5001);
     OK(polyad_npy_save(x, scratch("x.npy")));
     for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++) {
-        const outcome alone =
-            RUN("ica", "x.npy", "--out", "held", "--force", "--method", METHODS[i]);
+        expect_success(RUN("ica", "x.npy", "--out", "held", "--force", "--method", METHODS[i]));
         const outcome shared =
             RUN_ON_TWO_RANKS("ica", "x.npy", "--out", "out", "--force", "--method", METHODS[i],
                              "--memory", i % 2 ? "0.01" : "100");
         cr_assert(shared.exit_code == 0, "%s", shared.errors);
-        CHECK(strlen(shared.output) + strlen("held") == strlen(alone.output) + strlen("out"));
+        const char *report = strstr(shared.output, "5001 samples");
+        CHECK(report && !strstr(report + 1, "5001 samples"));
         expect_same_results(1e-6);
     }
 }

@@ -191,10 +191,9 @@ Test(from_samples, options_of_another_method_and_oversized_requests_are_refused)
                  {{POLYAD_ICA_SOBI, .lags = (int64_t[]){0}, 1}, "must be positive"},
                  {{POLYAD_ICA_SOBI, .lags = (int64_t[]){400}, 1}, "lies outside"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        REFUSED(polyad_ica_fit(x, &cases[i].options, empty_model()), ARGUMENT,
-                cases[i].words);
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE}, empty_model()),
-            MEMORY, "about 8 GB; ask for fewer, or use picard");
+        REFUSED(polyad_ica_fit(x, &cases[i].options, empty_model()), ARGUMENT, cases[i].words);
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE}, empty_model()), MEMORY,
+            "about 8 GB; ask for fewer, or use picard");
     REFUSED(polyad_ica_fit(copy_as(POLYAD_C128, x), &(polyad_ica_options){POLYAD_ICA_PICARD},
                            empty_model()),
             ARGUMENT, "takes real samples");
