@@ -74,6 +74,8 @@ static polyad_status subtract_noise(const pd_whitening *whitening, const polyad_
     PD_TRY(pd_matmul(&forward, &covariance, &half));
     PD_TRY(pd_matmul_adjoint(&half, &forward, &square)); // the noise's share of the white samples
     PD_TRY(pd_eigh(&square, axes->variances, NULL));
+    PD_REQUIRE(axes->variances[n - 1] >= -1e-3 * fmax(axes->variances[0], 1),
+               "the noise covariance is not positive semidefinite");
     for (int64_t i = 0; i < n; i++) {
         axes->versus_noise[i] = 1 / fmax(axes->variances[n - 1 - i], 1e-30);
         pd_set_entry(&square, i, i, pd_entry(&square, i, i) - 1);
@@ -106,11 +108,23 @@ static int64_t count_by_mdl(const double *variances, int64_t n, double samples, 
     return best;
 }
 
+// The directions that exceed a known noise by more than a sample covariance of it would.
+static int64_t count_above_noise(const principal_axes *axes, double samples) {
+    const double edge = pow(1 + (sqrt((double)axes->count) + 3) / sqrt(samples), 2);
+    int64_t count = 0;
+    while (count < axes->count && axes->versus_noise[count] > edge)
+        count++;
+    return count;
+}
+
 static polyad_status count_sources(const pd_spectrum *spectrum, const polyad_ica_options *options,
                                    const principal_axes *axes, int64_t *count) {
     int64_t positive = 0;
     double total = 0;
-    while (positive < axes->count &&
+    const int64_t most = options->noise_covariance && !options->components
+                             ? count_above_noise(axes, (double)spectrum->survey.samples)
+                             : axes->count;
+    while (positive < most &&
            axes->variances[positive] > (options->noise_covariance ? 8 * DBL_EPSILON : 0))
         total += axes->variances[positive++];
     if (positive < pd_max(options->components, 1))
@@ -128,18 +142,25 @@ static polyad_status count_sources(const pd_spectrum *spectrum, const polyad_ica
         const int64_t found =
             count_by_mdl(axes->versus_noise, axes->count, (double)spectrum->survey.samples,
                          pd_is_complex(axes->analysis.type));
-        // With no floor in sight, the directions that were dropped as rounding are all the noise.
-        const bool is_noiseless = found == axes->count - 1 && axes->count < spectrum->varying;
-        *count = pd_min(positive, found + is_noiseless);
+        // The directions that were dropped as rounding are all the noise if they are too many for a
+        // reference and some repaired channels, or if no other floor is in sight or expected.
+        const int64_t dropped = spectrum->varying - axes->count;
+        const bool is_noiseless =
+            (dropped >= 2 && 4 * dropped >= spectrum->varying) ||
+            (dropped > 0 && found == axes->count - 1 && !options->white_noise);
+        *count = is_noiseless ? positive : pd_min(positive, found);
     }
     return POLYAD_OK;
 }
 
-static polyad_status subtract_white_noise(int64_t count, const principal_axes *axes,
-                                          double *noise_variance) {
+static polyad_status subtract_white_noise(const pd_spectrum *spectrum, int64_t count,
+                                          const principal_axes *axes, double *noise_variance) {
+    // Too few samples crowd the noise of all channels into the directions that they span.
+    const int64_t directions =
+        spectrum->survey.samples <= axes->count + 1 ? spectrum->varying : axes->count;
     double variance = 0;
     for (int64_t i = count; i < axes->count; i++)
-        variance += axes->variances[i] / (double)(axes->count - count);
+        variance += axes->variances[i] / (double)(directions - count);
     for (int64_t i = 0; i < count; i++)
         axes->variances[i] -= variance;
     *noise_variance = variance * axes->unit * axes->unit;
@@ -168,7 +189,8 @@ polyad_status pd_find_signal_subspace(pd_scope *scope, const polyad_ica_options 
         PD_TRY(subtract_noise(whitening, options->noise_covariance, &axes));
     PD_TRY(count_sources(&whitening->spectrum, options, &axes, &count));
     if (options->white_noise)
-        PD_TRY(subtract_white_noise(count, &axes, &whitening->noise_variance));
+        PD_TRY(
+            subtract_white_noise(&whitening->spectrum, count, &axes, &whitening->noise_variance));
 
     const pd_whitener *signal = &whitening->signal;
     whitening->signal = (pd_whitener){pd_scope_matrix(scope, type, count, full->forward.extent[1]),

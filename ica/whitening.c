@@ -44,10 +44,11 @@ polyad_status pd_check_whitening_options(const polyad_source *source,
     return POLYAD_OK;
 }
 
-static polyad_status count_directions(const pd_spectrum *spectrum, int64_t wanted,
-                                      int64_t *directions) {
+static polyad_status count_directions(const pd_spectrum *spectrum,
+                                      const polyad_ica_options *options, int64_t *directions) {
+    const int64_t wanted = options->components;
     const int64_t samples = spectrum->survey.samples;
-    const int64_t most = wanted ? wanted : spectrum->varying;
+    const int64_t most = wanted ? wanted : options->variance_share > 0 ? 1 : spectrum->varying;
     if (samples <= most)
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "%" PRId64 " samples are too few for %" PRId64
@@ -70,7 +71,7 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
     const int64_t channels = pd_channels(source);
     int64_t directions = 0;
     PD_TRY(pd_spectrum_take(scope, source, options->rounding_steps, &whitening->spectrum));
-    PD_TRY(count_directions(spectrum, options->components, &directions));
+    PD_TRY(count_directions(spectrum, options, &directions));
     const pd_whitener full = {
         pd_scope_matrix(scope, spectrum->directions.type, directions, channels),
         pd_scope_matrix(scope, spectrum->directions.type, channels, directions)};

@@ -28,6 +28,8 @@ from native import (
 from suites.data import describe, gaussian, random_source
 from timing import best_time, check, duration, peak_megabytes, race, row, table
 
+DENSE_CASES = (((20, 20, 20), 4), ((90, 71, 83), 12), ((200, 200, 200), 20), ((41, 50, 45, 60), 7))
+
 
 def with_noise(random: np.random.Generator, x: Array, share: float) -> Array:
     return x + gaussian(random, x.shape) * (share * np.linalg.norm(x) / math.sqrt(x.size))
@@ -198,13 +200,7 @@ def run() -> None:
         "times NumPy",
         "extra memory",
     )
-    for shape, rank in (
-        ((20, 20, 20), 4),
-        ((90, 71, 83), 12),
-        ((200, 200, 200), 20),
-        ((41, 50, 45, 60), 7),
-        ((330, 300, 270), 30),
-    ):
+    for shape, rank in (*DENSE_CASES, ((330, 300, 270), 30)):
         compare_hosvd(random, shape, rank)
     table(
         "Dense CP",
@@ -217,12 +213,7 @@ def run() -> None:
         "times pyttb",
         "extra memory",
     )
-    for shape, rank in (
-        ((20, 20, 20), 4),
-        ((90, 71, 83), 12),
-        ((200, 200, 200), 20),
-        ((41, 50, 45, 60), 7),
-    ):
+    for shape, rank in DENSE_CASES:
         compare_cp(random, shape, rank)
     table(
         "Symmetric CP",

@@ -79,7 +79,7 @@ static polyad_status parse(int count, char **words, request *job) {
          .flag = &fitting->standardize},
         {"tolerance", "X", "stop below this angle, in radians (default: 1e-7; fastica 1e-4)",
          .number = &fitting->control.tolerance},
-        {"max-iterations", "N", "stop after this many (default: 5000; from samples 1000)",
+        {"max-iterations", "N", "stop after this many (default: 5000; fastica 1000)",
          .count = &fitting->control.max_iterations},
         {"memory", "MB", "read a larger .npy file from disk at each pass (default: 128)",
          .number = &job->reading.megabytes},

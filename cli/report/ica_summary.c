@@ -29,13 +29,18 @@ static json_t *warnings_of(const recording *data, const polyad_ica *model) {
                                                              : "the rest were dropped"));
     if (report->standardized)
         json_array_append_new(warnings,
-                              json_string("The channels were weighed alike for the reduction."));
+                              json_string("The channels were weighed alike for the reduction, so "
+                                          "white noise means noise in proportion to each."));
     if (report->spike_sample >= 0)
         json_array_append_new(
             warnings,
             json_sprintf("Sample %" PRId64
                          " of channel %s is a spike, which may take a component for itself.",
                          report->spike_sample + 1, data->names[report->spike_channel]));
+    if (report->method == POLYAD_ICA_SOBI)
+        json_array_append_new(warnings,
+                              json_string("SOBI's result is not assessed. Sources with alike "
+                                          "spectra, such as white ones, stay mixed."));
     if (report->convergence.stop != POLYAD_CONVERGED)
         json_array_append_new(
             warnings,
@@ -72,7 +77,7 @@ polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
                                         "variance_share", entry(&report->variance_share, j),
                                         "interference", interference_of(trust, j), "verdicts",
                                         verdicts_of(trust, j)));
-    warn_of_inseparable(trust, warnings);
+    warn_of_inseparable(trust, report->cumulant_order, warnings);
     json_t *convergence = json_pack(
         "{sb ss sI sf sI}", "converged", report->convergence.stop == POLYAD_CONVERGED, "stop",
         polyad_stop_name(report->convergence.stop), "iterations",
@@ -125,4 +130,5 @@ void ica_summary_print(const char *input, const json_t *summary) {
                100 * number(component, "variance_share"));
         print_interference(json_object_get(component, "interference"), j);
     }
+    puts("The interference is that from sampling; uncorrected sensor noise adds to it.");
 }

@@ -28,6 +28,10 @@ json_t *verdicts_of(const polyad_ica_trust *trust, int64_t component) {
     return list;
 }
 
+static int by_number(const void *a, const void *b) {
+    return (int)(*(const int64_t *)a - *(const int64_t *)b);
+}
+
 // Lists, in `members`, all that are linked to `first` by pairs with this verdict.
 static int64_t collect_group(const polyad_ica_trust *trust, polyad_pair_verdict verdict,
                              int64_t first, bool *is_taken, int64_t *members) {
@@ -43,6 +47,7 @@ static int64_t collect_group(const polyad_ica_trust *trust, polyad_pair_verdict 
             }
         }
     }
+    qsort(members, (size_t)count, sizeof *members, by_number);
     return count;
 }
 
@@ -54,13 +59,15 @@ static json_t *sentence_for(const int64_t *members, int64_t count, const char *r
                             i < count - 1 ? ", " : " and ", members[i] + 1);
     }
     json_auto_t *list = text;
-    return list ? json_sprintf("%s cannot be told apart: %s.", json_string_value(list), reason)
+    return list ? json_sprintf("%s cannot %sbe told apart: %s.", json_string_value(list),
+                               count > 2 ? "all " : "", reason)
                 : NULL;
 }
 
-void warn_of_inseparable(const polyad_ica_trust *trust, json_t *warnings) {
-    static const char *const REASONS[] = {
-        [POLYAD_PAIR_GAUSSIAN] = "they are too close to Gaussian",
+void warn_of_inseparable(const polyad_ica_trust *trust, int order, json_t *warnings) {
+    const char *const reasons[] = {
+        [POLYAD_PAIR_GAUSSIAN] =
+            order == 3 ? "they are not skewed, so try --order 4" : "they are too close to Gaussian",
         [POLYAD_PAIR_EQUAL_CUMULANTS] = "their cumulants are too alike for hoevd",
         [POLYAD_PAIR_TOO_MIXED] = "the samples determine them too loosely",
     };
@@ -73,7 +80,7 @@ void warn_of_inseparable(const polyad_ica_trust *trust, json_t *warnings) {
             const int64_t count =
                 is_taken[first] ? 0 : collect_group(trust, verdict, first, is_taken, members);
             if (count > 1)
-                json_array_append_new(warnings, sentence_for(members, count, REASONS[verdict]));
+                json_array_append_new(warnings, sentence_for(members, count, reasons[verdict]));
         }
         free(is_taken);
         free(members);

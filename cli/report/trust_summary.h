@@ -10,7 +10,7 @@ json_t *interference_of(const polyad_ica_trust *trust, int64_t component);
 json_t *verdicts_of(const polyad_ica_trust *trust, int64_t component);
 
 // Adds a sentence for each group of components that cannot be told apart.
-void warn_of_inseparable(const polyad_ica_trust *trust, json_t *warnings);
+void warn_of_inseparable(const polyad_ica_trust *trust, int order, json_t *warnings);
 
 // Ends a component's row of the printed table.
 void print_interference(const json_t *interference, size_t component);

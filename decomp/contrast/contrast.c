@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    DEFAULT_ITERATIONS = 1000
+    DEFAULT_ITERATIONS = 5000,
+    FIXED_POINT_ITERATIONS = 1000 // past these it is cycling
 };
 
 static const double DEFAULT_TOLERANCE = 1e-7, FIXED_POINT_TOLERANCE = 1e-4;
@@ -63,19 +64,22 @@ static polyad_status describe(const pd_ascent *ascent, pd_contrast_optimum *foun
 static polyad_status run_start(pd_ascent *ascent, const polyad_diagonalize_options *options,
                                int64_t start, pd_contrast_optimum *found) {
     const pd_contrast *contrast = ascent->contrast;
-    const double usual =
-        contrast->kind == PD_FIXED_POINT ? FIXED_POINT_TOLERANCE : DEFAULT_TOLERANCE;
+    const bool is_fixed_point = contrast->kind == PD_FIXED_POINT;
+    const double usual = is_fixed_point ? FIXED_POINT_TOLERANCE : DEFAULT_TOLERANCE;
     pd_monitor monitor;
     PD_TRY(pd_monitor_start(&options->control, fmax(usual, pd_resolution(contrast, false)),
-                            DEFAULT_ITERATIONS, &monitor));
+                            is_fixed_point ? FIXED_POINT_ITERATIONS : DEFAULT_ITERATIONS,
+                            &monitor));
     ascent->tolerance = monitor.control.tolerance;
     ascent->is_rough = pd_resolution(contrast, true) < COARSEST_RESOLUTION;
-    // The default start is random because the identity is a saddle of symmetric mixtures.
+    // The default start is random, as the identity is a saddle of symmetric mixtures. It is drawn
+    // over the channels, since rounding can turn the whitened axes.
     const bool is_given = start == 0 && options->start;
     if (is_given) {
         pd_copy(options->start, &found->w);
     } else {
-        pd_random_normal(pd_random_stream(options->seed, (uint64_t)start), &found->w);
+        pd_random_normal(pd_random_stream(options->seed, (uint64_t)start), &ascent->projection);
+        PD_TRY(pd_matmul_adjoint(&ascent->projection, contrast->whitened->projection, &found->w));
         PD_TRY(pd_orthonormalize(&found->w, &found->w));
     }
     found->criterion = 0;

@@ -55,11 +55,19 @@ polyad_status polyad_beamform(polyad_beamformer kind, const polyad_tensor *mixin
         &m));
     const polyad_tensor unmixing = pd_scope_matrix(&scope, m.type, m.sources, m.channels);
     double *values = pd_scope_array(&scope, m.channels, sizeof *values);
+    double *weights = pd_scope_array(&scope, m.channels, sizeof *weights);
     PD_TRY(scope.status);
     if (kind == POLYAD_LCMV) {
         PD_TRY(pd_left_inverse("mixing", &m.mixing, &unmixing));
         return polyad_copy(&unmixing, out);
     }
+    // The rank is judged on correlations, which do not depend on the channels' units.
+    for (int64_t c = 0; c < m.channels; c++) {
+        const double variance = creal(pd_entry(&m.covariance, c, c));
+        weights[c] = variance > 0 ? 1 / sqrt(variance) : 0;
+    }
+    pd_scale_mode(&m.covariance, 0, weights, &m.covariance);
+    pd_scale_mode(&m.covariance, 1, weights, &m.covariance);
     PD_TRY(pd_eigh(&m.covariance, values, &m.covariance));
     const double cutoff = values[0] * (double)m.channels * pd_epsilon(covariance->type);
     for (int64_t i = 0; i < m.channels; i++)
@@ -67,6 +75,7 @@ polyad_status polyad_beamform(polyad_beamformer kind, const polyad_tensor *mixin
     const polyad_tensor whitener = pd_transposed(&m.covariance);
     pd_map_tensors(PD_CONJUGATE, 0, &whitener, 0, NULL, &whitener);
     pd_scale_mode(&whitener, 0, values, &whitener);
+    pd_scale_mode(&whitener, 1, weights, &whitener);
     PD_TRY(pd_mvdr(&whitener, &m.mixing, &unmixing));
     return polyad_copy(&unmixing, out);
 }

@@ -32,6 +32,11 @@ polyad_status pd_separate_by_sobi(const pd_feed *whitened, const pd_method *meth
                                   const pd_separation *separation) {
     const polyad_type type = separation->rotation.type;
     const int64_t n = separation->rotation.extent[0];
+    for (int64_t i = 0; i < method->lag_count; i++)
+        PD_REQUIRE(method->lags[i] < whitened->expected_samples,
+                   "sobi's lag %" PRId64 " lies outside the %" PRId64
+                   " samples; choose shorter lags",
+                   method->lags[i], whitened->expected_samples);
     PD_AUTO(polyad_tensor) covariances = {0};
     PD_TRY(pd_tensor_new(type, 3, (int64_t[]){method->lag_count, n, n}, &covariances));
     PD_TRY(pd_lagged_covariances(whitened, method->lag_count, method->lags, &covariances));

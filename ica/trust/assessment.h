@@ -47,6 +47,15 @@ static inline bool pd_is_within_noise(const pd_assessment *job, double value, do
     return fabs(value) <= (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) * error;
 }
 
+// For a pair that is within the noise: a large cumulant says that the noise is wide, not that the
+// components are Gaussian.
+static inline polyad_pair_verdict pd_verdict_within_noise(const pd_assessment *job, int64_t p,
+                                                          int64_t q) {
+    const double *cumulants = job->report->cumulants.data;
+    return fmax(fabs(cumulants[p]), fabs(cumulants[q])) < 1 ? POLYAD_PAIR_GAUSSIAN
+                                                            : POLYAD_PAIR_UNSTEADY;
+}
+
 // Judges a pair by the stretches' shares of its error. The stiffness is the slope of its equations
 // over what independence would make it.
 polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,

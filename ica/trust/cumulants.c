@@ -79,7 +79,7 @@ polyad_pair_verdict pd_judge_by_cumulants(const pd_assessment *job, int64_t p, i
     const double slope =
         first->cumulant * first->cumulant + sign * second->cumulant * second->cumulant;
     if (is_gaussian(job, p, q) && is_gaussian(job, q, p))
-        return POLYAD_PAIR_GAUSSIAN;
+        return pd_verdict_within_noise(job, p, q);
     const double gap = fabs(fabs(first->cumulant) - fabs(second->cumulant));
     if (sign < 0 && gap <= fmax(3 * hypot(first->cumulant_error, second->cumulant_error),
                                 0.05 * fabs(first->cumulant)))

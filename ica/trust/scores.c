@@ -85,7 +85,7 @@ polyad_pair_verdict pd_judge_by_scores(const pd_assessment *job, int64_t p, int6
     const side first = side_of(job, p, q);
     const side second = side_of(job, q, p);
     if (is_gaussian(job, &first, &second) && is_gaussian(job, &second, &first))
-        return POLYAD_PAIR_GAUSSIAN;
+        return pd_verdict_within_noise(job, p, q);
     pd_stretch_series products;
     for (int64_t b = 0; b < job->count; b++)
         products.sums[b] = *pd_at(&job->stretches[b].products, p, q);

@@ -80,6 +80,8 @@ Test(noise, a_known_covariance_is_subtracted) {
             fitted(x, (polyad_ica_options){.count_by_mdl = true,
                                            .noise_covariance = product(root, adjoint(root))});
         CHECK(model->mixing.extent[1] == SOURCES && error_of(model, mixing) < 0.08);
+        const polyad_ica_options uncounted = {.noise_covariance = product(root, adjoint(root))};
+        SAME(&fitted(x, uncounted)->mixing, &model->mixing, 1e-9);
         const polyad_tensor *loud = scaled(identity(CHANNELS), 100);
         REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.noise_covariance = loud}, empty_model()),
                 DATA, "variance for 0");
@@ -100,6 +102,45 @@ Test(noise, a_share_of_variance_takes_the_fewest_components_that_hold_it) {
             ARGUMENT, "one way");
     REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.white_noise = true}, empty_model()), ARGUMENT,
             "fewer components");
+}
+
+Test(noise, mdl_tells_noiseless_mixtures_from_referenced_noisy_ones) {
+    const polyad_ica_options options = {.count_by_mdl = true, .white_noise = true};
+    const polyad_tensor *sources = independent_sources(SAMPLES, SOURCES);
+    CHECK(fitted(mixed(sources, orthonormal(POLYAD_F64, 6, SOURCES)), options)->mixing.extent[1] ==
+          SOURCES);
+    const polyad_tensor *x =
+        observed(sources, orthonormal(POLYAD_F64, 5, SOURCES),
+                 gaussian(POLYAD_F64, SHAPE(SAMPLES, 5)), scaled(identity(5), 0.1));
+    polyad_tensor *reference = identity(5);
+    EACH_INDEX (i, reference)
+        put(reference, i, get(reference, i) - 0.2);
+    const polyad_ica *model = fitted(mixed(x, reference), options);
+    CHECK(model->mixing.extent[1] == SOURCES);
+    NEAR(model->report.noise_variance, 0.01, 0.001);
+}
+
+Test(noise, its_variance_is_estimated_from_fewer_samples_than_channels) {
+    const polyad_tensor *x =
+        observed(independent_sources(40, 2), gaussian(POLYAD_F64, SHAPE(64, 2)),
+                 gaussian(POLYAD_F64, SHAPE(40, 64)), identity(64));
+    NEAR(fitted(x, (polyad_ica_options){.components = 2, .white_noise = true})
+             ->report.noise_variance,
+         1, 0.15);
+}
+
+Test(noise, mvdr_filters_follow_the_units_of_the_channels) {
+    const polyad_tensor *mixing = gaussian(POLYAD_F64, SHAPE(CHANNELS, SOURCES));
+    const polyad_tensor *x = noisy(mixed(independent_sources(500, SOURCES), mixing), 0.1);
+    polyad_tensor *units = identity(CHANNELS);
+    for (int c = 0; c < CHANNELS; c++)
+        set(units, c, c, c % 2 ? 1e-5 : 1e-13);
+    polyad_tensor *plain = empty();
+    polyad_tensor *converted = empty();
+    OK(polyad_beamform(POLYAD_MVDR, mixing, cumulant_of(x, 2), plain));
+    OK(polyad_beamform(POLYAD_MVDR, product(units, mixing), cumulant_of(mixed(x, units), 2),
+                       converted));
+    SAME(product(converted, units), plain, 1e-9);
 }
 
 // Cardoso's equation 31. M and c U M, for a unitary U, in noise c U times as strong, are equally

@@ -118,6 +118,9 @@ Test(trust, names_the_gaussian_components) {
 }
 
 Test(trust, gives_no_figure_where_it_would_mislead) {
+    CHECK(assessed(mixed(worked_example_sources(), worked_example_mixing()),
+                   (polyad_ica_options){0}, empty_model())
+              ->verdicts[1] != POLYAD_PAIR_GAUSSIAN);
     const polyad_tensor *twins = modulated_sources(SAMPLES, 2, (int[]){16, 16});
     CHECK(assessed(twins, (polyad_ica_options){POLYAD_ICA_HOEVD}, empty_model())->verdicts[1] !=
           POLYAD_PAIR_TRUSTED);

@@ -87,6 +87,10 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
         expect_as_alone(x, (polyad_ica_options){method, .from_samples = method == POLYAD_ICA_STOTD,
                                                 .control = tight});
+    // The workers take the same path, and do not merely end at the same place.
+    const polyad_tensor *wide =
+        mixed(independent_sources(SAMPLES, 24), mixing_of_condition(24, 24, 1e6));
+    expect_as_alone(wide, (polyad_ica_options){.components = 24, .control.max_iterations = 1});
     const polyad_tensor *symbols =
         mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), gaussian(POLYAD_C128, SHAPE(3, 3)));
     expect_as_alone(symbols, (polyad_ica_options){POLYAD_ICA_JADE, .control = tight});
