@@ -128,6 +128,8 @@ typedef struct {
     void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
     // c[i][j] = a[i][j] b[i]. May read up to a vector past the end of each row of a.
     void (*scale_rows)(const pd_strip *);
+    // c = (a - centre) scale in float32, for contiguous rows.
+    void (*standardize_to_single)(const pd_strip *, const double *centre, const double *scale);
     void (*score)(pd_score, const pd_scoring *);
 
     // float64 only. Rows are padded to whole vectors.

@@ -3,6 +3,8 @@
 
 #include "tensor/kernels/vector.h"
 
+typedef float single_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+
 static void scale_rows(const pd_strip *job) {
     const pd_strip strip = *job;
     for (int64_t j = 0; j < strip.count; j += LANES) {
@@ -16,13 +18,30 @@ static void scale_rows(const pd_strip *job) {
     }
 }
 
+static void standardize_to_single(const pd_strip *job, const double *centre, const double *factor) {
+    const pd_strip strip = *job;
+    for (int64_t i = 0; i < strip.rows; i++) {
+        const real *from = (const real *)strip.a + i * strip.row[PD_A];
+        float *to = (float *)strip.c + i * strip.row[PD_C];
+        int64_t j = 0;
+        for (; j + WIDE_LANES <= strip.count; j += WIDE_LANES) {
+            const wide_vector x = (load_wide(from + j) - (wide_vector)load(centre + j)) *
+                                  (wide_vector)load(factor + j);
+            const single_vector rounded = __builtin_convertvector(x, single_vector);
+            memcpy(to + j, &rounded, sizeof rounded);
+        }
+        for (; j < strip.count; j++)
+            to[j] = (float)((from[j] - centre[j]) * factor[j]);
+    }
+}
+
 #if PD_REAL_BYTES == 8
 INLINE vector larger(vector x, vector y) {
     return choose(x > y, x, y);
 }
 
 static void survey(const double *block, int64_t rows, int64_t row, const pd_column_totals *totals) {
-    typedef float single_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+
     for (int64_t j = 0; j < row; j += LANES) {
         vector sum = {0};
         vector lowest = load(totals->lowest + j);

@@ -31,6 +31,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
 #else
     .tile = tile,
     .scale_rows = scale_rows,
+    .standardize_to_single = standardize_to_single,
     .score = score,
 #if PD_REAL_BYTES == 8
     .survey = survey,

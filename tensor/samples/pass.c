@@ -71,6 +71,23 @@ static pd_block round_block(pd_block block, int64_t width, float *rounded) {
     return (pd_block){rounded, block.rows, stride, block.first};
 }
 
+// Real samples whose rows are contiguous need no copy in double precision.
+static pd_block load_single_block(const pass *job, pd_block block, int64_t first, float *rounded) {
+    const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, block.rows);
+    const int64_t channels = pd_real_channels(job->feed->source);
+    if (samples.stride[1] != 1 || pd_is_complex(samples.type) || !job->centre) {
+        load_block(job, first, block.rows, block.data);
+        return round_block(block, channels, rounded);
+    }
+    const int64_t stride = pd_block_stride(channels, true);
+    pd_kernels_for(samples.type)
+        ->standardize_to_single(
+            &(pd_strip){
+                block.rows, channels, samples.data, NULL, rounded, {samples.stride[0], 0, stride}},
+            job->centre, job->scale);
+    return (pd_block){rounded, block.rows, stride, block.first};
+}
+
 static pd_block project_block(const pass *job, pd_block block, void *projected) {
     const polyad_type type = job->feed->projects_in_single ? POLYAD_F32 : POLYAD_F64;
     const int64_t stride = job->output_stride;
@@ -86,9 +103,10 @@ static pd_block make_block(const pass *job, int64_t first, int64_t rows,
                            const lane_buffers *buffers) {
     const pd_feed *feed = job->feed;
     pd_block block = {buffers->loaded, rows, job->input_stride, job->reading.first + first};
-    load_block(job, first, rows, buffers->loaded);
     if (feed->projects_in_single)
-        block = round_block(block, pd_real_channels(feed->source), buffers->rounded);
+        block = load_single_block(job, block, first, buffers->rounded);
+    else
+        load_block(job, first, rows, buffers->loaded);
     if (job->projection)
         block = project_block(job, block, buffers->projected);
     if (feed->is_single && !feed->projects_in_single)
