@@ -7,9 +7,9 @@
 
 enum {
     MOST_FOR_AUTOMATIC_JADE = 20,
-    // Above these, passes over the samples cost less than the cumulant.
-    MOST_FOR_STORED_MD = 48,
-    MOST_FOR_STORED_STOTD = 64,
+    // Above these, passes over the samples cost less than the cumulant, even on EEG.
+    MOST_FOR_STORED_MD = 32,
+    MOST_FOR_STORED_STOTD = 40,
     // Each limit is where a fit takes a few gigabytes.
     MOST_REAL_COMPONENTS = 160,
     MOST_COMPLEX_COMPONENTS = 80,
