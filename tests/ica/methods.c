@@ -57,7 +57,9 @@ static void check_other_inputs(void) {
         polyad_ica *model = empty_model();
         OK(polyad_ica_fit_source(&source, &(polyad_ica_options){.method = method_under_test},
                                  model));
-        SAME(&model->unmixing, &expected->unmixing, 1e-6);
+        // FastICA stops sooner by default.
+        SAME(&model->unmixing, &expected->unmixing,
+             method_under_test == POLYAD_ICA_FASTICA ? 1e-4 : 1e-6);
     }
 }
 
