@@ -4,10 +4,6 @@
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/moments.h"
 
-static int64_t pair_position(int64_t n, int64_t i, int64_t j) {
-    return pd_min(i, j) * (2 * n - pd_min(i, j) - 1) / 2 + pd_max(i, j);
-}
-
 // Q(l, k) is the adjoint of Q(k, l). The unitary mixture ((1 + i) Q(k, l) + (1 - i) Q(l, k)) / 2
 // is Hermitian, which halves the work of diagonalizing.
 static polyad_status hermitian_slices(const pd_feed *whitened, polyad_tensor *slices) {
@@ -26,9 +22,9 @@ static polyad_status hermitian_slices(const pd_feed *whitened, polyad_tensor *sl
         for (int64_t i = 0; i < n; i++) {
             for (int64_t j = 0; j < n; j++) {
                 const pd_scalar a =
-                    pd_entry(&over_pairs, pair_position(n, i, k), pair_position(n, j, l));
+                    pd_entry(&over_pairs, pd_pair_position(n, i, k), pd_pair_position(n, j, l));
                 const pd_scalar b =
-                    pd_entry(&over_pairs, pair_position(n, i, l), pair_position(n, j, k));
+                    pd_entry(&over_pairs, pd_pair_position(n, i, l), pd_pair_position(n, j, k));
                 *entry++ = pd_complex((creal(a) - cimag(a)) + (creal(b) + cimag(b)),
                                       (creal(a) + cimag(a)) - (creal(b) - cimag(b))) /
                            2;

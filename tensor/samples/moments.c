@@ -89,8 +89,7 @@ polyad_status pd_moments(const pd_feed *feed, const pd_series *moments) {
 }
 
 static double pair_moment(const double *packed, int64_t dimension, int64_t i, int64_t j) {
-    const int64_t low = pd_min(i, j);
-    return packed[low * (2 * dimension - low - 1) / 2 + pd_max(i, j)];
+    return packed[pd_pair_position(dimension, i, j)];
 }
 
 polyad_status pd_covariance(const pd_feed *feed, const polyad_tensor *out) {

@@ -103,15 +103,18 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
     return POLYAD_OK;
 }
 
+static int64_t rows_of_sums(polyad_type type, int64_t n) {
+    return 3 + (pd_is_complex(type) ? 4 : 3) * n;
+}
+
 // All of a stretch's sums lie in one matrix, which `sum` starts.
 static polyad_tensor whole_of(const pd_stretch *sums) {
     const int64_t n = sums->sum.extent[1];
-    return polyad_matrix_view(sums->sum.type, sums->sum.data,
-                              3 + (pd_is_complex(sums->sum.type) ? 4 : 3) * n, n);
+    return polyad_matrix_view(sums->sum.type, sums->sum.data, rows_of_sums(sums->sum.type, n), n);
 }
 
 static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
-    const int64_t rows = 3 + (pd_is_complex(type) ? 4 : 3) * n;
+    const int64_t rows = rows_of_sums(type, n);
     const polyad_tensor whole =
         polyad_matrix_view(type, pd_scope_zeros(scope, rows * n, (size_t)pd_bytes(type)), rows, n);
     return (pd_stretch){0,

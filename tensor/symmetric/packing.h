@@ -76,3 +76,9 @@ static inline bool pd_multiset_next(int order, int64_t dimension, int64_t *multi
 
 void pd_multiset_sort(int order, int64_t *indices);
 double pd_multiset_multiplicity(int order, const int64_t *multiset);
+
+// The position of the entry (i, j) of a packed matrix, which needs no table.
+static inline int64_t pd_pair_position(int64_t dimension, int64_t i, int64_t j) {
+    const int64_t low = pd_min(i, j);
+    return low * (2 * dimension - low - 1) / 2 + pd_max(i, j);
+}

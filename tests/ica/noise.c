@@ -9,13 +9,6 @@ enum {
     SOURCES = 3
 };
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    options.method = method_under_test;
-    OK(polyad_ica_fit(x, &options, model));
-    return model;
-}
-
 static polyad_tensor *observed(const polyad_tensor *sources, const polyad_tensor *mixing,
                                const polyad_tensor *noise, const polyad_tensor *root) {
     polyad_tensor *x = empty();
@@ -41,22 +34,23 @@ static void check_white_noise(void) {
         observed(independent_sources(SAMPLES, SOURCES), mixing,
                  gaussian(POLYAD_F64, SHAPE(SAMPLES, CHANNELS)), scaled(identity(CHANNELS), 0.4));
     const polyad_ica *corrected =
-        fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true});
+        fit_under_test(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true});
     CHECK(corrected->mixing.extent[1] == SOURCES && error_of(corrected, mixing) < 0.07);
-    CHECK(error_of(fitted(x, (polyad_ica_options){.components = SOURCES}), mixing) > 0.15);
+    CHECK(error_of(fit_under_test(x, (polyad_ica_options){.components = SOURCES}), mixing) > 0.15);
     NEAR(corrected->report.noise_variance, 0.16, 0.003);
     NEAR(corrected->report.criterion, 1.44 + 9 + 4, 2.5);
     SAME(product(&corrected->unmixing, &corrected->mixing), identity(SOURCES), 1e-12);
 
     polyad_tensor *expected = empty();
     OK(polyad_beamform(POLYAD_MVDR, &corrected->mixing, cumulant_of(x, 2), expected));
-    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES,
-                                         .white_noise = true,
-                                         .beamformer = POLYAD_MVDR})
+    SAME(&fit_under_test(x, (polyad_ica_options){.components = SOURCES,
+                                                 .white_noise = true,
+                                                 .beamformer = POLYAD_MVDR})
               ->unmixing,
          expected, 1e-9);
     const polyad_tensor *known = scaled(identity(CHANNELS), corrected->report.noise_variance);
-    SAME(&fitted(x, (polyad_ica_options){.components = SOURCES, .noise_covariance = known})->mixing,
+    SAME(&fit_under_test(x, (polyad_ica_options){.components = SOURCES, .noise_covariance = known})
+              ->mixing,
          &corrected->mixing, 1e-6);
 }
 
@@ -76,12 +70,12 @@ Test(noise, a_known_covariance_is_subtracted) {
                                          ? modulated_sources(SAMPLES, CHANNELS, (int[CHANNELS]){0})
                                          : gaussian(type, SHAPE(SAMPLES, CHANNELS));
         const polyad_tensor *x = observed(sources, mixing, noise, root);
-        const polyad_ica *model =
-            fitted(x, (polyad_ica_options){.count_by_mdl = true,
-                                           .noise_covariance = product(root, adjoint(root))});
+        const polyad_ica *model = fit_under_test(
+            x, (polyad_ica_options){.count_by_mdl = true,
+                                    .noise_covariance = product(root, adjoint(root))});
         CHECK(model->mixing.extent[1] == SOURCES && error_of(model, mixing) < 0.08);
         const polyad_ica_options uncounted = {.noise_covariance = product(root, adjoint(root))};
-        SAME(&fitted(x, uncounted)->mixing, &model->mixing, 1e-9);
+        SAME(&fit_under_test(x, uncounted)->mixing, &model->mixing, 1e-9);
         const polyad_tensor *loud = scaled(identity(CHANNELS), 100);
         REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.noise_covariance = loud}, empty_model()),
                 DATA, "variance for 0");
@@ -93,9 +87,9 @@ Test(noise, a_share_of_variance_takes_the_fewest_components_that_hold_it) {
         mixed(independent_sources(SAMPLES, 4), mixing_of_condition(6, 4, pow(10, 1.5)));
     const double shares[] = {0.85, 0.95, 0.995, 1}; // the variances fall tenfold
     for (int i = 0; i < 4; i++)
-        CHECK(fitted(x, (polyad_ica_options){.variance_share = shares[i]})->mixing.extent[1] ==
-              i + 1);
-    CHECK(fitted(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true})
+        CHECK(fit_under_test(x, (polyad_ica_options){.variance_share = shares[i]})
+                  ->mixing.extent[1] == i + 1);
+    CHECK(fit_under_test(x, (polyad_ica_options){.count_by_mdl = true, .white_noise = true})
               ->mixing.extent[1] == 4);
     REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.components = 2, .count_by_mdl = true},
                            empty_model()),
@@ -107,15 +101,15 @@ Test(noise, a_share_of_variance_takes_the_fewest_components_that_hold_it) {
 Test(noise, mdl_tells_noiseless_mixtures_from_referenced_noisy_ones) {
     const polyad_ica_options options = {.count_by_mdl = true, .white_noise = true};
     const polyad_tensor *sources = independent_sources(SAMPLES, SOURCES);
-    CHECK(fitted(mixed(sources, orthonormal(POLYAD_F64, 6, SOURCES)), options)->mixing.extent[1] ==
-          SOURCES);
+    CHECK(fit_under_test(mixed(sources, orthonormal(POLYAD_F64, 6, SOURCES)), options)
+              ->mixing.extent[1] == SOURCES);
     const polyad_tensor *x =
         observed(sources, orthonormal(POLYAD_F64, 5, SOURCES),
                  gaussian(POLYAD_F64, SHAPE(SAMPLES, 5)), scaled(identity(5), 0.1));
     polyad_tensor *reference = identity(5);
     EACH_INDEX (i, reference)
         put(reference, i, get(reference, i) - 0.2);
-    const polyad_ica *model = fitted(mixed(x, reference), options);
+    const polyad_ica *model = fit_under_test(mixed(x, reference), options);
     CHECK(model->mixing.extent[1] == SOURCES);
     NEAR(model->report.noise_variance, 0.01, 0.001);
 }
@@ -124,7 +118,7 @@ Test(noise, its_variance_is_estimated_from_fewer_samples_than_channels) {
     const polyad_tensor *x =
         observed(independent_sources(40, 2), gaussian(POLYAD_F64, SHAPE(64, 2)),
                  gaussian(POLYAD_F64, SHAPE(40, 64)), identity(64));
-    NEAR(fitted(x, (polyad_ica_options){.components = 2, .white_noise = true})
+    NEAR(fit_under_test(x, (polyad_ica_options){.components = 2, .white_noise = true})
              ->report.noise_variance,
          1, 0.15);
 }
@@ -158,7 +152,8 @@ static void check_hardness(void) {
         const polyad_tensor *x =
             observed(sources, turned, noise, scaled(copy_as(POLYAD_F64, turn), 0.1));
         OK(polyad_rejection_rates(
-            &fitted(x, (polyad_ica_options){.components = SOURCES, .white_noise = true})->mixing,
+            &fit_under_test(x, (polyad_ica_options){.components = SOURCES, .white_noise = true})
+                 ->mixing,
             turned, rates[i]));
         OK(polyad_hardness(turned, pow(0.1 * factor, 2), hardness[i]));
     }

@@ -8,15 +8,8 @@ enum {
     CHANNELS = 6
 };
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    options.method = method_under_test;
-    OK(polyad_ica_fit(x, &options, model));
-    return model;
-}
-
 static int64_t rank_of(const polyad_tensor *x) {
-    const polyad_ica *model = fitted(x, (polyad_ica_options){0});
+    const polyad_ica *model = fit_under_test(x, (polyad_ica_options){0});
     CHECK(model->unmixing.extent[0] == model->report.rank);
     return model->report.rank;
 }
@@ -44,9 +37,9 @@ static polyad_tensor *rescaled(const polyad_tensor *x, double even, double odd, 
 static double source_difference(const polyad_tensor *x, const polyad_tensor *y,
                                 int64_t components) {
     polyad_tensor *sources[] = {empty(), empty()};
-    OK(polyad_ica_transform(fitted(x, (polyad_ica_options){.components = components}), x,
+    OK(polyad_ica_transform(fit_under_test(x, (polyad_ica_options){.components = components}), x,
                             sources[0]));
-    OK(polyad_ica_transform(fitted(y, (polyad_ica_options){.components = components}), y,
+    OK(polyad_ica_transform(fit_under_test(y, (polyad_ica_options){.components = components}), y,
                             sources[1]));
     CHECK(sources[0]->extent[1] == sources[1]->extent[1]);
     return crosstalk(product(adjoint(sources[0]), sources[1]));
@@ -67,7 +60,8 @@ static void check_dependent_channels(void) {
         CHECK(rank_of(copy_as(POLYAD_F64, copy_as(POLYAD_F32, rescaled(cases[i], 1, 1, 300)))) ==
               CHANNELS - 1);
     }
-    const polyad_tensor *spectrum = &fitted(cases[0], (polyad_ica_options){0})->report.spectrum;
+    const polyad_tensor *spectrum =
+        &fit_under_test(cases[0], (polyad_ica_options){0})->report.spectrum;
     CHECK(item(spectrum, CHANNELS - 2) > 1e4 && item(spectrum, CHANNELS - 1) < 1e-6);
 }
 
@@ -81,16 +75,18 @@ static void check_rounding_steps(void) {
         put(x, index, round(creal(get(x, index)) * 1000) / 1000);
     double steps[CHANNELS] = {1e-3, 1e-3, 1e-3, 1e-3, 1e-3, 1e-3};
     CHECK(rank_of(x) == CHANNELS);
-    CHECK(fitted(x, (polyad_ica_options){.rounding_steps = steps})->report.rank == CHANNELS - 1);
+    CHECK(fit_under_test(x, (polyad_ica_options){.rounding_steps = steps})->report.rank ==
+          CHANNELS - 1);
     for (int t = 0; t < SAMPLES; t++) { // a rare trigger, written to one decimal
         set(x, t, 1, at(x, t, 1) + at(x, t, 0));
         set(x, t, 0, t % 1000 == 0);
     }
     steps[0] = 0.1;
-    CHECK(fitted(x, (polyad_ica_options){.rounding_steps = steps})->report.rank == CHANNELS - 1);
+    CHECK(fit_under_test(x, (polyad_ica_options){.rounding_steps = steps})->report.rank ==
+          CHANNELS - 1);
     for (int c = 0; c < CHANNELS; c++)
         steps[c] = 0.5;
-    CHECK(fitted(recording(), (polyad_ica_options){.rounding_steps = steps})->report.rank ==
+    CHECK(fit_under_test(recording(), (polyad_ica_options){.rounding_steps = steps})->report.rank ==
           CHANNELS);
 }
 
@@ -132,10 +128,10 @@ static void check_spikes(void) {
         const polyad_tensor *x =
             mixed(independent_sources(SAMPLES, CHANNELS),
                   mixing_of_condition(CHANNELS, CHANNELS, trial % 2 ? 1e5 : 10));
-        CHECK(fitted(x, (polyad_ica_options){0})->report.spike_sample == -1);
+        CHECK(fit_under_test(x, (polyad_ica_options){0})->report.spike_sample == -1);
         for (int c = trial < 2 ? 3 : 0; c < (trial < 2 ? 4 : CHANNELS); c++)
             set(x, 2345, c, 1e6);
-        const polyad_ica *model = fitted(x, (polyad_ica_options){0});
+        const polyad_ica *model = fit_under_test(x, (polyad_ica_options){0});
         CHECK(model->report.rank == CHANNELS && isfinite(norm_of(&model->unmixing)));
         CHECK(model->report.spike_sample == 2345 &&
               (trial >= 2 || model->report.spike_channel == 3));
@@ -150,7 +146,7 @@ static void check_constant_channel(void) {
     const polyad_tensor *x = recording();
     for (int t = 0; t < SAMPLES; t++)
         set(x, t, 2, 0.1);
-    const polyad_ica *model = fitted(x, (polyad_ica_options){0});
+    const polyad_ica *model = fit_under_test(x, (polyad_ica_options){0});
     CHECK(model->report.rank == CHANNELS - 1 && item(&model->report.deviation, 2) == 0 &&
           item(&model->mean, 2) == 0.1);
     for (int j = 0; j < CHANNELS - 1; j++)
@@ -165,7 +161,7 @@ static void check_reduction(void) {
     const polyad_tensor *axes = orthonormal(POLYAD_F64, CHANNELS, CHANNELS);
     const polyad_tensor *x =
         mixed(rescaled(independent_sources(SAMPLES, CHANNELS), 1, 1e-3, 0), axes);
-    const polyad_ica *model = fitted(x, (polyad_ica_options){.components = CHANNELS / 2});
+    const polyad_ica *model = fit_under_test(x, (polyad_ica_options){.components = CHANNELS / 2});
     const polyad_tensor *loadings = product(adjoint(axes), &model->mixing);
     EACH_INDEX (index, loadings)
         CHECK(index[0] % 2 == 0 || cabs(get(loadings, index)) < 1e-4);

@@ -46,6 +46,13 @@ void under_each_score_method(void (*check)(void)) {
     }
 }
 
+polyad_ica *fit_under_test(const polyad_tensor *x, polyad_ica_options options) {
+    polyad_ica *model = empty_model();
+    options.method = method_under_test;
+    OK(polyad_ica_fit(x, &options, model));
+    return model;
+}
+
 polyad_tensor *mixed(const polyad_tensor *rows, const polyad_tensor *matrix) {
     return times_mode(rows, matrix, 1);
 }

@@ -13,6 +13,7 @@ polyad_tensor *modulated_sources(int64_t samples, int64_t count, const int *symb
 extern polyad_ica_method method_under_test;
 void under_each_method(void (*check)(void));
 void under_each_score_method(void (*check)(void));
+polyad_ica *fit_under_test(const polyad_tensor *x, polyad_ica_options options);
 
 // Each row of `rows` times the matrix: rows matrix^T.
 polyad_tensor *mixed(const polyad_tensor *rows, const polyad_tensor *matrix);
