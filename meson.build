@@ -20,6 +20,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 math = cc.find_library('m')
 openmp = dependency('openmp')
 library_dependencies = [
@@ -54,11 +58,18 @@ import('pkgconfig').generate(
   description: 'Tensor algebra and independent component analysis',
 )
 
-jansson = dependency('jansson', required: get_option('cli'))
-if jansson.found()
+command_dependencies = []
+has_command = true
+foreach name : ['jansson', 'sndfile', 'matio']
+  command_dependencies += dependency(name, required: get_option('cli'), include_type: 'system')
+  has_command = has_command and command_dependencies[-1].found()
+endforeach
+if has_command
   subdir('cli')
 endif
-if not meson.is_subproject()
+if get_option('fuzz')
+  subdir('tests/fuzz')
+elif not meson.is_subproject()
   subdir('bench')
   subdir('docs/examples')
   criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')

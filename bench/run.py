@@ -18,6 +18,7 @@ SUITES = (
     "methods",
     "large",
     "streaming",
+    "files",
     "suitability",
     "papers",
 )
@@ -25,7 +26,6 @@ SUITES = (
 
 def main(names: list[str]) -> None:
     import threadpoolctl
-
     import timing
 
     if unknown := set(names) - set(SUITES):

@@ -1,21 +1,16 @@
 // Times n-mode products of a small cube from C, where a call through Python would hide them.
 // Prints the seconds of each mode's product.
+#include "bench/clock.h"
+
 #include <polyad/tensor.h>
 
 #include <stdio.h>
-#include <time.h>
 
 enum {
     SIDE = 8,
     CALLS = 2000,
     ROUNDS = 100
 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static bool is_right(const polyad_tensor *x, const polyad_tensor *u, int mode, const double *out) {
     const int64_t stride = x->stride[mode];

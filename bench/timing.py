@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-
 from native import Array, library
 
 THREADS: int = library.polyad_threads()

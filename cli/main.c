@@ -1,7 +1,8 @@
 #include "cli/commands/commands.h"
+#include "cli/run/kept.h"
+#include "cli/run/progress.h"
 #include "cli/workers/workers.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,21 +11,40 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const char USAGE[] = "Usage: polyad COMMAND [ARGUMENT ...]\n"
-                            "\n"
-                            "  ica        separate a recording into independent components\n"
-                            "  --version  print the version, the kernel set and the threads\n"
-                            "\n"
-                            "polyad COMMAND --help describes a command.\n";
+static const struct {
+    const char *name, *help;
+    command *run;
+} COMMANDS[] = {
+    {"ica", "separate a recording into independent components", command_ica},
+    {"apply", "give a model's sources in a recording", command_apply},
+    {"clean", "write a recording without some of its components", command_clean},
+    {"decompose", "fit a Tucker or CP model, diagonalize, or find eigenpairs", command_decompose},
+    {"cumulant", "give a recording's cumulant or moment tensor", command_cumulant},
+    {"convert", "write a recording, or a part of it, in another format", command_convert},
+    {"info", "describe a file or a model", command_info},
+};
+
+static void print_usage(FILE *stream) {
+    fputs("Usage: polyad COMMAND [ARGUMENT ...]\n\n", stream);
+    for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
+        fprintf(stream, "  %-11s%s\n", COMMANDS[i].name, COMMANDS[i].help);
+    fputs("  --version  print the version, the BLAS, the kernel set and the threads\n\n"
+          "polyad COMMAND --help describes a command, with an example.\n",
+          stream);
+}
 
 static polyad_status dispatch(int count, char **words) {
-    if (strcmp(words[0], "ica") == 0)
-        return command_ica(count, words);
+    // Ranks share an ICA fit, and leave all else to the first.
+    if (workers_get().rank > 0 && strcmp(words[0], "ica") != 0)
+        return POLYAD_OK;
+    for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
+        if (strcmp(words[0], COMMANDS[i].name) == 0)
+            return COMMANDS[i].run(count, words);
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0)
-        fputs(USAGE, stdout);
+        print_usage(stdout);
     else if (strcmp(words[0], "--version") == 0)
-        printf("polyad %s (%s kernels, %d threads)\n", polyad_version(), polyad_kernels(),
-               polyad_threads());
+        printf("polyad %s\nBLAS: %s\nkernels: %s\nthreads: %d\n", polyad_version(), polyad_blas(),
+               polyad_kernels(), polyad_threads());
     else
         return FAIL(POLYAD_ERROR_ARGUMENT, "there is no command \"%s\"; see polyad --help",
                     words[0]);
@@ -33,15 +53,22 @@ static polyad_status dispatch(int count, char **words) {
 
 int main(int argc, char **argv) {
     if (argc < 2) {
-        fputs(USAGE, stderr);
+        print_usage(stderr);
         return EXIT_USAGE;
     }
-    signal(SIGXFSZ, SIG_IGN); // so that a file size limit fails a write, which is then cleaned up
+    polyad_blas_threads_end();
     workers_start();
-    const polyad_status status = dispatch(argc - 1, argv + 1);
+    progress_start(workers_get().rank == 0);
+    polyad_status status = dispatch(argc - 1, argv + 1);
+    progress_finish();
+    if (status != POLYAD_OK)
+        obey_signals();
+    else if (fflush(stdout) != 0 || ferror(stdout))
+        status = FAIL(POLYAD_ERROR_IO, "cannot write to the standard output");
     // A launcher ends all ranks when one exits with an error, so only the one that reports does.
-    if (!workers_finish(status))
-        return 0;
-    fprintf(stderr, "polyad: %s\n", polyad_last_error());
-    return status == POLYAD_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+    const bool reports = workers_finish(status);
+    if (reports)
+        fprintf(stderr, "polyad: %s\n", polyad_last_error());
+    release_kept();
+    return !reports ? 0 : status == POLYAD_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
 }

@@ -37,7 +37,7 @@ static polyad_status write_files(void *context, const char *folder) {
 
 polyad_status polyad_ica_save(const polyad_ica *model, const char *folder) {
     PD_TRY(pd_check_model(model));
-    return polyad_folder_write(folder, write_files, (void *)model);
+    return polyad_folder_write(folder, NULL, write_files, (void *)model);
 }
 
 // Ends the line at `*text`, moves on to the next, and returns it; NULL at the end.

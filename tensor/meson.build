@@ -21,6 +21,7 @@ tensor_sources = files(
   'engine/product_sums.c',
   'engine/rearrange.c',
   'files/file.c',
+  'files/folder.c',
   'files/npy_header.c',
   'files/npy_load.c',
   'files/npy_save.c',

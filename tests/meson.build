@@ -35,10 +35,10 @@ test_sources = files(
 )
 test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]
 test_dependencies = [polyad_dep, criterion, math, dependency('threads')]
-if jansson.found()
+if has_command
   test_sources += files('cli/command.c', 'cli/ica.c', 'cli/large.c', 'cli/tables.c')
   test_arguments += '-DPOLYAD_COMMAND="@0@"'.format(polyad_command.full_path())
-  test_dependencies += jansson
+  test_dependencies += command_dependencies[0]
   if mpi.found()
     test_arguments += '-DMPI_LAUNCHER="@0@"'.format(find_program('mpirun').full_path())
   endif
@@ -55,7 +55,7 @@ test(
     dependencies: test_dependencies,
   ),
   args: ['--jobs', '1'],
-  depends: jansson.found() ? [polyad_command] : [],
+  depends: has_command ? [polyad_command] : [],
   # Otherwise Criterion passes a test in which a sanitizer found a fault.
   env: {
     'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',

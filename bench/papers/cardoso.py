@@ -5,7 +5,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-
 from native import Array, Ica, IcaOptions, bind, bind_fresh
 from timing import check, row, table
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-
 from native import METHODS, Array, Ica, IcaOptions, Quality, bind, bind_fresh
 from timing import check, row, table
 

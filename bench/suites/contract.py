@@ -7,10 +7,10 @@ import numpy as np
 import pytblis
 import tensorly
 import torch
-
 from native import Array, bind_new, tensors
-from suites.data import gaussian, random_shape, random_source
 from timing import best_peer, check_close, duration, geometric_mean, race, row, table
+
+from suites.data import gaussian, random_shape, random_source
 
 # Each with the base-2 logarithm of its largest operand's size. r, s and t are ranks.
 PLAIN = [("ab,bc->ac", 21), ("ba,bc->ac", 16)]

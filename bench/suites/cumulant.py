@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-
 from native import METHODS, Array, Ica, IcaOptions, Source, Symmetric, Tensor, bind_fresh
-from suites.data import mixture
 from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
+
+from suites.data import mixture
 
 
 def numpy_cumulant(x: Array) -> Array:

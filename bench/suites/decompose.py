@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 import pyttb
 import tensorly
-from tensorly import decomposition
-
 from native import (
     Array,
     Control,
@@ -25,8 +23,10 @@ from native import (
     bind,
     bind_fresh,
 )
-from suites.data import describe, gaussian, random_source
+from tensorly import decomposition
 from timing import best_time, check, duration, peak_megabytes, race, row, table
+
+from suites.data import describe, gaussian, random_source
 
 DENSE_CASES = (((20, 20, 20), 4), ((90, 71, 83), 12), ((200, 200, 200), 20), ((41, 50, 45, 60), 7))
 

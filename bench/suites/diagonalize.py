@@ -1,11 +1,11 @@
 """Joint diagonalization of nearly commuting matrices, beside R's frjd and pyRiemann."""
 
 import numpy as np
-from pyriemann.utils.ajd import rjd
-
 from native import Array, Diagonalization, bind_fresh
-from suites.data import gaussian, random_source, run_r
+from pyriemann.utils.ajd import rjd
 from timing import best_time, check, duration, row, table
+
+from suites.data import gaussian, random_source, run_r
 
 
 def off_diagonal(stack: Array, rotation: Array) -> float:

@@ -1,11 +1,11 @@
 """Whole JADE fits beside R's two, with scikit-learn's FastICA for scale."""
 
 import numpy as np
-from sklearn.decomposition import FastICA
-
 from native import METHODS, Array, Ica, IcaOptions, bind_fresh
-from suites.data import SHARED_DATA, mixture, run_r
+from sklearn.decomposition import FastICA
 from timing import check, duration, race, row, table
+
+from suites.data import SHARED_DATA, mixture, run_r
 
 
 def criterion(x: Array, unmixing: Array) -> float:

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from native import ALL_METHODS, Array, Control, Ica, IcaOptions, Tensor, bind_fresh
 from picard import picard
 from sklearn.decomposition import FastICA
-
-from native import ALL_METHODS, Array, Control, Ica, IcaOptions, Tensor, bind_fresh
-from suites.data import SHARED_DATA, amari_index, known_mixture
 from timing import best_time, check, dgemm_rate, duration, row, table
+
+from suites.data import SHARED_DATA, amari_index, known_mixture
 
 SIZES = ((32, 30_000), (64, 100_000), (128, 200_000))
 # scikit-learn stops when no cosine is 1e-4 below 1, and python-picard at a gradient of 1e-7.

@@ -1,10 +1,10 @@
 """The four methods beside each other, and the tiny fit that simulations run by the million."""
 
 import numpy as np
-
 from native import METHODS, Array, Ica, IcaOptions, bind_fresh
-from suites.data import SHARED_DATA, mixture
 from timing import check, duration, race, row, table
+
+from suites.data import SHARED_DATA, mixture
 
 
 def compare(name: str, x: Array, **options: object) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 import pytblis
 import tensorly
 import torch
-
 from native import Array, bind, bind_new
-from suites.data import describe, gaussian, random_shape, random_source
 from timing import best_peer, check_close, duration, geometric_mean, limit, race, row, table
+
+from suites.data import describe, gaussian, random_shape, random_source
 
 LARGE = 1 << 22
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 import tensorly
-
 from native import Array, Symmetric, bind, bind_fresh, bind_new, tensors
-from suites.data import gaussian, random_source
 from timing import best_peer, check_close, duration, race, row, table
+
+from suites.data import gaussian, random_source
 
 
 def compare(

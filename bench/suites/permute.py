@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-
 from native import Array, bind
-from suites.data import describe, gaussian, random_shape, random_source
 from timing import best_peer, check, duration, geometric_mean, limit, race, row, table
+
+from suites.data import describe, gaussian, random_shape, random_source
 
 
 def compare(x: Array, modes: list[int]) -> float:

@@ -4,9 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
+from timing import best_peer, duration, race, row, table
+
 from suites.data import gaussian, random_source
 from suites.mode_product import peers
-from timing import best_peer, duration, race, row, table
 
 
 def run() -> None:

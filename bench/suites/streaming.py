@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+from timing import check, duration, row, table
 
 from suites.data import mixture
-from timing import check, duration, row, table
 
 CHANNELS, BLOCK = 32, 1_000_000
 COMMAND = Path(os.environ["POLYAD_LIBRARY"]).parent / "cli" / "polyad"

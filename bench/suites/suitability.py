@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from native import ALL_METHODS, Array, Ica, IcaOptions, bind_fresh
 from scipy.signal import lfilter
 from scipy.stats import differential_entropy
-
-from native import ALL_METHODS, Array, Ica, IcaOptions, bind_fresh
-from suites.data import SHARED_DATA, amari_index
 from timing import best_time, duration, row, table
+
+from suites.data import SHARED_DATA, amari_index
 
 
 def kinds_of_sources() -> Iterator[tuple[str, Array]]:

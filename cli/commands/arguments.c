@@ -8,16 +8,43 @@
 #include <string.h>
 
 enum {
-    MOST_OPTIONS = 64,
+    MOST_LISTED_NUMBERS = 4096,
     FIRST_OPTION = 256
 };
 
-static void print_help(const command_spec *command) {
-    printf("%s\nOptions:\n", command->usage);
-    for (const option_spec *option = command->options; option->name; option++) {
+void add_options(command_spec *spec, const option_spec *options) {
+    while (options->name && spec->count < MOST_OPTIONS)
+        spec->options[spec->count++] = *options++;
+}
+
+static void print_help(const command_spec *spec) {
+    printf("%s\nOptions:\n", spec->usage);
+    for (const option_spec *option = spec->options; option < spec->options + spec->count;
+         option++) {
         const int used = printf("  --%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", used < 30 ? 30 - used : 2, "", option->help);
+        printf("%*s%s\n", used < 28 ? 28 - used : 2, "", option->help);
     }
+}
+
+static polyad_status set_list(const option_spec *option, const char *text) {
+    index_list *list = option->list;
+    char *end = NULL;
+    // An option that is given twice adds to its list.
+    list->indices = list->indices ? list->indices : KEPT(int64_t, MOST_LISTED_NUMBERS);
+    for (const char *at = text; !end || *end; at = end + 1) {
+        const int64_t first = strtoll(at, &end, 10);
+        const int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
+        if (first < 1 || last < first || (*end && *end != ','))
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "--%s takes positive numbers and ranges such as 1-5,10, not \"%s\"",
+                        option->name, text);
+        if (last - first >= MOST_LISTED_NUMBERS - list->count)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes at most %d numbers", option->name,
+                        MOST_LISTED_NUMBERS);
+        for (int64_t step = 0; step <= last - first; step++)
+            list->indices[list->count++] = first + step;
+    }
+    return POLYAD_OK;
 }
 
 static polyad_status set_choice(const option_spec *option, const char *word) {
@@ -40,7 +67,8 @@ static polyad_status set_option(const option_spec *option, const char *word) {
     if (option->flag) {
         *option->flag = true;
     } else if (option->text) {
-        *option->text = word;
+        const bool adds = *option->text && strcmp(option->value, "LIST") == 0;
+        *option->text = adds ? keep_text("%s,%s", *option->text, word) : word;
     } else if (option->count) {
         *option->count = strtoll(word, &end, 10);
         if (*end || !*word || errno || *option->count < !option->allows_zero)
@@ -48,26 +76,28 @@ static polyad_status set_option(const option_spec *option, const char *word) {
                         option->name, !option->allows_zero, word);
     } else if (option->number) {
         *option->number = strtod(word, &end);
-        if (*end || !(*option->number > 0) || !isfinite(*option->number))
+        if (*end || !*word || *option->number < 0 ||
+            (*option->number == 0 && !option->allows_zero) || !isfinite(*option->number))
             return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a positive number, not \"%s\"",
                         option->name, word);
     } else {
-        return set_choice(option, word);
+        return option->list ? set_list(option, word) : set_choice(option, word);
     }
     return POLYAD_OK;
 }
 
-polyad_status parse_arguments(const command_spec *command, int count, char **words,
-                              const char **input) {
+polyad_status parse_arguments(const command_spec *spec, int count, char **words,
+                              operand_list *rest) {
     struct option table[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (int i = 0; i < MOST_OPTIONS && command->options[i].name; i++)
-        table[i + 1] = (struct option){command->options[i].name,
-                                       command->options[i].flag ? no_argument : required_argument,
+    for (int i = 0; i < spec->count; i++)
+        table[i + 1] = (struct option){spec->options[i].name,
+                                       spec->options[i].flag ? no_argument : required_argument,
                                        NULL, FIRST_OPTION + i};
     opterr = 0;
     for (int found = 0; (found = getopt_long(count, words, ":h", table, NULL)) != -1;) {
         if (found == 'h') {
-            print_help(command);
+            print_help(spec);
+            rest->count = -1;
             return POLYAD_OK;
         }
         if (found == ':')
@@ -78,30 +108,8 @@ polyad_status parse_arguments(const command_spec *command, int count, char **wor
         if (found < FIRST_OPTION)
             return FAIL(POLYAD_ERROR_ARGUMENT, "unknown option %s; see polyad %s --help",
                         words[optind - 1], words[0]);
-        TRY(set_option(&command->options[found - FIRST_OPTION], optarg));
+        TRY(set_option(&spec->options[found - FIRST_OPTION], optarg));
     }
-    if (count - optind != 1)
-        return FAIL(POLYAD_ERROR_ARGUMENT, "%s takes one input file, not %d; see polyad %s --help",
-                    words[0], count - optind, words[0]);
-    *input = words[optind];
-    return POLYAD_OK;
-}
-
-polyad_status parse_number_list(const char *option, const char *text, number_list *list) {
-    char *end = NULL;
-    list->count = 0;
-    for (const char *at = text; !end || *end; at = end + 1) {
-        const int64_t first = strtoll(at, &end, 10);
-        const int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
-        if (first < 1 || last < first || (*end && *end != ','))
-            return FAIL(POLYAD_ERROR_ARGUMENT,
-                        "--%s takes positive numbers and ranges such as 1-5,10, not \"%s\"", option,
-                        text);
-        if (last - first >= MOST_LISTED_NUMBERS - list->count)
-            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes at most %d numbers", option,
-                        MOST_LISTED_NUMBERS);
-        for (int64_t step = 0; step <= last - first; step++)
-            list->numbers[list->count++] = first + step;
-    }
+    *rest = (operand_list){count - optind, (const char *const *)words + optind};
     return POLYAD_OK;
 }

@@ -1,7 +1,7 @@
 // Parses a command's words by a table of its options, which also prints its help.
 #pragma once
 
-#include "cli/failure.h"
+#include "cli/recording/derived.h"
 
 // Exactly one target is set. A choice's target gets the place of the word, from 1, in `value`.
 typedef struct {
@@ -13,25 +13,28 @@ typedef struct {
     int64_t *count;
     double *number;
     int *choice;
-    bool allows_zero; // for a count
+    index_list *list; // of positive numbers and ranges, such as "1-5,10,20"
+    bool allows_zero; // for a count or a number
 } option_spec;
 
-typedef struct {
-    const char *usage;          // what the help prints above the options
-    const option_spec *options; // ended by one without a name
-} command_spec;
-
-// `*input` is the one word that is no option; it stays NULL if the help was printed instead.
-polyad_status parse_arguments(const command_spec *command, int count, char **words,
-                              const char **input);
-
 enum {
-    MOST_LISTED_NUMBERS = 4096
+    MOST_OPTIONS = 64
 };
 
 typedef struct {
-    int64_t count, numbers[MOST_LISTED_NUMBERS];
-} number_list;
+    const char *usage; // what the help prints above the options
+    int count;
+    option_spec options[MOST_OPTIONS];
+} command_spec;
 
-// Positive numbers and ranges, such as "1-5,10,20".
-polyad_status parse_number_list(const char *option, const char *text, number_list *list);
+// The options end with one that has no name.
+void add_options(command_spec *spec, const option_spec *options);
+
+// The words that are no options. Their count is -1 if the help was printed instead.
+typedef struct {
+    int count;
+    const char *const *words;
+} operand_list;
+
+polyad_status parse_arguments(const command_spec *spec, int count, char **words,
+                              operand_list *rest);

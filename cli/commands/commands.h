@@ -1,6 +1,9 @@
-// Each command takes its words, starting with its own name.
 #pragma once
 
-#include "cli/failure.h"
+#include "cli/run/failure.h"
 
-polyad_status command_ica(int count, char **words);
+// A command takes its words, starting with its own name.
+typedef polyad_status command(int count, char **words);
+
+command command_ica, command_apply, command_clean, command_decompose, command_cumulant,
+    command_convert, command_info;

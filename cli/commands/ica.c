@@ -1,52 +1,52 @@
-// polyad ica: separates a recording, and writes the model, the sources and a summary.
-#include "cli/commands/arguments.h"
+// polyad ica: separates a recording, and writes the model, the sources, a summary and a report.
 #include "cli/commands/commands.h"
+#include "cli/commands/request.h"
+#include "cli/report/ica_page.h"
 #include "cli/report/ica_summary.h"
+#include "cli/run/progress.h"
 #include "cli/workers/workers.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 static const char USAGE[] =
     "Usage: polyad ica INPUT --out DIR [OPTION ...]\n"
     "\n"
-    "Separates a recording into independent components. INPUT is a .npy file or a text table.\n"
-    "DIR gets the model (unmixing.npy, mixing.npy, mean.npy, model.txt), sources.npy and\n"
-    "summary.json.\n"
+    "Separates a recording into independent components. INPUT is a text table, a .npy, EDF, BDF,\n"
+    "MAT or EEGLAB file, or one or more audio files. DIR gets the model, the sources, "
+    "summary.json\n"
+    "and report.html, which shows each component. --highpass serves the fit only.\n"
     "\n"
-    "Example: polyad ica foetal_ecg.dat --out ecg\n";
+    "Example: polyad ica recording.edf --highpass 1 --exclude ECG --out eeg\n";
 
-static const char *const OUTPUT_FILES[] = {"unmixing.npy", "mixing.npy",  "mean.npy",
-                                           "model.txt",    "sources.npy", "summary.json"};
+enum {
+    MOST_SOUND_FILES = 64
+};
 
 typedef struct {
-    const char *input, *folder;
-    const char *start_folder, *noise_file;
-    bool force;
-    number_list lags;
-    recording_options reading;
+    request shared;
+    const char *start_folder, *noise_file, *sources_format;
+    double rounding_step;
     polyad_ica_options fitting;
-} request;
+} ica_request;
 
 typedef struct {
+    const ica_request *job;
     const polyad_ica *model;
-    const recording *data;
-    const json_t *summary;
-} output;
+    recording sources;
+    ica_page page;
+} results;
 
-static polyad_status parse(int count, char **words, request *job) {
+static polyad_status parse(int count, char **words, ica_request *job) {
     const char *method = NULL;
-    const char *lags = NULL;
+    index_list lags = {0};
     int order = 0;
     int score = 0;
     int beamformer = 0;
     int64_t seed = 0;
     polyad_ica_options *fitting = &job->fitting;
     const option_spec options[] = {
-        {"out", "DIR", "the folder for the results", .text = &job->folder},
-        {"force", NULL, "replace earlier results in DIR", .flag = &job->force},
+        {"format", "EXTENSION", "of the sources, such as csv or edf (default: npy)",
+         .text = &job->sources_format},
         {"method", "NAME",
          "auto (default), jade, hoevd, md, stotd, picard, picard-o, fastica or sobi",
          .text = &method},
@@ -58,7 +58,7 @@ static polyad_status parse(int count, char **words, request *job) {
          .flag = &fitting->from_samples},
         {"score", "logcosh|exp|cube", "fastica's contrast (default: logcosh)", .choice = &score},
         {"lags", "LIST", "sobi's lags in samples, such as 1-5,10,20 (default: 1-12)",
-         .text = &lags},
+         .list = &lags},
         {"components", "N", "how many to find (default: the rank of the data)",
          .count = &fitting->components},
         {"variance", "SHARE", "as many as hold this share of the variance, such as 0.99",
@@ -67,7 +67,7 @@ static polyad_status parse(int count, char **words, request *job) {
          .flag = &fitting->count_by_mdl},
         {"white-noise", NULL, "correct for white noise, estimated from what is left out",
          .flag = &fitting->white_noise},
-        {"noise-covariance", "FILE", "correct for noise of this covariance, a .npy file",
+        {"noise-covariance", "FILE", "correct for noise of this covariance, a matrix in a file",
          .text = &job->noise_file},
         {"beamformer", "lcmv|mvdr", "how the sources are filtered out (default: lcmv)",
          .choice = &beamformer},
@@ -81,134 +81,118 @@ static polyad_status parse(int count, char **words, request *job) {
          .number = &fitting->control.tolerance},
         {"max-iterations", "N", "stop after this many (default: 5000; fastica 1000)",
          .count = &fitting->control.max_iterations},
-        {"memory", "MB", "read a larger .npy file from disk at each pass (default: 128)",
-         .number = &job->reading.megabytes},
-        {"samples", "rows|columns", "where the samples lie (default: the longer axis)",
-         .choice = &job->reading.samples_axis},
-        {"time-column", "yes|no", "whether the first column is time (default: if it rises evenly)",
-         .choice = &job->reading.time_column},
-        {"decimal", "point|comma", "a table's decimal mark (default: whichever fits)",
-         .choice = &job->reading.table.decimal_mark},
-        {"header", "yes|no",
-         "whether a table's first full row holds names (default: if it looks so)",
-         .choice = &job->reading.table.header},
+        {"rounding-step", "X", "to which all values were rounded (default: as the file shows)",
+         .number = &job->rounding_step},
         {0},
     };
-    TRY(parse_arguments(&(command_spec){USAGE, options}, count, words, &job->input));
-    if (job->input && (!job->folder || !*job->folder))
-        return FAIL(POLYAD_ERROR_ARGUMENT, "name a folder for the results with --out DIR");
+    TRY(request_parse(USAGE, options, WRITES_FOLDER | TAKES_TIMES | TAKES_CHANNELS, count, words,
+                      &job->shared));
     fitting->cumulant_order = order == 1 ? 3 : 4;
     fitting->beamformer = beamformer == 2 ? POLYAD_MVDR : POLYAD_LCMV;
     fitting->seed = (uint64_t)seed;
     fitting->score = (polyad_score)MAX(score - 1, 0);
-    if (lags)
-        TRY(parse_number_list("lags", lags, &job->lags));
-    fitting->lags = job->lags.numbers;
-    fitting->lag_count = job->lags.count;
+    fitting->lags = lags.indices;
+    fitting->lag_count = lags.count;
+    fitting->control.progress = progress_iteration;
     return method ? polyad_ica_method_parse(method, &fitting->method) : POLYAD_OK;
 }
 
-static polyad_status join(const char *folder, const char *name, char path[PATH_MAX]) {
-    if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX)
-        return FAIL(POLYAD_ERROR_ARGUMENT, "the path %.60s... is too long", folder);
-    return POLYAD_OK;
+static const char *sources_file(const ica_request *job) {
+    return keep_text("sources.%s", job->sources_format + (*job->sources_format == '.'));
 }
 
-static polyad_status check_room(const request *job) {
-    struct stat input = {0};
-    struct stat existing;
-    stat(job->input, &input); // the reader reports a missing input
-    if (stat(job->folder, &existing) == 0 && !S_ISDIR(existing.st_mode))
-        return FAIL(POLYAD_ERROR_IO, "%s exists and is not a folder", job->folder);
-    for (size_t i = 0; i < sizeof OUTPUT_FILES / sizeof *OUTPUT_FILES; i++) {
-        char path[PATH_MAX];
-        TRY(join(job->folder, OUTPUT_FILES[i], path));
-        if (stat(path, &existing) != 0)
-            continue;
-        if (existing.st_dev == input.st_dev && existing.st_ino == input.st_ino)
-            return FAIL(POLYAD_ERROR_IO, "writing %s would replace the input; choose another --out",
-                        path);
-        if (!job->force)
-            return FAIL(POLYAD_ERROR_IO, "%s exists; pass --force to replace the earlier results",
-                        path);
+static polyad_status write_results(void *context, const char *folder) {
+    const results *found = context;
+    const recording *sources = &found->sources;
+    TRY(polyad_ica_save(found->model, folder));
+    TRY(recording_write(sources, path_in(folder, sources_file(found->job))));
+    for (int64_t j = 0;
+         sources->format == &AUDIO_FORMAT && j < MIN(sources->width, MOST_SOUND_FILES); j++) {
+        const recording one = recording_columns(sources, (index_list){1, &j});
+        TRY(recording_write(&one, path_in(folder, keep_text("component%" PRId64 ".wav", j + 1))));
     }
-    return POLYAD_OK;
+    return stream_write(path_in(folder, "report.html"), ica_page_write, &found->page);
 }
 
-static polyad_status read_sources(void *context, int64_t first, const polyad_tensor *block,
-                                  int64_t *count, bool *ends_epoch) {
-    const output *results = context;
-    const recording *data = results->data;
-    // Few components make long blocks, which could be many times as large in channels.
-    const int64_t most = MAX(block->extent[0] * block->extent[1] / data->channels, 1);
-    polyad_tensor sources = *block;
-    *count = sources.extent[0] = MIN(most, data->length - first);
-    *ends_epoch = false;
-    if (*count == 0)
-        return POLYAD_OK;
-    AUTO(polyad_tensor) samples = {0};
-    TRY(polyad_tensor_new(block->type, 2, (int64_t[]){*count, data->channels}, &samples));
-    TRY(recording_fill(data, first, &samples));
-    return polyad_ica_transform(results->model, &samples, &sources);
-}
-
-static polyad_status write_output(void *context, const char *folder) {
-    const output *results = context;
-    char path[PATH_MAX];
-    TRY(polyad_ica_save(results->model, folder));
-    TRY(join(folder, "sources.npy", path));
-    const polyad_source sources = polyad_source_of_reader(
-        results->data->samples.type, results->model->unmixing.extent[0], read_sources, context);
-    TRY(polyad_npy_save_source(&sources, results->data->length, path));
-    TRY(join(folder, "summary.json", path));
-    if (json_dump_file(results->summary, path, JSON_INDENT(2)) != 0)
-        return FAIL(POLYAD_ERROR_IO, "cannot write %s", path);
-    return POLYAD_OK;
-}
-
-static polyad_status fit(const request *job, const recording *data, const polyad_source *source,
+static polyad_status fit(const ica_request *job, const recording *data, const polyad_source *source,
                          polyad_ica *model) {
     polyad_ica_options options = job->fitting;
-    options.channel_names = (const char *const *)data->names;
-    options.rounding_steps = data->rounding_steps;
+    double *steps = KEPT(double, data->width);
+    for (int64_t c = 0; c < data->width; c++)
+        steps[c] = job->rounding_step > 0 ? job->rounding_step : data->channels[c].step;
+    options.rounding_steps = steps;
+    options.channel_names = data->names_for_model;
     AUTO(polyad_ica) start = {0};
-    AUTO(polyad_tensor) noise = {0};
+    polyad_tensor noise;
     if (job->start_folder) {
-        TRY(polyad_ica_load(job->start_folder, &start));
+        TRY(request_model(&job->shared, job->start_folder, &start));
         options.start = &start.unmixing;
     }
     if (job->noise_file) {
-        TRY(polyad_npy_load(job->noise_file, &noise));
+        TRY(array_read(job->noise_file, &(read_options){.time_column = CHOSEN_NO}, &noise));
         options.noise_covariance = &noise;
     }
-    return about_file(job->input, polyad_ica_fit_source(source, &options, model));
+    progress_stage("fitting");
+    return about_samples(data, polyad_ica_fit_source(source, &options, model));
+}
+
+// Each rank holds and fits its own stretch of the samples.
+static polyad_status fit_and_assess(const ica_request *job, recording *data, polyad_ica *model,
+                                    polyad_ica_trust *trust) {
+    polyad_workers workers = workers_get();
+    workers.first = data->length * workers.rank / workers.count;
+    recording part = recording_samples(
+        data, workers.first, data->length * (workers.rank + 1) / workers.count - workers.first);
+    TRY(request_hold(&job->shared, &part));
+    if (workers.count == 1)
+        *data = part;
+    if (job->fitting.method != POLYAD_ICA_SOBI) // only lags mind the breaks
+        part.break_count = 0;
+    polyad_source source = recording_source(&part);
+    source.workers = workers;
+    TRY(fit(job, &part, &source, model));
+    progress_stage("assessing");
+    return about_file(data->path, polyad_ica_assess(model, &source, trust));
+}
+
+// A model from filtered samples must centre the unfiltered ones, or cleaning would move offsets.
+static polyad_status centre_on(const recording *data, polyad_ica *model) {
+    AUTO(polyad_tensor) mean = {0};
+    const polyad_source source = recording_source(data);
+    TRY(polyad_mean(&source, &mean));
+    return polyad_convert(&mean, model->mean.type, &model->mean);
 }
 
 polyad_status command_ica(int count, char **words) {
-    request job = {.reading.megabytes = 128};
+    ica_request job = {.sources_format = "npy"};
+    const request *shared = &job.shared;
     TRY(parse(count, words, &job));
-    if (!job.input)
+    if (shared->inputs.count < 0)
         return POLYAD_OK;
-    TRY(check_room(&job));
-    AUTO(recording) data = {0};
-    TRY(recording_read(job.input, &job.reading, &data));
+    recording data;
+    recording plain;
+    recording fitted;
+    TRY(request_read(shared, &data));
+    TRY(check_output_format(sources_file(&job), &data));
+    TRY(request_signals(shared, &data, &plain, &fitted));
 
     AUTO(polyad_ica) model = {0};
-    json_auto_t *summary = NULL;
     AUTO(polyad_ica_trust) trust = {0};
-    polyad_workers workers = workers_get();
-    workers.first = data.length * workers.rank / workers.count;
-    recording_part part = {&data, workers.first,
-                           data.length * (workers.rank + 1) / workers.count - workers.first};
-    polyad_source source = recording_source(&part);
-    source.workers = workers;
-    TRY(fit(&job, &data, &source, &model));
-    TRY(about_file(job.input, polyad_ica_assess(&model, &source, &trust)));
-    if (workers.rank > 0)
+    TRY(fit_and_assess(&job, &fitted, &model, &trust));
+    if (workers_get().rank > 0)
         return POLYAD_OK;
-    TRY(ica_summary_make(&data, &model, &trust, &summary));
-    TRY(polyad_folder_write(job.folder, write_output, &(output){&model, &data, summary}));
-    ica_summary_print(job.input, summary);
-    printf("\nWrote the model, sources.npy and summary.json to %s\n", job.folder);
+    json_auto_t *summary = NULL;
+    results found = {&job, &model};
+    TRY(ica_summary_make(&fitted, shared->highpass, &model, &trust, &summary));
+    progress_stage("drawing");
+    TRY(ica_page_make(&fitted, &model, summary, &found.page));
+    if (shared->highpass > 0)
+        TRY(centre_on(&plain, &model));
+    found.sources = recording_sources(shared->highpass > 0 ? &plain : &fitted, &model);
+    TRY(output_folder(&shared->output, write_results, &found, summary));
+    if (output_summary(summary, shared->as_json)) {
+        ica_summary_print(&fitted, &model, summary);
+        printf("\nWrote the model, the sources and report.html to %s\n", shared->output.path);
+    }
     return POLYAD_OK;
 }

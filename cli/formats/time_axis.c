@@ -1,11 +1,14 @@
-#include "cli/formats/time_axis.h"
+// Tells the columns that hold time from those that are channels.
+#include "cli/formats/matrix.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-static double value_at(const polyad_tensor *samples, int64_t sample, int64_t channel) {
-    const int64_t at = sample * samples->stride[0] + channel * samples->stride[1];
+static double value_at(const polyad_tensor *samples, int64_t sample, int64_t column) {
+    const int64_t at = sample * samples->stride[0] + column * samples->stride[1];
     return samples->type == POLYAD_F32 ? ((float *)samples->data)[at]
                                        : ((double *)samples->data)[at];
 }
@@ -35,36 +38,76 @@ static bool rises(const polyad_tensor *samples, int64_t column, double rounding_
     return mean_step > 0;
 }
 
-bool is_time_column(const table_axis *columns, int64_t column, bool is_leading, const char *line,
-                    int choice, recording *data) {
-    const char *name = columns->names ? columns->names[column] : "";
-    const bool is_named = strncasecmp(name, "time", 4) == 0;
-    const bool is_chosen = choice == TIME_COLUMN_YES && column == 0;
-    if (choice == TIME_COLUMN_NO || !(is_leading || is_named || strcasecmp(name, "t") == 0))
+static double seconds_in_unit(const channel *about) {
+    const char *label = keep_text(" %s %s ", about->name, about->unit ? about->unit : "");
+    static const struct {
+        const char *name;
+        double seconds;
+    } UNITS[] = {{"ms", 1e-3}, {"msec", 1e-3}, {"us", 1e-6}, {"\xc2\xb5s", 1e-6},
+                 {"ns", 1e-9}, {"min", 60},    {"h", 3600}};
+    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++)
+        for (const char *at = strstr(label, UNITS[i].name); at; at = strstr(at + 1, UNITS[i].name))
+            if (strchr(" ([_/", at[-1]) && strchr(" )]", at[strlen(UNITS[i].name)]))
+                return UNITS[i].seconds;
+    return 1;
+}
+
+// The rate with the fewest digits that fits times of this precision.
+static double plain_rate(double interval, double relative_error) {
+    const double rate = 1 / interval;
+    for (int digits = 1; isfinite(rate) && digits < DBL_DIG; digits++) {
+        const double rounded = strtod(keep_text("%.*g", digits, rate), NULL);
+        if (fabs(rounded - rate) <= relative_error * rate)
+            return rounded;
+    }
+    return isfinite(rate) ? rate : 0;
+}
+
+static void take_rate(int64_t column, double step, recording *data) {
+    const polyad_tensor *samples = &data->samples;
+    const channel *about = &data->channels[column];
+    const double last = value_at(samples, samples->extent[0] - 1, column);
+    const double span = last - value_at(samples, 0, column);
+    const double epsilon = samples->type == POLYAD_F32 ? FLT_EPSILON : 4 * DBL_EPSILON;
+    const double rounding = step == round(step) ? 0 : fmax(about->step, last == round(last));
+    const double error = fmin(rounding, step / 2) + epsilon * (fabs(last) + span);
+    data->rate = plain_rate(step * seconds_in_unit(about), error / span);
+}
+
+static bool is_time(int64_t column, bool is_leading, int choice, recording *data) {
+    channel *about = &data->channels[column];
+    about->name = about->name ? about->name : "";
+    const char *line = data->is_transposed ? "Row" : "Column";
+    const bool is_named = strncasecmp(about->name, "time", 4) == 0;
+    const bool is_t = strcasecmp(about->name, "t") == 0;
+    const bool is_chosen = choice == CHOSEN_YES && column == 0;
+    if (!(is_leading || is_named || is_t))
         return false;
     double step = 0;
-    const bool is_rising =
-        rises(&data->samples, column, columns->steps ? columns->steps[column] : 0, &step);
-    const bool is_time =
-        is_chosen || is_named || step > 0 || (is_rising && strcasecmp(name, "t") == 0);
-    if (is_time && (data->interval == 0 || step != 1)) // a row index steps by 1
-        data->interval = step;
-    if (is_time && !is_chosen && step > 0)
-        json_array_append_new(
-            data->assumptions,
-            json_sprintf(
-                "%s %" PRId64
-                " rises in equal steps of %.6g, so it is time (--time-column no overrides).",
-                line, column + 1, step));
-    else if (is_time && !is_chosen)
-        json_array_append_new(data->assumptions,
-                              json_sprintf("%s %" PRId64
-                                           " is time, by its name (--time-column no overrides).",
-                                           line, column + 1));
-    else if (!is_time && is_rising)
-        json_array_append_new(
-            data->assumptions,
-            json_sprintf("%s %" PRId64 " rises, but unevenly, so it is a channel%s.", line,
-                         column + 1, column ? "" : " (--time-column yes overrides)"));
-    return is_time;
+    const bool is_rising = rises(&data->samples, column, about->step, &step);
+    if (!(is_chosen || is_named || step > 0 || (is_rising && is_t))) {
+        if (is_rising)
+            NOTE("%s %" PRId64 " rises, but unevenly, so it is a channel%s.", line, column + 1,
+                 column ? "" : " (--time-column yes overrides)");
+        return false;
+    }
+    if (step > 0 && (step != 1 || is_named || is_t)) // a row index steps by 1
+        take_rate(column, step, data);
+    if (!is_chosen && step > 0)
+        NOTE("%s %" PRId64
+             " rises in equal steps of %.6g, so it is time (--time-column no overrides).",
+             line, column + 1, step);
+    else if (!is_chosen)
+        NOTE("%s %" PRId64 " is time, by its name (--time-column no overrides).", line, column + 1);
+    return true;
+}
+
+void find_time_channels(int choice, recording *data) {
+    for (int64_t c = 0, times = 0; choice != CHOSEN_NO && c < data->width; c++) {
+        // A table may have a row index before its time.
+        if (is_time(c, times == c && c < 2, choice, data)) {
+            data->channels[c].role = CHANNEL_TIME;
+            times++;
+        }
+    }
 }

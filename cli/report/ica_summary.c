@@ -1,5 +1,6 @@
 #include "cli/report/ica_summary.h"
 
+#include "cli/report/convergence.h"
 #include "cli/report/trust_summary.h"
 
 #include <math.h>
@@ -17,9 +18,9 @@ static json_t *warnings_of(const recording *data, const polyad_ica *model) {
     json_t *warnings = json_array();
     for (int64_t c = 0; c < report->deviation.extent[0]; c++)
         if (entry(&report->deviation, c) == 0)
-            json_array_append_new(
-                warnings,
-                json_sprintf("Channel %s is constant and adds no component.", data->names[c]));
+            json_array_append_new(warnings,
+                                  json_sprintf("Channel %s is constant and adds no component.",
+                                               data->channels[c].name));
     if (report->rank < directions)
         json_array_append_new(
             warnings, json_sprintf("Only %" PRId64 " of %" PRId64
@@ -36,38 +37,28 @@ static json_t *warnings_of(const recording *data, const polyad_ica *model) {
             warnings,
             json_sprintf("Sample %" PRId64
                          " of channel %s is a spike, which may take a component for itself.",
-                         report->spike_sample + 1, data->names[report->spike_channel]));
+                         data->first_sample + report->spike_sample + 1,
+                         data->channels[report->spike_channel].name));
     if (report->method == POLYAD_ICA_SOBI)
         json_array_append_new(warnings,
                               json_string("SOBI's result is not assessed. Sources with alike "
                                           "spectra, such as white ones, stay mixed."));
-    if (report->convergence.stop != POLYAD_CONVERGED)
-        json_array_append_new(
-            warnings,
-            json_string(
-                report->convergence.stop == POLYAD_LIMIT
-                    ? "The fit did not converge; raise --max-iterations or try another --method."
-                    : "The fit did not converge: no step improves it further."));
+    warn_unless_converged(&report->convergence, warnings);
     return warnings;
 }
 
-static json_t *positive_or_null(double value) {
-    return value > 0 && isfinite(value) ? json_real(value) : json_null();
-}
-
-static const char *cumulant_name(const polyad_ica_report *report) {
+const char *cumulant_name(const polyad_ica_report *report) {
     return report->cumulant_order == 3 ? "skewness" : "kurtosis";
 }
 
-polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
+polyad_status ica_summary_make(const recording *data, double highpass, const polyad_ica *model,
                                const polyad_ica_trust *trust, json_t **summary) {
     const polyad_ica_report *report = &model->report;
-    json_t *channels = json_array();
+
     json_t *spectrum = json_array();
     json_t *components = json_array();
     json_t *warnings = warnings_of(data, model);
-    for (int64_t c = 0; c < model->mean.extent[0]; c++)
-        json_array_append_new(channels, json_string(data->names[c]));
+
     for (int64_t i = 0; i < report->spectrum.extent[0]; i++)
         json_array_append_new(spectrum, json_real(entry(&report->spectrum, i)));
     for (int64_t j = 0; j < model->unmixing.extent[0]; j++)
@@ -78,57 +69,45 @@ polyad_status ica_summary_make(const recording *data, const polyad_ica *model,
                                         "interference", interference_of(trust, j), "verdicts",
                                         verdicts_of(trust, j)));
     warn_of_inseparable(trust, report->cumulant_order, warnings);
-    json_t *convergence = json_pack(
-        "{sb ss sI sf sI}", "converged", report->convergence.stop == POLYAD_CONVERGED, "stop",
-        polyad_stop_name(report->convergence.stop), "iterations",
-        (json_int_t)report->convergence.iterations, "residual", report->convergence.residual,
-        "starts_at_best", (json_int_t)report->starts_at_best);
+    json_t *convergence = json_convergence(&report->convergence);
+    json_object_set_new(convergence, "starts_at_best", json_integer(report->starts_at_best));
     *summary =
-        json_pack("{ss sI so so sI so so so sf so so sO so}", "method",
-                  polyad_ica_method_name(report->method), "samples", (json_int_t)report->samples,
-                  "channels", channels, "sample_interval", positive_or_null(data->interval), "rank",
+        json_pack("{ss so sI so so so sI so so so so so so so}", "method",
+                  polyad_ica_method_name(report->method), "input", json_text(data->path), "samples",
+                  (json_int_t)report->samples, "channels", json_channels(data), "rate",
+                  json_positive(data->rate), "highpass", json_positive(highpass), "rank",
                   (json_int_t)report->rank, "spectrum", spectrum, "noise_variance",
-                  positive_or_null(report->noise_variance), "convergence", convergence, "criterion",
-                  report->criterion, "diagonality", positive_or_null(report->diagonality),
-                  "components", components, "assumptions", data->assumptions, "warnings", warnings);
+                  json_positive(report->noise_variance), "convergence", convergence, "criterion",
+                  json_figure(report->criterion), "diagonality", json_positive(report->diagonality),
+                  "components", components, "warnings", warnings);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
 }
 
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
+const char *ica_headline(const recording *data, const polyad_ica *model) {
+    const polyad_ica_report *report = &model->report;
+    return keep_text(
+        "%" PRId64 " samples of %" PRId64 " channels%s, rank %" PRId64 ". Method: %s. %s",
+        report->samples, data->width, data->rate > 0 ? keep_text(" at %.10g Hz", data->rate) : "",
+        report->rank, polyad_ica_method_name(report->method),
+        convergence_text(&report->convergence));
 }
 
-static void print_lines(const char *prefix, const json_t *lines) {
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        printf("%s%s\n", prefix, json_string_value(json_array_get(lines, i)));
-}
-
-void ica_summary_print(const char *input, const json_t *summary) {
-    const json_t *convergence = json_object_get(summary, "convergence");
+void ica_summary_print(const recording *data, const polyad_ica *model, const json_t *summary) {
+    const polyad_ica_report *report = &model->report;
     const json_t *components = json_object_get(summary, "components");
-    printf("%s: %.0f samples of %zu channels, rank %.0f\n", input, number(summary, "samples"),
-           json_array_size(json_object_get(summary, "channels")), number(summary, "rank"));
-    print_lines("Assumed: ", json_object_get(summary, "assumptions"));
-    print_lines("Warning: ", json_object_get(summary, "warnings"));
-    printf("%s: %s after %.0f iterations, criterion %.8g\n",
-           json_string_value(json_object_get(summary, "method")),
-           json_is_true(json_object_get(convergence, "converged")) ? "converged" : "stopped",
-           number(convergence, "iterations"), number(summary, "criterion"));
-    if (number(summary, "noise_variance") > 0)
-        printf("White noise of variance %.4g was corrected for.\n",
-               number(summary, "noise_variance"));
-    if (number(summary, "diagonality") > 0)
-        printf("%.1f%% of what was diagonalized is on its diagonal.\n",
-               100 * number(summary, "diagonality"));
-    putchar('\n');
-    const char *cumulant =
-        json_object_get(json_array_get(components, 0), "skewness") ? "skewness" : "kurtosis";
-    printf("component    %s  variance  worst interference  no figure for\n", cumulant);
-    for (size_t j = 0; j < json_array_size(components); j++) {
-        const json_t *component = json_array_get(components, j);
-        printf("%9zu  %10.4f  %7.2f%%", j + 1, number(component, cumulant),
-               100 * number(component, "variance_share"));
-        print_interference(json_object_get(component, "interference"), j);
+    printf("%s: %s\nThe criterion is %.8g.\n", data->path, ica_headline(data, model),
+           report->criterion);
+    if (report->noise_variance > 0)
+        printf("White noise of variance %.4g was corrected for.\n", report->noise_variance);
+    if (report->diagonality > 0)
+        printf("%.1f%% of what was diagonalized is on its diagonal.\n", 100 * report->diagonality);
+    printf("\ncomponent    %s  variance  worst interference  no figure against\n",
+           cumulant_name(report));
+    for (int64_t j = 0; j < model->unmixing.extent[0]; j++) {
+        const json_t *component = json_array_get(components, (size_t)j);
+        printf("%9" PRId64 "  %10.4f  %7.2f%%  %18s  %s\n", j + 1, entry(&report->cumulants, j),
+               100 * entry(&report->variance_share, j), worst_interference(component),
+               unassessed_partners(component));
     }
     puts("The interference is that from sampling; uncorrected sensor noise adds to it.");
 }

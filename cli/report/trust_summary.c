@@ -14,7 +14,7 @@ json_t *interference_of(const polyad_ica_trust *trust, int64_t component) {
     json_t *list = json_array();
     for (int64_t q = 0; q < n; q++) {
         const double figure = ((const double *)trust->interference.data)[component * n + q];
-        json_array_append_new(list, isnan(figure) ? json_null() : json_real(figure));
+        json_array_append_new(list, json_figure(figure));
     }
     return list;
 }
@@ -74,34 +74,33 @@ void warn_of_inseparable(const polyad_ica_trust *trust, int order, json_t *warni
     const int64_t n = trust->interference.extent[0];
     for (polyad_pair_verdict verdict = POLYAD_PAIR_GAUSSIAN; verdict <= POLYAD_PAIR_TOO_MIXED;
          verdict++) {
-        bool *is_taken = calloc((size_t)n, sizeof *is_taken);
-        int64_t *members = calloc((size_t)n, sizeof *members);
-        for (int64_t first = 0; is_taken && members && first < n; first++) {
+        bool *is_taken = KEPT(bool, n);
+        int64_t *members = KEPT(int64_t, n);
+        for (int64_t first = 0; first < n; first++) {
             const int64_t count =
                 is_taken[first] ? 0 : collect_group(trust, verdict, first, is_taken, members);
             if (count > 1)
                 json_array_append_new(warnings, sentence_for(members, count, reasons[verdict]));
         }
-        free(is_taken);
-        free(members);
     }
 }
 
-void print_interference(const json_t *interference, size_t component) {
+const char *worst_interference(const json_t *component) {
+    const json_t *figures = json_object_get(component, "interference");
     double worst = 0;
-    size_t missing = 0;
-    for (size_t q = 0; q < json_array_size(interference); q++) {
-        worst = fmax(worst, json_number_value(json_array_get(interference, q)));
-        missing += json_is_null(json_array_get(interference, q));
-    }
-    if (worst > 0)
-        printf("  %15.0f dB", 10 * log10(worst));
-    else
-        printf("  %18s", "-");
-    if (missing > MOST_LISTED)
-        printf("  %zu others", missing);
-    for (size_t q = 0, listed = 0; missing <= MOST_LISTED && q < json_array_size(interference); q++)
-        if (q != component && json_is_null(json_array_get(interference, q)))
-            printf(listed++ ? ", %zu" : "  %zu", q + 1);
-    putchar('\n');
+    for (size_t q = 0; q < json_array_size(figures); q++)
+        worst = fmax(worst, json_number_value(json_array_get(figures, q)));
+    return worst > 0 ? keep_text("%.0f dB", 10 * log10(worst)) : "unknown";
+}
+
+const char *unassessed_partners(const json_t *component) {
+    const json_t *figures = json_object_get(component, "interference");
+    name_list partners = {0};
+    for (size_t q = 0; q < json_array_size(figures); q++)
+        if (json_is_null(json_array_get(figures, q)) && partners.count++ < MOST_LISTED)
+            partners.text = keep_text("%s%s%zu", partners.text ? partners.text : "",
+                                      partners.text ? ", " : "", q + 1);
+    return partners.count > MOST_LISTED ? keep_text("%" PRId64 " others", partners.count)
+           : partners.text              ? partners.text
+                                        : "";
 }

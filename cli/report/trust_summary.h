@@ -1,9 +1,9 @@
 // The trust in each pair of components, for a summary.
 #pragma once
 
-#include <polyad/ica.h>
+#include "cli/run/text.h"
 
-#include <jansson.h>
+#include <polyad/ica.h>
 
 // For one component, a list over all components; a missing figure is null.
 json_t *interference_of(const polyad_ica_trust *trust, int64_t component);
@@ -12,5 +12,6 @@ json_t *verdicts_of(const polyad_ica_trust *trust, int64_t component);
 // Adds a sentence for each group of components that cannot be told apart.
 void warn_of_inseparable(const polyad_ica_trust *trust, int order, json_t *warnings);
 
-// Ends a component's row of the printed table.
-void print_interference(const json_t *interference, size_t component);
+// From a component's entry in a summary: its worst figure, and the components that it has none for.
+const char *worst_interference(const json_t *component);
+const char *unassessed_partners(const json_t *component);

@@ -175,3 +175,8 @@ polyad_status polyad_best_rank_one(const polyad_symmetric *a,
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }
+
+const char *polyad_eigenpair_kind_name(polyad_eigenpair_kind kind) {
+    static const char *const NAMES[] = {"maximum", "minimum", "saddle", "degenerate"};
+    return (unsigned)kind <= POLYAD_DEGENERATE ? NAMES[kind] : "unknown";
+}

@@ -13,11 +13,14 @@ struct pd_scope_block {
 };
 
 // malloc with slack is much faster than aligned_alloc, and leaves room for a scope's link.
-polyad_status pd_allocate(int64_t count, size_t size, void **storage, void **data) {
+static polyad_status allocate(int64_t count, size_t size, bool is_zero, void **storage,
+                              void **data) {
     const double needed = (double)count * (double)size;
     const size_t bytes = (size_t)count * size;
     const size_t alignment = needed >= 2.0 * HUGE_PAGE ? HUGE_PAGE : PD_CACHE_LINE;
-    char *block = needed < (double)PTRDIFF_MAX / 2 ? malloc(bytes + alignment) : NULL;
+    char *block = needed >= (double)PTRDIFF_MAX / 2 ? NULL
+                  : is_zero                         ? calloc(1, bytes + alignment)
+                                                    : malloc(bytes + alignment);
     if (!block)
         return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate %.3g bytes", needed);
     *storage = block;
@@ -27,6 +30,14 @@ polyad_status pd_allocate(int64_t count, size_t size, void **storage, void **dat
         madvise(*data, bytes, MADV_HUGEPAGE);
 #endif
     return POLYAD_OK;
+}
+
+polyad_status pd_allocate(int64_t count, size_t size, void **storage, void **data) {
+    return allocate(count, size, false, storage, data);
+}
+
+polyad_status pd_allocate_zeros(int64_t count, size_t size, void **storage, void **data) {
+    return allocate(count, size, true, storage, data);
 }
 
 void *pd_scope_array(pd_scope *scope, int64_t count, size_t size) {

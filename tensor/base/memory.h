@@ -16,6 +16,8 @@ enum {
 
 // Uninitialized memory on a cache line. `*storage` is what to pass to free().
 polyad_status pd_allocate(int64_t count, size_t size, void **storage, void **data);
+// Zeros, which cost nothing more where the memory comes fresh from the system.
+polyad_status pd_allocate_zeros(int64_t count, size_t size, void **storage, void **data);
 
 // Owns plain arrays. A failed allocation returns NULL and sets `status`, so a function takes
 // all that it needs and then checks once.

@@ -51,22 +51,25 @@ int64_t polyad_tensor_size(const polyad_tensor *x) {
     return (int64_t)size;
 }
 
-polyad_status pd_tensor_new(polyad_type type, int order, const int64_t *extent,
-                            polyad_tensor *out) {
+static polyad_status make(polyad_type type, int order, const int64_t *extent, bool is_zero,
+                          polyad_tensor *out) {
     polyad_tensor tensor = polyad_tensor_view(type, NULL, order, extent, NULL);
     PD_TRY(pd_check_shape("the new tensor", &tensor));
-    PD_TRY(pd_allocate(polyad_tensor_size(&tensor), (size_t)pd_bytes(type), &tensor.storage,
-                       &tensor.data));
+    PD_TRY((is_zero ? pd_allocate_zeros : pd_allocate)(
+        polyad_tensor_size(&tensor), (size_t)pd_bytes(type), &tensor.storage, &tensor.data));
     *out = tensor;
     return POLYAD_OK;
+}
+
+polyad_status pd_tensor_new(polyad_type type, int order, const int64_t *extent,
+                            polyad_tensor *out) {
+    return make(type, order, extent, false, out);
 }
 
 polyad_status polyad_tensor_new(polyad_type type, int order, const int64_t *extent,
                                 polyad_tensor *out) {
     PD_REQUIRE_POINTER(out);
-    PD_TRY(pd_tensor_new(type, order, extent, out));
-    pd_fill(0, out);
-    return POLYAD_OK;
+    return make(type, order, extent, true, out);
 }
 
 void polyad_tensor_free(polyad_tensor *x) {

@@ -22,6 +22,10 @@ typedef struct {
 
 polyad_status pd_path_join(const char *folder, const char *name, pd_path *path);
 
+// An unused name in the same folder as `path`, so that renaming moves no data.
+polyad_status pd_name_beside(const char *path, pd_path *temporary);
+bool pd_is_temporary(const char *name);
+
 // Lets `write` fill a temporary file, which then replaces `path`. The stream's own errors are
 // checked here.
 typedef polyad_status pd_file_writer(const void *context, FILE *file);

@@ -13,11 +13,12 @@ enum {
     BUFFER_BYTES = 1 << 20
 };
 
-static void write_header(const polyad_tensor *x, FILE *file) {
+static void write_header(const polyad_tensor *x, bool is_fortran, FILE *file) {
     char text[128 + sizeof(pd_shape_text)];
-    int used = snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+    int used = snprintf(text, sizeof text, "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (",
                         __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>',
-                        pd_is_complex(x->type) ? 'c' : 'f', (int)pd_bytes(x->type));
+                        pd_is_complex(x->type) ? 'c' : 'f', (int)pd_bytes(x->type),
+                        is_fortran ? "True" : "False");
     for (int n = 0; n < x->order; n++)
         used += snprintf(text + used, sizeof text - (size_t)used, "%s%" PRId64, n ? ", " : "",
                          x->extent[n]);
@@ -52,7 +53,7 @@ static polyad_status write_tensor(const void *context, FILE *file) {
     PD_AUTO(pd_scope) scope = {0};
     void *buffer = pd_scope_array(&scope, BUFFER_BYTES, 1);
     PD_TRY(scope.status);
-    write_header(context, file);
+    write_header(context, false, file);
     write_entries(context, buffer, file);
     return POLYAD_OK;
 }
@@ -65,6 +66,7 @@ polyad_status polyad_npy_save(const polyad_tensor *x, const char *path) {
 typedef struct {
     const polyad_source *source;
     int64_t samples;
+    bool transposed;
 } counted_source;
 
 static polyad_status write_source(const void *context, FILE *file) {
@@ -75,7 +77,8 @@ static polyad_status write_source(const void *context, FILE *file) {
     PD_TRY(scope.status);
     polyad_tensor shape = job->source->samples;
     shape.extent[0] = job->samples;
-    write_header(&shape, file);
+    shape = job->transposed ? pd_transposed(&shape) : shape;
+    write_header(&shape, job->transposed, file);
     do {
         PD_TRY(pd_reading_next(&reading));
         write_entries(&reading.chunk, buffer, file);
@@ -85,8 +88,8 @@ static polyad_status write_source(const void *context, FILE *file) {
     return POLYAD_OK;
 }
 
-polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples,
+polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples, bool transposed,
                                      const char *path) {
     PD_TRY(pd_check_source(source));
-    return pd_file_write(path, write_source, &(counted_source){source, samples});
+    return pd_file_write(path, write_source, &(counted_source){source, samples, transposed});
 }

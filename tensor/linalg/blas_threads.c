@@ -1,5 +1,7 @@
 #include "tensor/linalg/blas_threads.h"
 
+#include <polyad/tensor/runtime.h>
+
 #include <cblas.h>
 #include <omp.h>
 #include <pthread.h>
@@ -22,6 +24,20 @@ static void guard_forks(void) {
     pthread_atfork(take_lock, release_lock, release_lock);
 }
 
+const char *polyad_blas(void) {
+    return openblas_get_config();
+}
+
+// Only the threaded builds have this.
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+void polyad_blas_threads_end(void) {
+    if (openblas_get_parallel() != OPENBLAS_THREAD || !blas_thread_shutdown_)
+        return;
+    openblas_set_num_threads(1);
+    blas_thread_shutdown_();
+}
+
 pd_serial_blas pd_serial_blas_start(void) {
     const pd_serial_blas serial = {omp_get_max_threads()};
     if (openblas_get_parallel() == OPENBLAS_OPENMP) {
@@ -31,10 +47,9 @@ pd_serial_blas pd_serial_blas_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, guard_forks);
     take_lock();
-    if (callers++ == 0) {
-        saved_threads = openblas_get_num_threads();
+    // Setting any count would start threads that have ended.
+    if (callers++ == 0 && (saved_threads = openblas_get_num_threads()) > 1)
         openblas_set_num_threads(1);
-    }
     release_lock();
     return serial;
 }
@@ -45,7 +60,7 @@ void pd_serial_blas_free(pd_serial_blas *serial) {
         return;
     }
     take_lock();
-    if (--callers == 0)
+    if (--callers == 0 && saved_threads > 1)
         openblas_set_num_threads(saved_threads);
     release_lock();
 }

@@ -80,7 +80,7 @@ Test(large_inputs, a_fault_in_one_rank_s_part_ends_both_with_one_message) {
     set(x, 4321, 2, NAN);
     OK(polyad_npy_save(x, scratch("x.npy")));
     const outcome result = RUN_ON_TWO_RANKS("ica", "x.npy", "--out", "out");
-    CHECK(result.exit_code == 1 && strstr(result.errors, "sample 4321 of channel 1"));
+    CHECK(result.exit_code == 1 && strstr(result.errors, "sample 4322 of channel ch2"));
     CHECK(!strstr(result.errors, "out of step") && access("out", F_OK) != 0);
 }
 #endif

@@ -73,11 +73,11 @@ static polyad_status write_one_file(void *context, const char *folder) {
 Test(files, a_folder_changes_only_when_its_writer_succeeds) {
     polyad_tensor *x = zeros(POLYAD_F64, SHAPE(1));
     set(x, 0, 0, -1);
-    REFUSED(polyad_folder_write(scratch("out"), write_one_file, x), IO, "disk full");
+    REFUSED(polyad_folder_write(scratch("out"), NULL, write_one_file, x), IO, "disk full");
     CHECK(access(scratch("out"), F_OK) != 0);
     for (int value = 2; value >= -1; value--) {
         set(x, 0, 0, value);
-        CHECK((polyad_folder_write(scratch("deep/out/"), write_one_file, x) == POLYAD_OK) ==
+        CHECK((polyad_folder_write(scratch("deep/out/"), NULL, write_one_file, x) == POLYAD_OK) ==
               (value >= 0));
         CHECK(item(load(scratch("deep/out/x.npy")), 0) == fmax(value, 0));
         if (value == 2)

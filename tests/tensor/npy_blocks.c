@@ -46,8 +46,8 @@ Test(npy_blocks, any_block_holds_the_entries_at_its_place) {
 Test(npy_blocks, a_source_is_saved_whole_or_not_at_all) {
     const polyad_tensor *x = gaussian(POLYAD_C64, SHAPE(3000, 3));
     const polyad_source source = piecewise_source(&(piecewise){x, 700});
-    OK(polyad_npy_save_source(&source, 3000, scratch("x.npy")));
-    REFUSED(polyad_npy_save_source(&source, 3001, scratch("x.npy")), ARGUMENT,
+    OK(polyad_npy_save_source(&source, 3000, false, scratch("x.npy")));
+    REFUSED(polyad_npy_save_source(&source, 3001, false, scratch("x.npy")), ARGUMENT,
             "3000 samples, not 3001");
     SAME(load(scratch("x.npy")), x, 0);
 }

@@ -12,6 +12,9 @@ typedef enum {
     POLYAD_DEGENERATE, // flat to second order in some direction; one stands for all of its value
 } polyad_eigenpair_kind;
 
+// "maximum", "minimum", "saddle" or "degenerate".
+POLYAD_API const char *polyad_eigenpair_kind_name(polyad_eigenpair_kind kind);
+
 // The residual is |A x^(N-1) - value x| over the tensor's norm. The defaults are 1e-13 and 100
 // steps for each start. Progress is reported between batches of starts.
 typedef struct {

@@ -22,15 +22,18 @@ POLYAD_API void polyad_npy_close(polyad_npy_file *file);
 POLYAD_API polyad_status polyad_npy_read_block(polyad_npy_file *file, int64_t row, int64_t column,
                                                const polyad_tensor *out);
 
-// Saves a source of this many samples, a block at a time.
+// Saves a source of this many samples, a block at a time: as samples x channels, or `transposed`
+// and in Fortran order.
 POLYAD_API polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples,
-                                                const char *path);
+                                                bool transposed, const char *path);
 
 // Calls `write` to fill a temporary folder with files, then moves them into the folder `path`,
-// which is made if need be. Files of the same names are replaced and others are left. If `write`
-// fails, `path` is untouched.
+// which is made if need be. Files of the same names are replaced, the `obsolete` ones (a list that
+// ends with NULL, or NULL) are removed, and others are left. If `write` fails, `path` is untouched.
+// On Linux the files are replaced in one step, unless `path` has subfolders, is a mount point or is
+// the working folder; otherwise one by one.
 typedef polyad_status polyad_folder_writer(void *context, const char *folder);
-POLYAD_API polyad_status polyad_folder_write(const char *path, polyad_folder_writer *write,
-                                             void *context);
+POLYAD_API polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
+                                             polyad_folder_writer *write, void *context);
 
 #endif

@@ -29,11 +29,17 @@ POLYAD_API const char *polyad_last_error(void);
 POLYAD_API polyad_status polyad_fail(polyad_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+// Polyad's version, and the name and build of the BLAS that serves LAPACK.
 POLYAD_API const char *polyad_version(void);
+POLYAD_API const char *polyad_blas(void);
 
 // The most threads that a call uses. Setting 0 restores OpenMP's default (OMP_NUM_THREADS).
 POLYAD_API int polyad_threads(void);
 POLYAD_API void polyad_threads_set(int count);
+
+// Ends OpenBLAS's own threads, which Polyad never uses, and which spin for a tenth of a second
+// after a program starts. For a program with no other use of OpenBLAS, before its first call.
+POLYAD_API void polyad_blas_threads_end(void);
 
 // The kernel set in use: "avx512", "avx2" or "baseline". The default is the best that the
 // processor runs; NULL selects it again. Select only while no other call is running.

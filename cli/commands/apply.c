@@ -1,0 +1,92 @@
+// polyad apply and polyad clean: a saved model on a recording.
+#include "cli/commands/commands.h"
+#include "cli/commands/request.h"
+#include "cli/recording/channels.h"
+
+static const char APPLY_USAGE[] =
+    "Usage: polyad apply MODEL INPUT --out FILE [OPTION ...]\n"
+    "\n"
+    "Writes the sources that a model finds in a recording. MODEL is a folder from polyad ica.\n"
+    "Channels are matched by name where there are names.\n"
+    "\n"
+    "Example: polyad apply ecg next_day.csv --out sources.csv\n";
+
+static const char CLEAN_USAGE[] =
+    "Usage: polyad clean MODEL INPUT --remove LIST --out FILE [OPTION ...]\n"
+    "\n"
+    "Writes a recording without some components. MODEL is a folder from polyad ica, whose\n"
+    "report.html shows the components. Labels, units, rate, annotations and other channels stay.\n"
+    "\n"
+    "Example: polyad clean eeg recording.edf --remove 1,3 --out clean.edf\n";
+
+static polyad_status open_both(const request *job, polyad_ica *model, recording *data,
+                               index_list *matched) {
+    TRY(request_model(job, job->model, model));
+    TRY(request_read(job, data));
+    if (double_type(data->type) != model->unmixing.type)
+        return FAIL(POLYAD_ERROR_DATA, "%s is %s, but the model is %s", data->path,
+                    polyad_type_name(data->type), polyad_type_name(model->unmixing.type));
+    return about_file(data->path, match_channels(data, model, matched));
+}
+
+polyad_status command_apply(int count, char **words) {
+    request job = {0};
+    TRY(request_parse(APPLY_USAGE, (option_spec[]){{0}}, WRITES_FILE | TAKES_MODEL | TAKES_TIMES,
+                      count, words, &job));
+    if (job.inputs.count < 0)
+        return POLYAD_OK;
+    AUTO(polyad_ica) model = {0};
+    recording data;
+    index_list matched;
+    TRY(open_both(&job, &model, &data, &matched));
+    const recording used = recording_columns(&data, matched);
+    const recording sources = recording_sources(&used, &model);
+    return request_write(&job, &sources, "sources");
+}
+
+// From the user's numbers, which count from 1.
+static polyad_status choose_removed(index_list listed, bool is_kept, int64_t components,
+                                    index_list *removed) {
+    bool *is_listed = KEPT(bool, components);
+    for (int64_t i = 0; i < listed.count; i++) {
+        if (listed.indices[i] > components)
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "the model has %" PRId64 " components, and none numbered %" PRId64,
+                        components, listed.indices[i]);
+        is_listed[listed.indices[i] - 1] = true;
+    }
+    *removed = (index_list){0, KEPT(int64_t, components)};
+    for (int64_t j = 0; j < components; j++)
+        if (is_listed[j] != is_kept)
+            removed->indices[removed->count++] = j;
+    return POLYAD_OK;
+}
+
+polyad_status command_clean(int count, char **words) {
+    request job = {0};
+    index_list unwanted = {0};
+    index_list wanted = {0};
+    const option_spec options[] = {
+        {"remove", "LIST", "the components to take out, such as 1,3 or 5-8", .list = &unwanted},
+        {"keep", "LIST", "or the ones to leave in", .list = &wanted},
+        {0},
+    };
+    TRY(request_parse(CLEAN_USAGE, options, WRITES_FILE | TAKES_MODEL | TAKES_TIMES, count, words,
+                      &job));
+    if (job.inputs.count < 0)
+        return POLYAD_OK;
+    if ((wanted.count > 0) == (unwanted.count > 0))
+        return FAIL(POLYAD_ERROR_ARGUMENT, "name components with either --remove or --keep");
+    AUTO(polyad_ica) model = {0};
+    recording data;
+    index_list matched;
+    index_list removed;
+    TRY(open_both(&job, &model, &data, &matched));
+    TRY(choose_removed(wanted.count ? wanted : unwanted, wanted.count, model.unmixing.extent[0],
+                       &removed));
+    const recording cleaned = recording_cleaned(&data, matched, &model, removed);
+    return request_write(&job, &cleaned,
+                         keep_text("channels, with %" PRId64 " of %" PRId64
+                                   " components removed from %" PRId64 " of them",
+                                   removed.count, model.unmixing.extent[0], matched.count));
+}

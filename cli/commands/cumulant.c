@@ -1,0 +1,92 @@
+#include "cli/commands/commands.h"
+#include "cli/commands/request.h"
+#include "cli/run/progress.h"
+
+#include <math.h>
+
+static const char USAGE[] = "Usage: polyad cumulant INPUT --out FILE [OPTION ...]\n"
+                            "\n"
+                            "Writes the cumulant tensor of a recording's channels. Complex samples "
+                            "have one of order 2, and\n"
+                            "one of order 4 that is a matrix over pairs of channels.\n"
+                            "\n"
+                            "Example: polyad cumulant foetal_ecg.dat --order 4 --out c4.npy\n";
+
+static const double MOST_ENTRIES = 0x1p30;
+
+typedef struct {
+    int64_t order;
+    bool is_moment, is_packed;
+} statistic;
+
+static polyad_status of_complex(const statistic *wanted, const polyad_source *source,
+                                polyad_tensor *out) {
+    if (wanted->is_moment || wanted->is_packed || (wanted->order != 2 && wanted->order != 4))
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "complex samples have plain cumulants of order 2 and 4 only");
+    return wanted->order == 2 ? polyad_covariance(source, out)
+                              : polyad_complex_cumulant(source, out);
+}
+
+static polyad_status of_real(const statistic *wanted, const polyad_source *source,
+                             polyad_tensor *out) {
+    AUTO(polyad_symmetric) packed = {0};
+    TRY((wanted->is_moment ? polyad_moment : polyad_cumulant)(source, (int)wanted->order, &packed));
+    return wanted->is_packed ? polyad_copy(&packed.entries, out)
+                             : polyad_symmetric_unpack(&packed, out);
+}
+
+static polyad_status check_size(const statistic *wanted, int64_t channels) {
+    if (wanted->order > POLYAD_MAX_ORDER)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "--order may be at most %d", POLYAD_MAX_ORDER);
+    const double entries = wanted->is_packed
+                               ? (double)polyad_symmetric_size((int)wanted->order, channels)
+                               : pow((double)channels, (double)wanted->order);
+    if (entries < 0 || entries > MOST_ENTRIES)
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "order %" PRId64 " of %" PRId64 " channels is past the limit of 2^30 entries%s",
+                    wanted->order, channels, wanted->is_packed ? "" : "; --packed needs far fewer");
+    return POLYAD_OK;
+}
+
+static polyad_status write_array(void *x, const char *path) {
+    return array_write(x, path);
+}
+
+polyad_status command_cumulant(int count, char **words) {
+    request job = {0};
+    statistic wanted = {4};
+    const option_spec options[] = {
+        {"order", "N", "(default: 4)", .count = &wanted.order},
+        {"moment", NULL, "the moment, not centred, instead", .flag = &wanted.is_moment},
+        {"packed", NULL, "only the distinct entries, as a vector", .flag = &wanted.is_packed},
+        {0},
+    };
+    TRY(request_parse(USAGE, options, WRITES_FILE | TAKES_TIMES | TAKES_CHANNELS, count, words,
+                      &job));
+    if (job.inputs.count < 0)
+        return POLYAD_OK;
+    recording data;
+    recording plain;
+    recording signals;
+    TRY(check_output_format(job.output.path, NULL));
+    TRY(request_read(&job, &data));
+    TRY(request_signals(&job, &data, &plain, &signals));
+    TRY(check_size(&wanted, signals.width));
+    TRY(request_hold(&job, &signals));
+    signals.break_count = 0;
+    progress_stage("summing");
+    const polyad_source source = recording_source(&signals);
+    polyad_tensor *result = keep_tensor();
+    TRY(about_samples(&signals, (is_complex_type(signals.type) ? of_complex : of_real)(
+                                    &wanted, &source, result)));
+    TRY(output_file(&job.output, write_array, result));
+    json_auto_t *summary =
+        json_pack("{so sI sI so so}", "file", json_text(job.output.path), "order",
+                  (json_int_t)wanted.order, "samples", (json_int_t)signals.length, "channels",
+                  json_channels(&signals), "shape", json_shape(result));
+    if (output_summary(summary, job.as_json))
+        printf("Wrote %s: %s, from %" PRId64 " samples\n", job.output.path,
+               shape_text(result->order, result->extent), signals.length);
+    return POLYAD_OK;
+}

@@ -1,0 +1,126 @@
+#include "cli/commands/commands.h"
+#include "cli/commands/request.h"
+#include "cli/recording/channels.h"
+
+#include <math.h>
+
+static const char USAGE[] =
+    "Usage: polyad info FILE [OPTION ...]\n"
+    "\n"
+    "Describes a recording, an array or a model's folder, as the other commands would read it.\n"
+    "\n"
+    "Example: polyad info recording.edf\n";
+
+static json_t *json_range(channel_range range) {
+    return json_pack("{so so so so sI}", "minimum", json_figure(range.low), "maximum",
+                     json_figure(range.high), "mean", json_figure(range.mean), "deviation",
+                     json_figure(range.deviation), "missing", (json_int_t)range.missing);
+}
+
+static void print_range(channel_range range) {
+    printf("%12.6g %12.6g %12.6g %12.6g", range.low, range.high, range.mean, range.deviation);
+    if (range.missing > 0)
+        printf("  %" PRId64 " not finite", range.missing);
+}
+
+static json_t *json_recording(const recording *data, const channel_range *ranges) {
+    json_t *channels = json_array();
+    json_t *annotations = json_array();
+    for (int64_t c = 0; c < data->width; c++) {
+        const channel *about = &data->channels[c];
+        json_t *entry = json_pack("{so so ss sf}", "name", json_text(about->name), "unit",
+                                  json_text(about->unit), "role", role_name(about->role),
+                                  "rounding_step", about->step);
+        json_object_update_new(entry, json_range(ranges[c]));
+        json_array_append_new(channels, entry);
+    }
+    for (const annotation *mark = data->annotations;
+         mark && mark < data->annotations + data->annotation_count; mark++)
+        json_array_append_new(
+            annotations, json_pack("{so so so}", "onset", json_figure(mark->onset), "duration",
+                                   json_figure(mark->duration), "text", json_text(mark->text)));
+    return json_pack("{ss ss sI so sI so so}", "kind", "recording", "type",
+                     polyad_type_name(data->type), "samples", (json_int_t)data->length, "rate",
+                     json_positive(data->rate), "stretches", (json_int_t)data->break_count + 1,
+                     "channels", channels, "annotations", annotations);
+}
+
+static polyad_status describe_recording(const recording *data, bool as_json) {
+    channel_range *ranges = NULL;
+    TRY(recording_ranges(data, &ranges));
+    json_auto_t *summary = as_json ? json_recording(data, ranges) : json_object();
+    if (!output_summary(summary, as_json))
+        return POLYAD_OK;
+    const index_list listed = channels_with(data, CHANNEL_TIME, false);
+    printf("%s: %s with %" PRId64 " samples of %" PRId64 " channels, %s\n", data->path,
+           data->format->name, data->length, listed.count, polyad_type_name(data->type));
+    if (data->rate > 0)
+        printf("%.10g Hz, %.10g s\n", data->rate, (double)data->length / data->rate);
+    if (data->break_count > 0)
+        printf("%" PRId64 " %s\n", data->break_count + 1,
+               data->epoch_length ? "epochs" : "stretches");
+    if (data->annotation_count > 0)
+        printf("%" PRId64 " annotations\n", data->annotation_count);
+    printf("\nchannel  %-16s %-8s %12s %12s %12s %12s\n", "name", "unit", "minimum", "maximum",
+           "mean", "deviation");
+    for (int64_t i = 0; i < listed.count; i++) {
+        const channel *about = &data->channels[listed.indices[i]];
+        printf("%7" PRId64 "  %-16s %-8s ", i + 1, about->name, about->unit);
+        print_range(ranges[listed.indices[i]]);
+        puts(about->role == CHANNEL_SIGNAL ? "" : keep_text("  %s", role_name(about->role)));
+    }
+    return POLYAD_OK;
+}
+
+// A reader's array has no gaps, whatever the order of its modes.
+static polyad_status describe_array(const recording *data, bool as_json) {
+    const polyad_tensor *x = &data->samples;
+    const int64_t size = polyad_tensor_size(x);
+    const recording entries = {x->type, size, 1,
+                               .samples = polyad_matrix_view(x->type, x->data, size, 1)};
+    channel_range *range = NULL;
+    TRY(recording_ranges(&entries, &range));
+    json_auto_t *summary = json_pack("{ss ss so}", "kind", "array", "type",
+                                     polyad_type_name(x->type), "shape", json_shape(x));
+    json_object_update_new(summary, json_range(*range));
+    if (!output_summary(summary, as_json))
+        return POLYAD_OK;
+    printf("%s: an array of %s, %s\n\n%12s %12s %12s %12s\n", data->path,
+           shape_text(x->order, x->extent), polyad_type_name(x->type), "minimum", "maximum", "mean",
+           "deviation");
+    print_range(*range);
+    putchar('\n');
+    return POLYAD_OK;
+}
+
+static polyad_status describe_model(const char *folder, bool as_json) {
+    AUTO(polyad_ica) model = {0};
+    TRY(polyad_ica_load(folder, &model));
+    const int64_t *extent = model.unmixing.extent;
+    json_t *names = json_array();
+    for (int64_t c = 0; model.channel_names && c < extent[1]; c++)
+        json_array_append_new(names, json_text(model.channel_names[c]));
+    json_auto_t *summary =
+        json_pack("{ss ss sI so}", "kind", "model", "type", polyad_type_name(model.unmixing.type),
+                  "components", (json_int_t)extent[0], "channels", names);
+    if (!output_summary(summary, as_json))
+        return POLYAD_OK;
+    printf("%s: a model of %" PRId64 " components in %" PRId64 " channels\n", folder, extent[0],
+           extent[1]);
+    for (size_t c = 0; c < json_array_size(names); c++)
+        printf("%7zu  %s\n", c + 1, json_string_value(json_array_get(names, c)));
+    return POLYAD_OK;
+}
+
+polyad_status command_info(int count, char **words) {
+    request job = {.reading.purpose = AS_EITHER};
+    TRY(request_parse(USAGE, (option_spec[]){{0}}, 0, count, words, &job));
+    if (job.inputs.count < 0)
+        return POLYAD_OK;
+    struct stat about;
+    if (stat(*job.inputs.words, &about) == 0 && S_ISDIR(about.st_mode))
+        return describe_model(*job.inputs.words, job.as_json);
+    recording data;
+    TRY(request_read(&job, &data));
+    return (data.channels ? describe_recording : describe_array)(&data, job.as_json);
+}

@@ -1,0 +1,155 @@
+#include "cli/commands/request.h"
+
+#include "cli/recording/channels.h"
+#include "cli/run/progress.h"
+
+#include <math.h>
+#include <string.h>
+
+static void add_selection(command_spec *spec, unsigned traits, request *job) {
+    const option_spec channels[] = {
+        {"channels", "LIST", "use these: names, numbers from 1 and ranges, such as Fp1,5-12",
+         .text = &job->wanted},
+        {"exclude", "LIST", "leave these channels out", .text = &job->unwanted},
+        {"highpass", "HZ", "remove drift below this frequency first", .number = &job->highpass},
+        {0},
+    };
+    const option_spec times[] = {
+        {"from", "SECONDS", "start here, counting from the first sample", .number = &job->from,
+         .allows_zero = true},
+        {"to", "SECONDS", "end here", .number = &job->to},
+        {0},
+    };
+    if (traits & TAKES_CHANNELS)
+        add_options(spec, channels);
+    if (traits & TAKES_TIMES)
+        add_options(spec, times);
+}
+
+static void add_reading(command_spec *spec, unsigned traits, read_options *reading) {
+    const option_spec of_recordings[] = {
+        {"rate", "HZ", "the sample rate; in EDF, which channels to take", .number = &reading->rate},
+        {"samples", "rows|columns", "where the samples lie (default: the longer axis)",
+         .choice = &reading->samples_axis},
+        {"memory", "MB", "leave more samples than this on disk (default: 2000; .npy 128)",
+         .number = &reading->megabytes},
+        {0},
+    };
+    const option_spec of_all[] = {
+        {"variable", "NAME", "the array in a MAT file, such as X or study.runs{2}.eeg",
+         .text = &reading->variable},
+        {"time-column", "yes|no", "whether the first column is time (default: if it rises evenly)",
+         .choice = &reading->time_column},
+        {"header", "yes|no",
+         "whether a table's first full row holds names (default: if it looks so)",
+         .choice = &reading->header},
+        {"decimal", "point|comma", "a table's decimal mark (default: whichever fits)",
+         .choice = &reading->decimal_mark},
+        {0},
+    };
+    if (!(traits & TAKES_ARRAY))
+        add_options(spec, of_recordings);
+    add_options(spec, of_all);
+}
+
+static polyad_status take_operands(unsigned traits, const char *name, request *job) {
+    operand_list *inputs = &job->inputs;
+    if (traits & TAKES_MODEL && inputs->count > 0) {
+        job->model = *inputs->words++;
+        inputs->count--;
+    }
+    if (inputs->count == 0 || (traits & TAKES_ARRAY && inputs->count > 1))
+        return FAIL(POLYAD_ERROR_ARGUMENT, "%s takes %s; see polyad %s --help", name,
+                    traits & TAKES_MODEL ? "a model's folder and an input file" : "an input file",
+                    name);
+    for (int i = 0; i < inputs->count; i++)
+        input_protect(inputs->words[i]);
+    return POLYAD_OK;
+}
+
+polyad_status request_parse(const char *usage, const option_spec *own, unsigned traits, int count,
+                            char **words, request *job) {
+    command_spec spec = {usage};
+    const bool is_folder = job->writes_folder = traits & WRITES_FOLDER;
+    const option_spec output[] = {
+        {"out", is_folder ? "DIR" : "FILE",
+         is_folder ? "the folder for the results" : "the result, in the format of its extension",
+         .text = &job->output.path},
+        {"force", NULL, "replace earlier results", .flag = &job->output.force},
+        {0},
+    };
+    if (traits & (WRITES_FILE | WRITES_FOLDER))
+        add_options(&spec, output);
+    add_options(&spec, own);
+    add_selection(&spec, traits, job);
+    add_reading(&spec, traits, &job->reading);
+    add_options(&spec, (option_spec[]){
+                           {"json", NULL, "print JSON, for scripts", .flag = &job->as_json}, {0}});
+    TRY(parse_arguments(&spec, count, words, &job->inputs));
+    if (job->inputs.count < 0)
+        return POLYAD_OK;
+    TRY(take_operands(traits, words[0], job));
+    if (traits & WRITES_FILE)
+        TRY(output_check_file(&job->output));
+    return is_folder ? output_check_folder(&job->output) : POLYAD_OK;
+}
+
+polyad_status request_model(const request *job, const char *folder, polyad_ica *model) {
+    static const char *const FILES[] = {"unmixing.npy", "mixing.npy", "mean.npy", "model.txt"};
+    TRY(polyad_ica_load(folder, model));
+    for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++)
+        input_protect(path_in(folder, FILES[i]));
+    return (job->writes_folder ? output_check_folder : output_check_file)(&job->output);
+}
+
+polyad_status request_read(const request *job, recording *data) {
+    TRY(recording_read(job->inputs.count, job->inputs.words, &job->reading, data));
+    if (job->from == 0 && job->to == 0)
+        return POLYAD_OK;
+    if (data->rate == 0)
+        return FAIL(
+            POLYAD_ERROR_ARGUMENT,
+            "%s has no sample rate for --from and --to; give --rate, or --rate 1 to count samples",
+            data->path);
+    const double length = (double)data->length;
+    const double first = round(job->from * data->rate);
+    const double end = job->to > 0 ? fmin(round(job->to * data->rate), length) : length;
+    if (first >= end)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "no sample lies between --from and --to; %s lasts %g s",
+                    data->path, length / data->rate);
+    *data = recording_samples(data, (int64_t)first, (int64_t)(end - first));
+    return POLYAD_OK;
+}
+
+polyad_status request_signals(const request *job, const recording *data, recording *plain,
+                              recording *filtered) {
+    index_list chosen;
+    TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen)));
+    *filtered = *plain = recording_columns(data, chosen);
+    plain->names_for_model = filtered->names_for_model = names_for_model(data, chosen);
+    if (job->highpass > 0)
+        TRY(about_file(data->path, recording_highpass(plain, job->highpass, filtered)));
+    return POLYAD_OK;
+}
+
+polyad_status request_hold(const request *job, recording *data) {
+    const bool is_plain = data->format == &NPY_FORMAT && job->highpass == 0;
+    return recording_hold(data, memory_allowed(&job->reading, is_plain));
+}
+
+static polyad_status write_recording(void *data, const char *path) {
+    return recording_write(data, path);
+}
+
+polyad_status request_write(const request *job, const recording *data, const char *what) {
+    TRY(check_output_format(job->output.path, data));
+    TRY(output_file(&job->output, write_recording, (void *)data));
+    json_t *names = json_channels(data);
+    json_auto_t *summary =
+        json_pack("{so sI so so}", "file", json_text(job->output.path), "samples",
+                  (json_int_t)data->length, "rate", json_positive(data->rate), "channels", names);
+    if (output_summary(summary, job->as_json))
+        printf("Wrote %s: %" PRId64 " samples of %zu %s\n", job->output.path, data->length,
+               json_array_size(names), what);
+    return POLYAD_OK;
+}

@@ -1,0 +1,174 @@
+// Sound files, through libsndfile.
+#include "cli/formats/formats.h"
+
+#include <limits.h>
+#include <math.h>
+#include <sndfile.h>
+#include <string.h>
+#include <strings.h>
+
+static const double PLAYED_PEAK = 0.9;
+
+typedef struct {
+    const char *path;
+    SNDFILE *file;
+    int64_t position;
+} sound;
+
+static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
+    sound *input = data->state;
+    const int64_t count = block->extent[0];
+    if ((first != input->position && sf_seek(input->file, first, SEEK_SET) != first) ||
+        sf_readf_double(input->file, block->data, count) != count)
+        return FAIL(POLYAD_ERROR_FORMAT,
+                    "%s is cut short or damaged: its header promises %" PRId64 " samples",
+                    input->path, data->length);
+    input->position = first + count;
+    return POLYAD_OK;
+}
+
+static double step_of(int format) {
+    switch (format & SF_FORMAT_SUBMASK) {
+    case SF_FORMAT_PCM_S8:
+    case SF_FORMAT_PCM_U8:
+        return 0x1p-7;
+    case SF_FORMAT_PCM_16:
+        return 0x1p-15;
+    case SF_FORMAT_PCM_24:
+        return 0x1p-23;
+    default:
+        return 0;
+    }
+}
+
+// libsndfile shortens a file whose header promises too much, and says nothing. A program that
+// wrote to a pipe leaves a length near the largest instead.
+static polyad_status check_promise(SNDFILE *file, const SF_INFO *about, int64_t size) {
+    for (int i = 0; i < 2; i++) {
+        SF_CHUNK_INFO chunk = {.id_size = 4};
+        memcpy(chunk.id, i ? "SSND" : "data", 4);
+        const SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(file, &chunk);
+        if (found && sf_get_chunk_size(found, &chunk) == 0 && chunk.datalen > size &&
+            (chunk.datalen & INT_MAX) < INT_MAX - 0xffff && chunk.datalen != 1U << 31)
+            return FAIL(POLYAD_ERROR_FORMAT,
+                        "the file is cut short: its header promises %u bytes of sound, and it has "
+                        "%" PRId64 " in all",
+                        chunk.datalen, size);
+    }
+    // Silence in FLAC comes closest to this.
+    if ((double)about->frames * about->channels > 1e4 * (double)size)
+        return FAIL(POLYAD_ERROR_FORMAT, "its header gives no length, or more than it can hold");
+    return about->frames > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_FORMAT, "there are no samples");
+}
+
+static void close_sound(void *file) {
+    sf_close(file);
+}
+
+static polyad_status read_audio(const char *path, const read_options *options, recording *data) {
+    (void)options;
+    FILE *stream = NULL;
+    int64_t size = 0;
+    SF_INFO about = {0};
+    TRY(input_open(path, &stream, &size));
+    const sound input = {path, sf_open(path, SFM_READ, &about)};
+    if (!input.file)
+        return FAIL(POLYAD_ERROR_FORMAT, "not readable as audio: %s", sf_strerror(NULL));
+    release_later(input.file, close_sound);
+    TRY(check_promise(input.file, &about, size));
+    data->type = POLYAD_F64;
+    data->length = about.frames;
+    data->width = about.channels;
+    data->rate = about.samplerate;
+    data->channels = KEPT(channel, data->width);
+    for (int64_t c = 0; c < data->width; c++)
+        data->channels[c].step = step_of(about.format);
+    *data = recording_derived(data, fill, &input, sizeof input);
+    return POLYAD_OK;
+}
+
+// Floats where the container has them, since they neither clip nor wrap.
+static int encoding_for(const char *extension, double bytes) {
+    static const struct {
+        const char *extension;
+        int format;
+    } ENCODINGS[] = {
+        {"flac", SF_FORMAT_FLAC | SF_FORMAT_PCM_24},
+        {"ogg", SF_FORMAT_OGG | SF_FORMAT_VORBIS},
+        {"opus", SF_FORMAT_OGG | SF_FORMAT_OPUS},
+        {"mp3", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III},
+        {"aif", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+        {"aiff", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+        {"au", SF_FORMAT_AU | SF_FORMAT_FLOAT},
+        {"caf", SF_FORMAT_CAF | SF_FORMAT_FLOAT},
+        {"w64", SF_FORMAT_W64 | SF_FORMAT_FLOAT},
+        {"rf64", SF_FORMAT_RF64 | SF_FORMAT_FLOAT},
+    };
+    for (size_t i = 0; i < sizeof ENCODINGS / sizeof *ENCODINGS; i++)
+        if (strcasecmp(extension, ENCODINGS[i].extension) == 0)
+            return ENCODINGS[i].format;
+    return (bytes < 0x1p32 - 0x1p16 ? SF_FORMAT_WAV : SF_FORMAT_RF64) | SF_FORMAT_FLOAT;
+}
+
+// Each source is made loud enough to play. Other channels keep their scale unless they would clip.
+static polyad_status find_gains(const recording *data, bool can_clip, double *gains) {
+    channel_range *ranges = NULL;
+    TRY(recording_ranges(data, &ranges));
+    double loudest = 0;
+    for (int64_t c = 0; c < data->width; c++) {
+        if (ranges[c].missing > 0)
+            return recording_check_finite(data);
+        const double peak = fmax(-ranges[c].low, ranges[c].high);
+        gains[c] = data->is_sources && peak > 0 ? PLAYED_PEAK / peak : 1;
+        loudest = fmax(loudest, gains[c] * peak);
+    }
+    if (loudest <= (can_clip ? 1 : 0x1p127))
+        return POLYAD_OK;
+    NOTE("The samples are divided by %.9g, so that they do not clip.", loudest / PLAYED_PEAK);
+    for (int64_t c = 0; c < data->width; c++)
+        gains[c] = PLAYED_PEAK / loudest;
+    return POLYAD_OK;
+}
+
+static polyad_status write_frames(const recording *data, const double *gains, SNDFILE *file) {
+    AUTO(polyad_tensor) room = {0};
+    AUTO(block_walk) walk = {data};
+    while (block_walk_next(&walk)) {
+        polyad_tensor scaled;
+        TRY(matrix_in_room(POLYAD_F64, walk.count, data->width, &room, &scaled));
+        for (int64_t t = 0, i = 0; t < walk.count; t++)
+            for (int64_t c = 0; c < data->width; c++, i++)
+                ((double *)scaled.data)[i] = walk.values[i] * gains[c];
+        if (sf_writef_double(file, scaled.data, walk.count) != walk.count)
+            return FAIL(POLYAD_ERROR_IO, "%s", sf_strerror(file));
+    }
+    return walk.status;
+}
+
+static polyad_status write_audio(const recording *data, const char *path) {
+    const double bytes = 4.0 * (double)data->length * (double)data->width;
+    SF_INFO about = {.samplerate = (int)fmin(round(data->rate), INT_MAX),
+                     (int)data->width,
+                     encoding_for(extension_of(path), bytes)};
+    if (about.samplerate != data->rate)
+        NOTE("The rate is rounded to %d Hz, since audio holds whole rates.", about.samplerate);
+    if (!sf_format_check(&about) || about.samplerate == 0 ||
+        ((about.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_AIFF && bytes >= 0x1p31))
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    ".%s cannot hold %" PRId64 " samples of %" PRId64 " channels at %g Hz",
+                    extension_of(path), data->length, data->width, data->rate);
+    double *gains = KEPT(double, data->width);
+    TRY(find_gains(data, (about.format & SF_FORMAT_SUBMASK) != SF_FORMAT_FLOAT, gains));
+    SNDFILE *file = sf_open(path, SFM_WRITE, &about);
+    if (!file)
+        return FAIL(POLYAD_ERROR_IO, "%s", sf_strerror(NULL));
+    sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE); // it would hold the time of writing
+    sf_command(file, SFC_SET_CLIPPING, NULL, SF_TRUE);        // 1 itself would wrap
+    watch_writes();
+    const polyad_status status = write_frames(data, gains, file);
+    sf_close(file);
+    return status ? status : check_writes();
+}
+
+const file_format AUDIO_FORMAT = {"audio", " wav flac ogg opus mp3 aif aiff au caf w64 rf64 ",
+                                  read_audio, write_audio, .needs_rate = true};

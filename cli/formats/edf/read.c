@@ -1,0 +1,169 @@
+#include "cli/formats/edf/edf.h"
+#include "cli/recording/channels.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    READ_BYTES = 1 << 18,
+    TILE_SAMPLES = 32 // so many rows of a block stay in the first cache while their channels come
+};
+
+// The records that one thread has at hand.
+typedef struct {
+    unsigned char *bytes;
+    int64_t first, count;
+} record_cache;
+
+typedef struct {
+    const edf_file *file;
+    const channel *channels;
+    int64_t capacity; // of a cache
+    int threads;
+    record_cache *caches;
+} decoder;
+
+typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+
+// Two channels at a time, since the stores set the pace.
+static inline void decode(const unsigned char *record, int sample_bytes, const channel *channels,
+                          int64_t width, int64_t count, double *values) {
+    for (int64_t start = 0; start < count; start += TILE_SAMPLES) {
+        const int64_t end = MIN(start + TILE_SAMPLES, count);
+        for (int64_t c = 0; c < width; c += 2) {
+            const edf_signal *left = channels[c].in_file;
+            const edf_signal *right = channels[MIN(c + 1, width - 1)].in_file;
+            const unsigned char *runs[] = {record + left->position, record + right->position};
+            const pair gain = {left->gain, right->gain};
+            const pair offset = {left->offset, right->offset};
+            for (int64_t t = start; t < end; t++) {
+                const pair both = (pair){edf_integer(runs[0] + t * sample_bytes, sample_bytes),
+                                         edf_integer(runs[1] + t * sample_bytes, sample_bytes)} *
+                                      gain +
+                                  offset;
+                if (c + 1 < width)
+                    memcpy(values + t * width + c, &both, sizeof both);
+                else
+                    values[t * width + c] = both[0];
+            }
+        }
+    }
+}
+
+static polyad_status fill_part(const recording *data, record_cache *cache, int64_t first,
+                               int64_t end, double *values) {
+    const decoder *input = data->state;
+    const edf_file *file = input->file;
+    for (int64_t count = 0; first < end; first += count, values += count * data->width) {
+        const int64_t record = first / file->channel_samples;
+        const int64_t skipped = first % file->channel_samples;
+        if (record < cache->first || record >= cache->first + cache->count) {
+            cache->first = record;
+            cache->count = MIN(input->capacity, file->records - record);
+            TRY(edf_read_records(file, record, cache->count, cache->bytes));
+        }
+        const unsigned char *bytes = cache->bytes + (record - cache->first) * file->record_bytes +
+                                     skipped * file->sample_bytes;
+        count = MIN(end - first, file->channel_samples - skipped);
+        if (file->sample_bytes == 2) // a constant width makes a much faster loop
+            decode(bytes, 2, input->channels, data->width, count, values);
+        else
+            decode(bytes, 3, input->channels, data->width, count, values);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
+    const decoder *input = data->state;
+    const int64_t rows = block->extent[0];
+    const int parts = (int)MIN(input->threads, rows * data->width / READ_BYTES + 1);
+    int failures = 0;
+#pragma omp parallel for num_threads(parts) reduction(+ : failures)
+    for (int i = 0; i < parts; i++)
+        failures += fill_part(data, &input->caches[i], first + rows * i / parts,
+                              first + rows * (i + 1) / parts,
+                              (double *)block->data + rows * i / parts * data->width) != POLYAD_OK;
+    return failures ? FAIL(POLYAD_ERROR_IO, "%s became unreadable while in use", data->path)
+                    : POLYAD_OK;
+}
+
+static const char *text_of(const edf_signal *signal, edf_signal_field field) {
+    return line_of("LATIN1", signal->fields[field], strlen(signal->fields[field]));
+}
+
+// The group with the most channels, or of those the fastest; `rate` asks for another.
+static int64_t choose_group(const edf_file *file, double rate) {
+    int64_t *weights = KEPT(int64_t, file->signal_count);
+    int64_t best = -1;
+    for (int64_t s = 0; s < file->signal_count; s++) {
+        const edf_signal *signal = &file->signals[s];
+        if (signal->is_annotations || signal->samples == 0)
+            continue;
+        if (rate > 0 && fabs((double)signal->samples - rate * file->duration) < 0.5)
+            return signal->samples;
+        int64_t leader = 0;
+        while (file->signals[leader].samples != signal->samples)
+            leader++;
+        weights[leader] += !signal->is_dummy && !is_status_name(signal->fields[EDF_LABEL]);
+        if (best < 0 || weights[leader] > weights[best] ||
+            (weights[leader] == weights[best] && signal->samples > file->signals[best].samples))
+            best = leader;
+    }
+    return best < 0 ? 0 : file->signals[best].samples;
+}
+
+static void take_channels(const edf_file *file, recording *data) {
+    name_list others = {0};
+    data->channels = KEPT(channel, file->signal_count);
+    for (int64_t s = 0; s < file->signal_count; s++) {
+        const edf_signal *signal = &file->signals[s];
+        if (signal->is_annotations)
+            continue;
+        const char *name = text_of(signal, EDF_LABEL);
+        if (signal->samples == file->channel_samples)
+            data->channels[data->width++] =
+                (channel){name, text_of(signal, EDF_UNIT), fabs(signal->gain),
+                          signal->is_dummy ? CHANNEL_DUMMY : CHANNEL_SIGNAL, signal};
+        else
+            list_name(&others,
+                      keep_text("%s (%g Hz)", name, (double)signal->samples / file->duration));
+    }
+    if (others.count > 0)
+        NOTE("The rates are mixed, so only the %" PRId64
+             " channels at %g Hz are used (--rate picks others), and not %s.",
+             data->width, data->rate, listed_names(&others));
+}
+
+static polyad_status read_edf(const char *path, const read_options *options, recording *data) {
+    edf_file *file = KEPT(edf_file, 1);
+    TRY(edf_read_header(path, file));
+    file->channel_samples = choose_group(file, options->rate);
+    if (file->channel_samples == 0)
+        return FAIL(POLYAD_ERROR_FORMAT, "there are annotations, but no signal");
+    data->file = file;
+    data->type = POLYAD_F64;
+    data->length = file->records * file->channel_samples;
+    data->rate = file->duration > 0 ? (double)file->channel_samples / file->duration : 0;
+    if (options->rate > 0 && fabs(options->rate - data->rate) * file->duration >= 0.5)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "no channel has the --rate %g Hz; most have %g",
+                    options->rate, data->rate);
+    take_channels(file, data);
+    TRY(edf_read_annotations(file, data));
+    const int64_t capacity = MIN(READ_BYTES / file->record_bytes + 1, file->records);
+    const int threads = (int)MIN(polyad_threads(), file->records / capacity);
+    const decoder input = {file, data->channels, capacity, threads, KEPT(record_cache, threads)};
+    for (int i = 0; i < threads; i++)
+        input.caches[i].bytes = keep(capacity, (size_t)file->record_bytes);
+    data->fill = fill;
+    data->state = keep_copy(&input, sizeof input);
+    return POLYAD_OK;
+}
+
+const file_format EDF_FORMAT = {"EDF",
+                                " edf bdf ",
+                                read_edf,
+                                edf_write,
+                                .needs_rate = true,
+                                .holds_names = true,
+                                .holds_annotations = true};

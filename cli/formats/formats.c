@@ -1,0 +1,124 @@
+#include "cli/formats/formats.h"
+
+#include "cli/recording/channels.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const file_format *const FORMATS[] = {&NPY_FORMAT, &TABLE_FORMAT,  &EDF_FORMAT,
+                                             &MAT_FORMAT, &EEGLAB_FORMAT, &AUDIO_FORMAT};
+
+static const file_format *format_of(const char *path) {
+    char *extension = keep_text(" %s ", extension_of(path));
+    for (char *at = extension; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    for (size_t i = 0; i < sizeof FORMATS / sizeof(void *); i++)
+        if (strstr(FORMATS[i]->extensions, extension))
+            return FORMATS[i];
+    return NULL;
+}
+
+double memory_allowed(const read_options *options, bool is_plain) {
+    return options->megabytes > 0 ? options->megabytes : is_plain ? 128 : 2000;
+}
+
+static polyad_status read_file(const char *path, const read_options *options, recording *data) {
+    const file_format *format = format_of(path) ? format_of(path) : &TABLE_FORMAT;
+    *data = (recording){.path = path, .format = format, .is_whole = true};
+    const polyad_status status = format->read(path, options, data);
+    // The library's messages name the file themselves.
+    return format == &NPY_FORMAT ? status : about_file(path, status);
+}
+
+static polyad_status check_alike(const recording *first, const recording *other) {
+    if (first->format != &AUDIO_FORMAT || other->format != &AUDIO_FORMAT)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "only audio can come as several files, and %s is none",
+                    (first->format != &AUDIO_FORMAT ? first : other)->path);
+    if (first->rate != other->rate || first->length != other->length)
+        return FAIL(POLYAD_ERROR_DATA,
+                    "%s has %" PRId64 " samples at %g Hz, but %s has %" PRId64
+                    " at %g Hz; the channels of one recording must agree",
+                    first->path, first->length, first->rate, other->path, other->length,
+                    other->rate);
+    return POLYAD_OK;
+}
+
+polyad_status recording_read(int count, const char *const *paths, const read_options *options,
+                             recording *data) {
+    recording *parts = KEPT(recording, count);
+    for (int i = 0; i < count; i++) {
+        TRY(read_file(paths[i], options, &parts[i]));
+        if (i > 0)
+            TRY(check_alike(parts, &parts[i]));
+    }
+    *data = count > 1 ? recording_joined(count, parts) : *parts;
+    data->path = count > 1 ? keep_text("%s and %d more", *paths, count - 1) : *paths;
+    if (!data->channels)
+        return POLYAD_OK;
+    data->rate = options->rate > 0 ? options->rate : data->rate;
+    settle_channels(data);
+    const index_list times = channels_with(data, CHANNEL_TIME, true);
+    if (times.count == data->width)
+        return FAIL(POLYAD_ERROR_FORMAT, "%s: there is time, but no channel", data->path);
+    if (times.count > 0) {
+        const recording clock = recording_columns(data, times);
+        data->clock = keep_copy(&clock, sizeof clock);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status array_read(const char *path, const read_options *options, polyad_tensor *view) {
+    read_options settings = *options;
+    settings.purpose = AS_ARRAY;
+    recording data;
+    TRY(recording_read(1, &path, &settings, &data));
+    *view = data.samples;
+    if (!data.channels)
+        return POLYAD_OK;
+    index_list signals;
+    TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals)));
+    data = recording_columns(&data, signals);
+    polyad_tensor *room = keep_tensor();
+    TRY(recording_view(&data, 0, data.length, room, view));
+    if (data.epoch_length == 0)
+        return POLYAD_OK;
+    NOTE("The modes are epochs, samples and channels.");
+    return polyad_reshape(view, 3, (int64_t[]){-1, data.epoch_length, data.width}, view);
+}
+
+polyad_status check_output_format(const char *path, const recording *data) {
+    const file_format *format = format_of(path);
+    if (!format || (!data && !format->write_array))
+        return FAIL(POLYAD_ERROR_ARGUMENT, "the extension of %s must be %s", name_of(path),
+                    data ? "npy, csv, tsv, txt, edf, bdf, mat, set, or one of audio such as wav"
+                         : "npy, mat, csv, tsv or txt");
+    if (data && is_complex_type(data->type) && !format->holds_complex)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "%s cannot hold complex samples; write .npy or .mat",
+                    format->name);
+    if (data && data->rate == 0 && format->needs_rate)
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "%s needs the sample rate, which the input lacks; give it with --rate",
+                    format->name);
+    return POLYAD_OK;
+}
+
+polyad_status recording_write(const recording *data, const char *path) {
+    TRY(check_output_format(path, data));
+    const file_format *format = format_of(path);
+    if (data->has_names && !data->is_sources && !format->holds_names)
+        NOTE("The channels' names are not written, since %s cannot hold them.", format->name);
+    if (data->annotation_count > 0 && !data->is_sources && !format->holds_annotations)
+        NOTE("The %" PRId64 " annotations are not written, since %s cannot hold them.",
+             data->annotation_count, format->name);
+    recording written = *data;
+    if (format->needs_rate)
+        written = recording_columns(data, channels_with(data, CHANNEL_TIME, false));
+    if (format != data->format)
+        written.file = NULL;
+    return format->write(&written, path);
+}
+
+polyad_status array_write(const polyad_tensor *x, const char *path) {
+    TRY(check_output_format(path, NULL));
+    return format_of(path)->write_array(x, path);
+}

@@ -1,0 +1,242 @@
+#include "cli/formats/table/table.h"
+
+#include "cli/formats/matrix.h"
+#include "cli/formats/table/preamble.h"
+#include "cli/formats/table/rows.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    QUOTED_LENGTH = 40,
+    READ_BYTES = 1 << 18,
+    FEWEST_TIMED_ROWS = 33 // a small matrix may well have a column that rises evenly
+};
+
+static const int64_t LARGEST_BYTES = INT64_C(8) << 30;
+
+typedef struct {
+    table_file *file;
+    row_reader row;
+    number_rows rows;
+    stored_array array;
+    bool has_remarks;
+    int64_t empty_rows; // between rows of numbers
+} parser;
+
+static void parser_free(parser *state) {
+    row_reader_free(&state->row);
+}
+
+// A pipe has no size, so the room may have to grow. A binary file is refused at its first NUL.
+static polyad_status read_text(const char *path, const char **start, const char **end) {
+    FILE *file = NULL;
+    int64_t size = 0;
+    TRY(input_open(path, &file, &size));
+    char *text = NULL;
+    int64_t length = 0;
+    for (int64_t room = 0; !feof(file);) {
+        if (MAX(size, length) > LARGEST_BYTES)
+            return FAIL(POLYAD_ERROR_FORMAT,
+                        "a text table may have at most 8 GiB; save it as .npy");
+        if (length == room) {
+            polyad_tensor larger;
+            room = MAX(size + 1, 2 * length);
+            TRY(keep_matrix(POLYAD_F64, room / 8 + 1, 1, &larger));
+            text = length ? memcpy(larger.data, text, (size_t)length) : larger.data;
+        }
+        const size_t count = fread(text + length, 1, (size_t)MIN(room - length, READ_BYTES), file);
+        const char *nul = memchr(text + length, '\0', count);
+        if (ferror(file))
+            return system_failure();
+        if (nul)
+            return FAIL(
+                POLYAD_ERROR_FORMAT,
+                "byte %td is not text; a table must be saved as UTF-8, and any other format "
+                "needs its extension",
+                nul + 1 - text);
+        length += (int64_t)count;
+    }
+    if (length == 0)
+        return FAIL(POLYAD_ERROR_FORMAT, "the file is empty");
+    *start = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    *end = text + length;
+    return POLYAD_OK;
+}
+
+// A heading may end with its unit, as in "Fp1 [uV]".
+static void take_heading(cell text, channel *about) {
+    char *name = cell_text(text);
+    char *bracket = strrchr(name, '[');
+    about->name = name;
+    if (!bracket || bracket < name + 2 || bracket[-1] != ' ' ||
+        isdigit((unsigned char)bracket[1]) || name[strlen(name) - 1] != ']')
+        return;
+    name[strlen(name) - 1] = '\0';
+    bracket[-1] = '\0';
+    about->unit = bracket + 1;
+}
+
+static polyad_status take_headings(parser *state, const row_reader *header, row_reader *units) {
+    const dialect *spelling = &state->file->spelling;
+    if (units->next)
+        TRY(row_reader_next(units));
+    channel *about = state->array.lines[1];
+    for (int64_t c = 0; c < spelling->columns; c++) {
+        if (spelling->is_text[c])
+            continue;
+        take_heading(header->cells[c - header_offset(spelling, header)], about);
+        if (units->count >= spelling->columns)
+            about->unit = cell_text(units->cells[c]);
+        about++;
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status read_preamble(parser *state, int header_choice) {
+    const dialect *spelling = &state->file->spelling;
+    AUTO(row_reader) header = {0};
+    AUTO(row_reader) units = {0};
+    TRY(skip_preamble(spelling, header_choice, &state->row, &header, &units));
+    const bool has_header = header.next;
+    if (has_header)
+        TRY(row_reader_next(&header));
+    state->file->header_line = header.line;
+    state->file->first_line = state->row.line;
+    if (state->row.line > 1)
+        NOTE("The numbers start on line %" PRId64 "%s.", state->row.line,
+             has_header ? ", below a header" : "");
+    // pandas and R write their row index without a heading.
+    const bool has_index =
+        has_header && spelling->columns > 1 &&
+        (header_offset(spelling, &header) || header.cells[0].start == header.cells[0].end);
+    name_list left_out = {0};
+    for (int64_t c = 0; c < spelling->columns; c++) {
+        if (spelling->is_text[c])
+            list_name(&left_out, keep_text("%" PRId64, c + 1));
+        else if (c == 0 && has_index)
+            NOTE("Column 1 is an index without a heading, so it is no channel.");
+        spelling->is_text[c] |= c == 0 && has_index;
+        state->rows.columns += !spelling->is_text[c];
+    }
+    if (left_out.count > 0)
+        NOTE("Column %s holds no numbers, so it is no channel.", listed_names(&left_out));
+    state->rows.described = MIN(MAX(state->rows.columns, 1024), MOST_CHANNELS);
+    state->rows.of_columns = KEPT(precision, state->rows.columns);
+    state->rows.of_rows = KEPT(precision, state->rows.described);
+    state->array.lines[0] = KEPT(channel, state->rows.described);
+    state->array.lines[1] = KEPT(channel, state->rows.columns);
+    return has_header ? take_headings(state, &header, &units) : POLYAD_OK;
+}
+
+static polyad_status refuse_cell(const row_reader *row, int64_t c) {
+    const cell text = row->cells[c];
+    if (text.start == text.end)
+        return FAIL(POLYAD_ERROR_FORMAT, "line %" PRId64 ", column %" PRId64 " is empty", row->line,
+                    c + 1);
+    return FAIL(POLYAD_ERROR_FORMAT,
+                "line %" PRId64 ", column %" PRId64 ": \"%.*s\" is not a finite number", row->line,
+                c + 1, QUOTED_LENGTH, cell_text(text));
+}
+
+static polyad_status read_row(parser *state) {
+    const row_reader *row = &state->row;
+    const dialect *spelling = &state->file->spelling;
+    if (row->count < spelling->columns && row->written >= spelling->columns)
+        return refuse_cell(row, row->count);
+    bool fits = row->count >= spelling->columns;
+    for (int64_t c = spelling->columns; c < row->count; c++)
+        fits &= kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER;
+    if (!fits)
+        return FAIL(POLYAD_ERROR_FORMAT,
+                    "line %" PRId64 " has %" PRId64 " cells filled, but most rows have %" PRId64,
+                    row->line, row->count, spelling->columns);
+    state->empty_rows += state->rows.count > 0 ? row->empty_before : 0;
+    state->has_remarks |= row->count > spelling->columns;
+    double *values = NULL;
+    TRY(number_rows_reserve(&state->rows, 1, &values));
+    for (int64_t c = 0, column = 0; c < spelling->columns; c++) {
+        number parsed;
+        if (spelling->is_text[c])
+            continue;
+        if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed))
+            return refuse_cell(row, c);
+        number_rows_put(&state->rows, &parsed, column++, values);
+    }
+    if (spelling->is_text[0] && state->rows.count < state->rows.described)
+        take_heading(row->cells[0], &state->array.lines[0][state->rows.count]);
+    state->rows.count++;
+    return POLYAD_OK;
+}
+
+static polyad_status describe_channels(parser *state, int samples_axis) {
+    const polyad_tensor *values = &state->array.values;
+    const bool by_rows = has_samples_in_columns(values, samples_axis);
+    state->file->has_samples_in_rows = !by_rows;
+    if (by_rows && state->rows.count > state->rows.described) {
+        state->array.lines[0] = NULL;
+        return POLYAD_OK;
+    }
+    for (int64_t i = 0; i < MIN(values->extent[!by_rows], MOST_CHANNELS); i++) {
+        channel *about = &state->array.lines[!by_rows][i];
+        about->step = rounding_step((by_rows ? state->rows.of_rows : state->rows.of_columns)[i],
+                                    (double *)values->data + i * values->stride[!by_rows],
+                                    values->extent[by_rows], values->stride[by_rows]);
+        json_auto_t *name = json_string(about->name ? about->name : "");
+        if (!name)
+            return FAIL(POLYAD_ERROR_FORMAT,
+                        "the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8",
+                        i + 1);
+        if (about->unit)
+            about->unit = line_of("UTF-8", about->unit, strlen(about->unit));
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status read_rows(parser *state) {
+    while (state->row.count > 0) {
+        if (!state->row.is_comment)
+            TRY(read_row(state));
+        // A label in the first column may name a channel, if the rows turn out to be few.
+        if (!state->file->spelling.is_text[0] || state->rows.count >= state->rows.described)
+            TRY(read_bare_rows(&state->rows, &state->row));
+        TRY(row_reader_next(&state->row));
+    }
+    if (state->rows.count == 0)
+        return FAIL(POLYAD_ERROR_FORMAT, "there are no rows of numbers below the header");
+    if (state->empty_rows > 0)
+        NOTE("%" PRId64 " empty rows between the numbers are no samples.", state->empty_rows);
+    if (state->has_remarks)
+        NOTE("Text after column %" PRId64 " is no channel.", state->file->spelling.columns);
+    const char *first_label = state->array.lines[0][0].name;
+    state->array.has_stamps = first_label && strchr(first_label, ':');
+    state->array.values = polyad_matrix_view(POLYAD_F64, state->rows.values->data,
+                                             state->rows.count, state->rows.columns);
+    return POLYAD_OK;
+}
+
+polyad_status table_read(const char *path, const read_options *options, recording *data) {
+    table_file *file = KEPT(table_file, 1);
+    const char *end = NULL;
+    TRY(read_text(path, &file->text, &end));
+    TRY(dialect_detect(file->text, options->decimal_mark, &file->spelling));
+    AUTO(parser) state = {file,
+                          {file->text, 1, file->spelling.separator},
+                          {&file->spelling, end, .values = keep_tensor()}};
+    TRY(read_preamble(&state, options->header));
+    TRY(read_rows(&state));
+    read_options settings = *options;
+    if (options->purpose == AS_ARRAY) {
+        settings.purpose = AS_RECORDING;
+        settings.samples_axis = SAMPLES_IN_ROWS;
+        if (!options->time_column && state.rows.count < FEWEST_TIMED_ROWS)
+            settings.time_column = CHOSEN_NO;
+    }
+    TRY(describe_channels(&state, settings.samples_axis));
+    data->file = file;
+    return recording_of_array(&state.array, &settings, data);
+}
+
+const file_format TABLE_FORMAT = {"a text table", " csv tsv txt dat ", table_read,
+                                  table_write,    table_write_array,   .holds_names = true};

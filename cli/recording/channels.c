@@ -1,0 +1,201 @@
+#include "cli/recording/channels.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool is_status_name(const char *name) {
+    static const char *const NAMES[] = {"status", "trigger", "triggers", "trig",   "dig dtrig",
+                                        "marker", "markers", "event",    "events", "sti 014"};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (strcasecmp(name, NAMES[i]) == 0)
+            return true;
+    return false;
+}
+
+const char *role_name(channel_role role) {
+    return (const char *[]){"signal", "time", "status", "dummy"}[role];
+}
+
+void settle_channels(recording *data) {
+    for (int64_t c = 0, number = 0; c < data->width; c++) {
+        channel *about = &data->channels[c];
+        number += about->role != CHANNEL_TIME;
+        about->unit = about->unit ? about->unit : "";
+        if (about->name && *about->name)
+            data->has_names = true;
+        else
+            about->name = about->role == CHANNEL_TIME ? "time" : keep_text("ch%" PRId64, number);
+        if (is_status_name(about->name))
+            about->role = CHANNEL_STATUS;
+    }
+    for (channel_role role = CHANNEL_STATUS; role <= CHANNEL_DUMMY; role++) {
+        name_list aside = {0};
+        for (int64_t c = 0; c < data->width; c++)
+            if (data->channels[c].role == role)
+                list_name(&aside, data->channels[c].name);
+        if (aside.count > 0)
+            NOTE("Never mixed in, as a %s channel: %s.", role_name(role), listed_names(&aside));
+    }
+}
+
+index_list channels_with(const recording *data, channel_role role, bool has_it) {
+    index_list found = {0, KEPT(int64_t, data->width)};
+    for (int64_t c = 0; c < data->width; c++)
+        if ((data->channels[c].role == role) == has_it)
+            found.indices[found.count++] = c;
+    return found;
+}
+
+// Recorders pad names with dots, and differ in case.
+static bool names_match(const char *a, const char *b, bool is_exact) {
+    if (is_exact)
+        return strcmp(a, b) == 0;
+    size_t lengths[] = {strlen(a), strlen(b)};
+    for (int i = 0; i < 2; i++)
+        while (lengths[i] > 0 && strchr(". ", (i ? b : a)[lengths[i] - 1]))
+            lengths[i]--;
+    return lengths[0] == lengths[1] && strncasecmp(a, b, lengths[0]) == 0;
+}
+
+// The place in `among` of the first channel of this name that is not taken, or -1.
+static int64_t find_name(const recording *data, index_list among, const char *name,
+                         const bool *is_taken) {
+    for (int is_exact = 1; is_exact >= 0; is_exact--)
+        for (int64_t i = 0; i < among.count; i++)
+            if (!(is_taken && is_taken[i]) &&
+                names_match(data->channels[among.indices[i]].name, name, is_exact))
+                return i;
+    return -1;
+}
+
+static int64_t find_name_or_number(const recording *data, index_list among, const char *word) {
+    word += strspn(word, " ");
+    const int64_t named = find_name(data, among, word, NULL);
+    char *end = NULL;
+    const long long number = strtoll(word, &end, 10);
+    return named >= 0 || *end || number < 1 || number > among.count ? named : number - 1;
+}
+
+// A name may have dashes of its own, so each dash is tried as the one between two ends.
+static bool mark_range(const recording *data, index_list among, char *item, bool *is_listed) {
+    for (char *dash = strchr(item, '-'); dash; dash = strchr(dash + 1, '-')) {
+        *dash = '\0';
+        const int64_t first = find_name_or_number(data, among, item);
+        const int64_t last = find_name_or_number(data, among, dash + 1);
+        *dash = '-';
+        for (int64_t i = first; first >= 0 && i <= last; i++)
+            is_listed[i] = true;
+        if (first >= 0 && first <= last)
+            return true;
+    }
+    return false;
+}
+
+static polyad_status mark_listed(const recording *data, index_list among, const char *list,
+                                 bool is_wanted, bool *is_listed) {
+    char *rest = keep_text("%s", list);
+    for (char *item = strsep(&rest, ","); item; item = strsep(&rest, ",")) {
+        const int64_t found = find_name_or_number(data, among, item);
+        if (found < 0 && !mark_range(data, among, item, is_listed))
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "\"%s\" is no name, number or range of the %" PRId64
+                        " channels; polyad info lists them",
+                        item, among.count);
+        if (found < 0)
+            continue;
+        const channel *about = &data->channels[among.indices[found]];
+        if (is_wanted && about->role != CHANNEL_SIGNAL)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "%s is a %s channel, which is never mixed in",
+                        about->name, role_name(about->role));
+        // A name stands for every channel that has it, and a number for one.
+        const bool is_name = names_match(about->name, item + strspn(item, " "), false);
+        for (int64_t i = found; i < among.count; i++)
+            is_listed[i] |= i == found || (is_name && strcmp(data->channels[among.indices[i]].name,
+                                                             about->name) == 0);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status choose_channels(const recording *data, const char *wanted, const char *unwanted,
+                              index_list *chosen) {
+    const index_list among = channels_with(data, CHANNEL_TIME, false);
+    bool *is_wanted = KEPT(bool, among.count);
+    bool *is_unwanted = KEPT(bool, among.count);
+    if (wanted)
+        TRY(mark_listed(data, among, wanted, true, is_wanted));
+    if (unwanted)
+        TRY(mark_listed(data, among, unwanted, false, is_unwanted));
+    *chosen = (index_list){0, KEPT(int64_t, among.count)};
+    for (int64_t i = 0; i < among.count; i++)
+        if ((!wanted || is_wanted[i]) && !is_unwanted[i] &&
+            data->channels[among.indices[i]].role == CHANNEL_SIGNAL)
+            chosen->indices[chosen->count++] = among.indices[i];
+    return chosen->count > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_DATA, "no signal channel is left");
+}
+
+// A name that only some of its bearers go by, or a mere number, would not say which one is meant.
+const char **names_for_model(const recording *data, index_list chosen) {
+    const index_list among = channels_with(data, CHANNEL_TIME, false);
+    const char **names = KEPT(const char *, chosen.count);
+    for (int64_t c = 0, place = 0; c < chosen.count; c++) {
+        names[c] = data->channels[chosen.indices[c]].name;
+        int64_t left_out = 0;
+        for (place = 0; among.indices[place] != chosen.indices[c]; place++)
+            left_out += strcmp(data->channels[among.indices[place]].name, names[c]) == 0;
+        for (int64_t earlier = 0; left_out > 0 && earlier < c; earlier++)
+            left_out -= strcmp(data->channels[chosen.indices[earlier]].name, names[c]) == 0;
+        if (left_out > 0 || (!data->has_names && chosen.count < among.count))
+            names[c] = keep_text("ch%" PRId64 " of %" PRId64, place + 1, among.count);
+    }
+    return names;
+}
+
+// The place that a name such as "ch3 of 8" gives, if there are that many channels; otherwise -1.
+static int64_t find_place(const char *name, int64_t count) {
+    const long long number = strncmp(name, "ch", 2) == 0 ? strtoll(name + 2, NULL, 10) : 0;
+    const bool fits = number >= 1 && number <= count &&
+                      strcmp(name, keep_text("ch%lld of %" PRId64, number, count)) == 0;
+    return fits ? number - 1 : -1;
+}
+
+static bool has_own_names(const polyad_ica *model) {
+    for (int64_t c = 0; model->channel_names && c < model->mean.extent[0]; c++)
+        if (strcmp(model->channel_names[c], keep_text("ch%" PRId64, c + 1)) != 0)
+            return true;
+    return false;
+}
+
+polyad_status match_channels(const recording *data, const polyad_ica *model, index_list *matched) {
+    const index_list among = channels_with(data, CHANNEL_TIME, false);
+    const int64_t count = model->mean.extent[0];
+    bool *is_taken = KEPT(bool, among.count);
+    name_list missing = {0};
+    *matched = (index_list){0, KEPT(int64_t, count)};
+    for (int64_t c = 0; model->channel_names && c < count; c++) {
+        const char *name = model->channel_names[c];
+        int64_t found = data->has_names ? find_name(data, among, name, is_taken) : -1;
+        found = found < 0 ? find_place(name, among.count) : found;
+        if (found < 0) {
+            list_name(&missing, name);
+            continue;
+        }
+        is_taken[found] = true;
+        matched->indices[matched->count++] = among.indices[found];
+    }
+    if (matched->count == count)
+        return POLYAD_OK;
+    if (data->has_names && has_own_names(model))
+        return FAIL(POLYAD_ERROR_DATA, "the model's channels %s are not among its channels",
+                    listed_names(&missing));
+    *matched = channels_with(data, CHANNEL_SIGNAL, true);
+    if (matched->count != count)
+        return FAIL(POLYAD_ERROR_DATA,
+                    "it has %" PRId64 " channels and the model %" PRId64
+                    ", with no names to match them by",
+                    matched->count, count);
+    if (data->has_names || has_own_names(model))
+        NOTE("Channels are matched by their order, since the %s has no names.",
+             data->has_names ? "model" : "input");
+    return POLYAD_OK;
+}

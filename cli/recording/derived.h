@@ -1,0 +1,35 @@
+// Recordings that are computed from others. The result may be the argument itself.
+#pragma once
+
+#include "cli/recording/recording.h"
+
+#include <polyad/ica.h>
+
+typedef struct {
+    int64_t count;
+    int64_t *indices;
+} index_list;
+
+recording recording_columns(const recording *data, index_list columns);
+recording recording_samples(const recording *data, int64_t first, int64_t length);
+
+// The channels of recordings of one length, side by side and in double precision.
+recording recording_joined(int count, const recording *parts);
+
+// Without what is slower than about half of `hertz`, and with no delay.
+polyad_status recording_highpass(const recording *data, double hertz, recording *filtered);
+
+// `data` has the model's channels, in its order.
+recording recording_sources(const recording *data, const polyad_ica *model);
+
+// `columns` are the model's channels. Others stay as they are.
+recording recording_cleaned(const recording *data, index_list columns, const polyad_ica *model,
+                            index_list removed);
+
+// Starts such a recording: like `data`, but filled by this function.
+recording recording_derived(const recording *data, sample_filler *fill, const void *state,
+                            size_t state_size);
+
+// Copies the listed columns of `wide` into `narrow`, or back.
+polyad_status copy_columns(const polyad_tensor *wide, index_list columns, bool is_back,
+                           const polyad_tensor *narrow);

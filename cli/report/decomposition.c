@@ -1,0 +1,127 @@
+#include "cli/report/decomposition.h"
+
+#include "cli/report/convergence.h"
+#include "cli/report/page.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum {
+    MOST_PRINTED = 12,
+    MOST_DRAWN = 8, // vectors in one plot
+    MOST_PLOTS = 3, // of one matrix
+};
+
+void add_array(decomposition *result, const char *name, const char *title,
+               const polyad_tensor *values) {
+    result->arrays[result->count++] = (named_array){name, title, values};
+    if (!title || values->order != 1)
+        return;
+    json_t *list = json_array();
+    const double *entries = real_parts(values);
+    for (int64_t i = 0; i < values->extent[0]; i++)
+        json_array_append_new(list, json_figure(entries[i]));
+    json_object_set_new(result->summary, name, list);
+}
+
+void add_warning(decomposition *result, const char *sentence) {
+    json_array_append_new(json_object_get(result->summary, "warnings"), json_string(sentence));
+}
+
+void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence) {
+    result->fit = "";
+    if (!isnan(relative_error)) {
+        json_object_set_new(result->summary, "relative_error", json_figure(relative_error));
+        result->fit =
+            keep_text("Relative error %.6g: the model explains %.4f%% of the sum of squares. ",
+                      relative_error, 100 * (1 - relative_error * relative_error));
+    }
+    if (!convergence)
+        return;
+    json_object_set_new(result->summary, "convergence", json_convergence(convergence));
+    result->fit = keep_text("%s%s", result->fit, convergence_text(convergence));
+    warn_unless_converged(convergence, json_object_get(result->summary, "warnings"));
+}
+
+static const char *values_text(const polyad_tensor *vector) {
+    const double *entries = real_parts(vector);
+    const char *text = "";
+    for (int64_t i = 0; i < MIN(vector->extent[0], MOST_PRINTED); i++)
+        text = keep_text("%s%s%.7g", text, i ? "  " : "", entries[i]);
+    return vector->extent[0] > MOST_PRINTED
+               ? keep_text("%s  ... (%" PRId64 " in all)", text, vector->extent[0])
+               : text;
+}
+
+void decomposition_print(const decomposition *result) {
+    printf("%s\n%s\n", result->title, result->fit);
+    for (const named_array *array = result->arrays; array < result->arrays + result->count; array++)
+        if (array->title && array->values->order == 1)
+            printf("%s: %s\n", array->title, values_text(array->values));
+}
+
+static void draw_values(FILE *page, const polyad_tensor *vector) {
+    const int64_t count = vector->extent[0];
+    double *values = real_parts(vector);
+    double low = INFINITY;
+    for (int64_t i = 0; i < count; i++)
+        low = fmin(low, values[i]);
+    const bool is_logarithmic = low >= 0 && low < values[0] / 1000;
+    for (int64_t i = count - 1; is_logarithmic && i >= 0; i--)
+        values[i] = log10(fmax(values[i], values[0] * 1e-17));
+    plot figure = {
+        page, 560, 200, 1, (double)count, .is_counted = true, .is_logarithmic = is_logarithmic};
+    plot_fit(&figure, values, count, !is_logarithmic);
+    plot_open(&figure, values_text(vector));
+    plot_bars(&figure, values, count);
+    plot_close(&figure);
+}
+
+static void draw_vectors(FILE *page, const polyad_tensor *matrix, int64_t first) {
+    const int64_t length = matrix->extent[0];
+    const int64_t count = MIN(MOST_DRAWN, matrix->extent[1] - first);
+    const polyad_tensor columns = range_of(matrix, 1, first, count);
+    const polyad_tensor rows = transposed(&columns);
+    const double *values = real_parts(&rows);
+    plot figure = {page, 560, 200, 1, (double)length, .is_counted = true};
+    plot_fit(&figure, values, count * length, true);
+    plot_open(&figure, keep_text("%s%" PRId64 " to %" PRId64 " of %" PRId64,
+                                 is_complex_type(matrix->type) ? "real parts of " : "", first + 1,
+                                 first + count, matrix->extent[1]));
+    for (int64_t j = 0; j < count; j++) {
+        plot_line(&figure, values + j * length, length, (int)j);
+        plot_key(&figure, keep_text("%" PRId64, first + j + 1), (int)j);
+    }
+    plot_close(&figure);
+}
+
+polyad_status decomposition_page_write(const void *context, FILE *page) {
+    const decomposition *result = context;
+    page_open(page, result->title);
+    page_element(page, "p", result->fit);
+    page_remarks(page, result->summary);
+    fputs("<div class=row>", page);
+    for (const named_array *array = result->arrays; array < result->arrays + result->count;
+         array++) {
+        if (!array->title || polyad_tensor_size(array->values) == 0)
+            continue;
+        fputs("<section>", page);
+        page_element(page, "h2", array->title);
+        const polyad_tensor values = array->is_in_rows ? transposed(array->values) : *array->values;
+        if (values.order == 1) {
+            draw_values(page, &values);
+        } else if (values.extent[0] == 1) {
+            polyad_tensor row;
+            TRY(polyad_select(&values, 0, 0, &row));
+            draw_values(page, &row);
+        } else {
+            for (int64_t j = 0; j < MIN(values.extent[1], (int64_t)MOST_PLOTS * MOST_DRAWN);
+                 j += MOST_DRAWN)
+                draw_vectors(page, &values, j);
+        }
+        fputs("</section>\n", page);
+    }
+    fputs("</div>", page);
+    page_close(page);
+    return POLYAD_OK;
+}

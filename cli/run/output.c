@@ -1,0 +1,133 @@
+#include "cli/run/output.h"
+
+#include "cli/run/progress.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char SUMMARY_FILE[] = "summary.json";
+
+typedef struct {
+    const output_options *output;
+    polyad_folder_writer *write;
+    void *context;
+    json_t *summary;
+} output_job;
+
+static polyad_status check_room(const char *path, bool force) {
+    struct stat existing;
+    if (stat(path, &existing) == 0 && is_input(&existing))
+        return FAIL(POLYAD_ERROR_IO, "writing %s would replace the input; choose another --out",
+                    path);
+    if (lstat(path, &existing) != 0)
+        return POLYAD_OK;
+    if (!S_ISREG(existing.st_mode) && !S_ISLNK(existing.st_mode))
+        return FAIL(POLYAD_ERROR_IO, "%s exists and is not a file", path);
+    return force ? POLYAD_OK : FAIL(POLYAD_ERROR_IO, "%s exists; pass --force to replace it", path);
+}
+
+polyad_status output_check_file(const output_options *output) {
+    if (!output->path || !*name_of(output->path))
+        return FAIL(POLYAD_ERROR_ARGUMENT, "name a file for the result with --out FILE");
+    return check_room(output->path, output->force);
+}
+
+// A list that ends with NULL.
+static const char **earlier_files(const char *folder) {
+    json_auto_t *summary = json_load_file(path_in(folder, SUMMARY_FILE), 0, NULL);
+    const json_t *files = json_object_get(summary, "files");
+    const char **names = KEPT(const char *, (int64_t)json_array_size(files) + 1);
+    for (size_t i = 0; i < json_array_size(files) && json_is_string(json_array_get(files, i)); i++)
+        names[i] = keep_text("%s", json_string_value(json_array_get(files, i)));
+    return names;
+}
+
+polyad_status output_check_folder(const output_options *output) {
+    struct stat existing;
+    if (!output->path || !*output->path)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "name a folder for the results with --out DIR");
+    if (stat(output->path, &existing) == 0 && !S_ISDIR(existing.st_mode))
+        return FAIL(POLYAD_ERROR_IO, "%s exists and is not a folder", output->path);
+    for (const char **name = earlier_files(output->path); *name; name++)
+        TRY(check_room(path_in(output->path, *name), true));
+    return check_room(path_in(output->path, SUMMARY_FILE), output->force);
+}
+
+static polyad_status stage_file(void *context, const char *stage) {
+    const output_job *job = context;
+    const char *path = job->output->path;
+    TRY(about_file(path, job->write(job->context, path_in(stage, name_of(path)))));
+    TRY(output_check_file(job->output));
+    return check_signals();
+}
+
+polyad_status output_file(const output_options *output, polyad_folder_writer *write,
+                          void *context) {
+    progress_stage("writing");
+    defer_signals();
+    return polyad_folder_write(folder_of(output->path), NULL, stage_file,
+                               &(output_job){output, write, context});
+}
+
+static polyad_status list_files(const char *stage, json_t *files) {
+    struct dirent **entries = NULL;
+    const int count = scandir(stage, &entries, NULL, alphasort);
+    if (count < 0)
+        return system_failure();
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            json_array_append_new(files, json_text(entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return POLYAD_OK;
+}
+
+static polyad_status write_json(const void *summary, FILE *file) {
+    json_dumpf(summary, file, JSON_INDENT(2));
+    fputc('\n', file);
+    return POLYAD_OK;
+}
+
+static polyad_status stage_folder(void *context, const char *stage) {
+    const output_job *job = context;
+    const output_options *output = job->output;
+    json_auto_t *files = json_array();
+    TRY(about_file(output->path, job->write(job->context, stage)));
+    TRY(list_files(stage, files));
+    for (size_t i = 0; i < json_array_size(files); i++)
+        TRY(check_room(path_in(output->path, json_string_value(json_array_get(files, i))),
+                       output->force));
+    json_object_set(job->summary, "files", files);
+    json_object_set(job->summary, "assumptions", notes());
+    TRY(about_file(output->path,
+                   stream_write(path_in(stage, SUMMARY_FILE), write_json, job->summary)));
+    TRY(output_check_folder(output));
+    return check_signals();
+}
+
+polyad_status output_folder(const output_options *output, polyad_folder_writer *write,
+                            void *context, json_t *summary) {
+    progress_stage("writing");
+    defer_signals();
+    return polyad_folder_write(output->path, earlier_files(output->path), stage_folder,
+                               &(output_job){output, write, context, summary});
+}
+
+static void print_lines(const char *prefix, const json_t *lines) {
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        printf("%s%s\n", prefix, json_string_value(json_array_get(lines, i)));
+}
+
+bool output_summary(json_t *summary, bool as_json) {
+    progress_finish();
+    json_object_set(summary, "assumptions", notes());
+    if (as_json) {
+        write_json(summary, stdout);
+        return false;
+    }
+    print_lines("Note: ", notes());
+    print_lines("Warning: ", json_object_get(summary, "warnings"));
+    return true;
+}

@@ -1,0 +1,25 @@
+// Results reach their place whole, never over an input, and over other files only if forced.
+#pragma once
+
+#include "cli/run/files.h"
+#include "cli/run/text.h"
+
+typedef struct {
+    const char *path;
+    bool force;
+} output_options;
+
+// These refuse before the work starts what would be refused after it.
+polyad_status output_check_file(const output_options *output);
+polyad_status output_check_folder(const output_options *output);
+
+// `write` gets a temporary path with the same file name.
+polyad_status output_file(const output_options *output, polyad_folder_writer *write, void *context);
+
+// `write` fills a temporary folder. The summary gets the list of its files, and joins them as
+// summary.json. The files that an earlier summary there lists are removed.
+polyad_status output_folder(const output_options *output, polyad_folder_writer *write,
+                            void *context, json_t *summary);
+
+// Prints the summary as JSON, or its notes and warnings; says whether the command should add words.
+bool output_summary(json_t *summary, bool as_json);

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.io import loadmat, savemat
+from support import mixture, refusal, run, shared
+
+RANDOM = np.random.default_rng(0)
+BASIS = np.linalg.qr(RANDOM.standard_normal((4, 4)))[0]
+SYMMETRIC = np.einsum("r,ir,jr,kr,lr->ijkl", [5, -3, 2], *[BASIS[:, :3]] * 4)
+
+
+def decompose(method, x, *options):
+    np.save("x.npy", x)
+    summary = run("decompose", method, "x.npy", *options, "--out", "out", "--force")
+    assert "<svg" in Path("out/report.html").read_text()
+    assert sorted(path.name for path in Path("out").iterdir()) == sorted(
+        [*summary["files"], "summary.json"]
+    )
+    return summary | {path.stem: np.load(path) for path in Path("out").glob("*.npy")}
+
+
+def test_the_published_fits_are_reached():
+    norm = np.linalg.norm(loadmat(shared("tensors/claus.mat"))["X"])
+    summary = run("decompose", "tucker", shared("tensors/claus.mat"), "--rank", 3, "--out", "a")
+    assert (summary["relative_error"] * norm) ** 2 == pytest.approx(1378327.47, rel=1e-7)
+    gappy = np.load(shared("tensors/IL2_Response_Tensor.npy"))
+    assert decompose("cp", gappy, "--rank", 2)["relative_error"] == pytest.approx(0.31824525)
+    pairs = decompose("eigenpairs", np.load(shared("tensors/kofidis_regalia.npy")))
+    expected = np.loadtxt(
+        shared("tensors/kofidis_regalia_eigenpairs.csv"), delimiter=",", skiprows=1, usecols=0
+    )
+    assert_allclose(pairs["values"], np.sort(expected)[::-1], 0, 1e-6)
+
+
+@pytest.mark.parametrize(
+    "words", [["hoevd", "--error", 1e-6], ["tucker", "--symmetric", "--rank", 3]]
+)
+def test_symmetric_tucker_models_rebuild_the_tensor(words):
+    found = decompose(words[0], SYMMETRIC, *words[1:])
+    rebuilt = np.einsum("abcd,ia,jb,kc,ld->ijkl", found["core"], *[found["factor"]] * 4)
+    assert found["rank"] == 3
+    assert_allclose(rebuilt, SYMMETRIC, 0, 1e-12)
+
+
+def test_symmetric_cp_finds_the_rank_and_signed_weights():
+    assert_allclose(decompose("symcp", SYMMETRIC)["weights"], [5, -3, 2])
+    assert_allclose(
+        decompose("diagonalize", SYMMETRIC)["diagonals"].ravel(), [5, -3, 2, 0], 0, 1e-9
+    )
+    np.save("x.npy", SYMMETRIC + 0.01 * RANDOM.standard_normal(SYMMETRIC.shape))
+    assert "--symmetrize" in refusal("decompose", "symcp", "x.npy", "--out", "other")
+
+
+@pytest.mark.parametrize(("count", "spec", "phase"), [(4, "kij", 1), (7, "ijk", 1), (3, "kij", 1j)])
+def test_stacks_are_diagonalized_along_either_end(count, spec, phase):
+    basis = BASIS * np.array([[1], [phase], [1], [phase]])
+    stack = np.einsum("kr,ir,jr->kij", RANDOM.standard_normal((count, 4)), basis, basis.conj())
+    rotation = decompose("diagonalize", np.einsum(f"kij->{spec}", stack))["rotation"]
+    assert np.abs(rotation @ stack @ rotation.conj().T * (1 - np.eye(4))).max() < 1e-10
+
+
+def test_results_come_in_other_formats_and_replace_earlier_ones_whole():
+    x = RANDOM.standard_normal((5, 4, 3))
+    found = decompose("hosvd", x, "--rank", "2,3,2")
+    savemat("x.mat", {"x": x})
+    Path("out/mine.txt").write_text("kept")
+    for kind in ("csv", "mat"):
+        run(
+            "decompose",
+            "hosvd",
+            "x.mat",
+            "--rank",
+            "2,3,2",
+            "--format",
+            kind,
+            "--out",
+            "out",
+            "--force",
+        )
+        path = f"out/factor2.{kind}"
+        factor = loadmat(path)["data"] if kind == "mat" else np.loadtxt(path, delimiter=",")
+        assert_allclose(factor, found["factor2"], 0, 1e-12)
+    assert_allclose(loadmat("out/core.mat")["data"], found["core"], 0, 1e-12)
+    assert {path.suffix for path in Path("out").iterdir()} == {".mat", ".json", ".html", ".txt"}
+
+
+def test_a_cumulant_is_its_definition_and_feeds_a_decomposition():
+    x = mixture(3000, 3)[0]
+    np.save("x.npy", x)
+    run("cumulant", "x.npy", "--out", "dense.npy")
+    run("cumulant", "x.npy", "--packed", "--out", "packed.npy")
+    x -= x.mean(0)
+    pairs = np.multiply.outer(*[x.T @ x / len(x)] * 2)
+    moment = np.einsum("ti,tj,tk,tl->ijkl", x, x, x, x) / len(x)
+    expected = moment - pairs - pairs.transpose(0, 2, 1, 3) - pairs.transpose(0, 3, 2, 1)
+    assert_allclose(np.load("dense.npy"), expected, 0, 1e-10)
+    values = decompose("hoevd", np.load("packed.npy"), "--packed", 4)["singular_values"]
+    assert_allclose(values, np.linalg.svd(expected.reshape(3, -1))[1])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["cp"], "needs --rank"),
+        (["hosvd", "--rank", "1,2"], "each of the 4"),
+        (["hosvd", "--starts", 2], "unknown option"),
+        (["svd"], "takes a method"),
+    ],
+)
+def test_a_wrong_request_is_named(words, message):
+    np.save("x.npy", SYMMETRIC)
+    assert message in refusal("decompose", words[0], "x.npy", *words[1:], "--out", "out")
