@@ -24,7 +24,8 @@ const char *edf_number(double value, int direction) {
     for (int place = leading + 1 - EDF_NUMBER_WIDTH; abs(leading) < 290 && place <= leading;
          place++) {
         long long digits = llround(value / pow(10, place));
-        digits += direction * (direction * (value - strtod(spelled(digits, place), NULL)) > 0);
+        if (direction * (value - strtod(spelled(digits, place), NULL)) > 0)
+            digits += direction;
         const char *text = spelled(digits, place);
         if (strlen(text) <= EDF_NUMBER_WIDTH)
             return text;

@@ -12,13 +12,13 @@ typedef struct {
     edf_layout layout;
     edf_range *ranges;
     unsigned char *record, *origin_record;
-    double *values; // of one signal in one record
+    int origin_bytes; // of a sample in the input; 0 if that is no EDF
+    double *values;   // of one signal in one record
 } encoder;
 
 // Triggers lie in the low 16 bits of BioSemi's status, which must not be rescaled.
 static bool is_narrowed_status(const encoder *job, const edf_signal *signal) {
-    const edf_file *origin = job->data.file;
-    return origin && origin->sample_bytes > job->layout.file.sample_bytes &&
+    return job->origin_bytes > job->layout.file.sample_bytes &&
            is_status_name(signal->fields[EDF_LABEL]);
 }
 
@@ -26,12 +26,11 @@ static bool is_narrowed_status(const encoder *job, const edf_signal *signal) {
 static void gather(const encoder *job, int64_t s, const double *rows, int64_t count) {
     const edf_signal *signal = &job->layout.file.signals[s];
     const edf_feed *feed = &job->layout.feeds[s];
-    const edf_file *origin = job->data.file;
     for (int64_t t = 0; t < signal->samples; t++) {
         if (feed->copied)
             job->values[t] =
-                edf_integer(job->origin_record + feed->copied->position + t * origin->sample_bytes,
-                            origin->sample_bytes) *
+                edf_integer(job->origin_record + feed->copied->position + t * job->origin_bytes,
+                            job->origin_bytes) *
                     feed->copied->gain +
                 feed->copied->offset;
         else
@@ -55,13 +54,12 @@ static void encode(const encoder *job, const edf_signal *signal) {
 
 static void put_annotations(const encoder *job, int64_t s, int64_t record) {
     const edf_file *file = &job->layout.file;
-    const edf_file *origin = job->data.file;
     const edf_signal *copied = job->layout.feeds[s].copied;
     unsigned char *bytes = job->record + file->signals[s].position;
     memset(bytes, 0, (size_t)(file->signals[s].samples * file->sample_bytes));
     if (copied)
         memcpy(bytes, job->origin_record + copied->position,
-               (size_t)(copied->samples * origin->sample_bytes));
+               (size_t)(copied->samples * job->origin_bytes));
     else
         edf_print_annotations(&job->data, file, record, (char *)bytes);
 }
@@ -105,6 +103,7 @@ polyad_status edf_write(const recording *data, const char *path) {
     TRY(edf_lay_out(&job.data, strcasecmp(extension_of(path), "bdf") == 0 ? 3 : 2, &job.layout));
     const edf_file *file = &job.layout.file;
     const edf_file *origin = data->file;
+    job.origin_bytes = origin ? origin->sample_bytes : 0;
     int64_t longest = 0;
     job.ranges = KEPT(edf_range, file->signal_count);
     for (int64_t s = 0; s < file->signal_count; s++) {

@@ -33,10 +33,11 @@ static long double scaled(long double x, int place) {
 // One operation on two exact doubles rounds correctly (Clinger). A long double does too, unless it
 // falls within its own error of a tie. NaN leaves the number to strtod.
 static inline double value_of(uint64_t digits, int place) {
-    if (digits < UINT64_C(1) << DBL_MANT_DIG && abs(place) <= EXACT_POWER)
-        return place < 0 ? (double)(int64_t)digits / POWERS[-place]
-                         : (double)(int64_t)digits * POWERS[place];
-    if (abs(place) > 2 * LONG_POWER)
+    const unsigned power = (unsigned)abs(place);
+    if (digits < UINT64_C(1) << DBL_MANT_DIG && power <= EXACT_POWER)
+        return place < 0 ? (double)(int64_t)digits / POWERS[power]
+                         : (double)(int64_t)digits * POWERS[power];
+    if (power > 2 * LONG_POWER)
         return NAN;
     const long double near = scaled((long double)digits, place);
     const long double error = near * (2 * LDBL_EPSILON);

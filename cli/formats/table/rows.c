@@ -6,6 +6,7 @@
 
 enum {
     PART_BYTES = 1 << 16,
+    FEWEST_SHARED_PARTS = 8,
     MOST_PARTS = 64
 };
 
@@ -93,7 +94,7 @@ static void read_part(text_part *shared) {
 static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
     const int64_t bytes = rows->text_end - position->next;
     const int count = (int)MIN(bytes / MAX(PART_BYTES, 8 * rows->columns) + 1, MOST_PARTS);
-    const int threads = count > 8 ? polyad_threads() : 1;
+
     text_part parts[MOST_PARTS];
     for (int i = 0; i < count; i++) {
         const char *start = i ? parts[i - 1].end : position->next;
@@ -101,7 +102,7 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
         parts[i] = (text_part){start, newline ? newline + 1 : rows->text_end, 0, *rows};
         parts[i].rows.of_columns = KEPT(precision, rows->columns);
     }
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for if (count > FEWEST_SHARED_PARTS)
     for (int i = 0; i < count; i++)
         parts[i].end_row = count_lines(parts[i].at, parts[i].end);
     for (int i = 0; i < count; i++)
@@ -111,7 +112,7 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
     if (lines > bytes / rows->columns) // most are too short to be rows
         return POLYAD_OK;
     TRY(number_rows_reserve(rows, lines + 1, &values));
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+#pragma omp parallel for if (count > FEWEST_SHARED_PARTS) schedule(dynamic)
     for (int i = 0; i < count; i++)
         read_part(&parts[i]);
     for (const text_part *part = parts; part < parts + count; part++) {

@@ -130,7 +130,8 @@ static polyad_status write_rows(const void *context, FILE *file) {
     const table_job *job = context;
     const table_file *origin = job->origin;
     cell_writer out = {file, job->separator, job->decimal};
-    AUTO(row_reader) row = {origin ? origin->text : "", 1, origin ? origin->spelling.separator : 0};
+    AUTO(row_reader) row = {origin ? origin->text : "", 1,
+                            (char)(origin ? origin->spelling.separator : ' ')};
     if (job->has_header && origin)
         TRY(put_stamp_heading(&out, origin));
     if (job->has_header)
