@@ -67,6 +67,9 @@ endforeach
 if has_command
   subdir('cli')
 endif
+if get_option('python') != ''
+  subdir('python')
+endif
 if get_option('fuzz')
   subdir('tests/fuzz')
 elif not meson.is_subproject()

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from native import library  # first: it prepares the environment for NumPy
+import environment  # noqa: F401
 
 SUITES = (
     "jade",
@@ -13,6 +13,7 @@ SUITES = (
     "contract",
     "packed",
     "small",
+    "binding",
     "decompose",
     "diagonalize",
     "methods",
@@ -25,14 +26,16 @@ SUITES = (
 
 
 def main(names: list[str]) -> None:
+    import polyad
     import threadpoolctl
+
     import timing
 
     if unknown := set(names) - set(SUITES):
         raise SystemExit(f"no suite {', '.join(unknown)}; the suites are {', '.join(SUITES)}")
     suites = [importlib.import_module(f"suites.{name}") for name in names or SUITES]
     with threadpoolctl.threadpool_limits(timing.THREADS):
-        print(f"{timing.THREADS} threads, {library.polyad_kernels().decode()} kernels")
+        print(f"{timing.THREADS} threads, {polyad.kernels()} kernels")
         print(f"DGEMM: {timing.dgemm_rate() / 1e9:.0f} GFLOP/s")
         print(f"copy: {timing.copy_bandwidth() / 1e9:.1f} GB/s, read plus written")
         print(f"read alone: {timing.read_bandwidth() / 1e9:.1f} GB/s")

@@ -10,9 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from native import Array, library
+import polyad
 
-THREADS: int = library.polyad_threads()
+from environment import Array
+
+THREADS = polyad.threads()
 
 # Idle BLAS and OpenMP threads spin for a while, and would take a core from the next contender.
 SETTLE_SECONDS = 0.12
@@ -36,6 +38,13 @@ def race(contenders: dict[str, Callable[[], object]], rounds: int = 2) -> dict[s
         for name, run in contenders.items():
             best[name] = min(best[name], best_time(run))
     return best
+
+
+def iteration_seconds(fit: Callable[[Callable[[int, float], None]], object]) -> Array:
+    """The time of each iteration of a fit, which is given a progress callback."""
+    moments: list[float] = []
+    fit(lambda _iteration, _residual: moments.append(time.perf_counter()))
+    return np.diff(moments)
 
 
 @functools.cache

@@ -21,6 +21,7 @@ command_sources = files(
   'formats/mat/arrays.c',
   'formats/mat/build.c',
   'formats/mat/eeglab.c',
+  'formats/mat/eeglab_write.c',
   'formats/mat/file.c',
   'formats/mat/lengths.c',
   'formats/mat/values.c',
@@ -37,9 +38,12 @@ command_sources = files(
   'recording/channels.c',
   'recording/components.c',
   'recording/highpass.c',
+  'recording/marks.c',
   'recording/ranges.c',
   'recording/recording.c',
+  'recording/rescaling.c',
   'recording/selection.c',
+  'recording/units.c',
   'report/convergence.c',
   'report/decomposition.c',
   'report/ica_page.c',
@@ -59,12 +63,12 @@ command_dep = declare_dependency(
   link_with: static_library(
     'command',
     command_sources,
-    c_args: '-fno-trapping-math', # lets loops with comparisons be vectorized
+    c_args: ['-fopenmp-simd', '-fno-trapping-math'], # lets loops with comparisons be vectorized
     include_directories: include_directories('..'),
-    dependencies: [polyad_dep, command_dependencies, openmp],
+    dependencies: [polyad_dep, command_dependencies],
   ),
   include_directories: include_directories('..'),
-  dependencies: [polyad_dep, command_dependencies, math, openmp, dependency('threads')],
+  dependencies: [polyad_dep, command_dependencies, math, dependency('threads')],
 )
 polyad_command = executable(
   'polyad',

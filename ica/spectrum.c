@@ -118,7 +118,8 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     for (int64_t c = 0; c < channels; c++)
         spectrum->varying += spectrum->survey.peak[c] > 0;
     if (spectrum->varying == 0)
-        return PD_FAIL(POLYAD_ERROR_DATA, "every channel is constant");
+        return PD_FAIL(POLYAD_ERROR_DATA, "every channel is constant over the %" PRId64 " samples",
+                       spectrum->survey.samples);
     const polyad_tensor covariance = pd_scope_matrix(scope, type, channels, channels);
     const polyad_tensor factor = pd_scope_matrix(scope, type, channels, spectrum->varying);
     spectrum->directions = pd_scope_matrix(scope, type, channels, spectrum->varying);

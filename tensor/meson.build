@@ -2,6 +2,7 @@ subdir('kernels')
 
 tensor_sources = files(
   'base/memory.c',
+  'base/pool.c',
   'base/status.c',
   'base/threads.c',
   'dense/arithmetic.c',

@@ -1,11 +1,12 @@
 """JADE's rejection rates on circular complex signals, against Cardoso's (1994) formulas."""
 
-from ctypes import c_double
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from native import Array, Ica, IcaOptions, bind, bind_fresh
+import polyad
+
+from environment import Array
 from timing import check, row, table
 
 RUNS, SAMPLES, SENSORS = 500, 2000, 4
@@ -27,29 +28,17 @@ def draw_signal(random: np.random.Generator, kind: str, shape: tuple[int, ...]) 
 
 def simulate(signals: Array, noise: Array, mixing: Array, variance: float) -> Array:
     """The number of samples times the mean rejection rates."""
-    x, rates, total = np.empty((SAMPLES, SENSORS), complex), np.empty((2, 2)), np.zeros((2, 2))
-    model = Ica()
-    fit = bind_fresh(
-        "polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(components=2, white_noise=True)
-    )
-    measure = bind("polyad_rejection_rates", model.mixing, mixing, rates)
-    for run in range(RUNS):
-        x[:] = signals[run] + np.sqrt(variance) * noise[run]
-        fit()
-        measure()
-        total += rates
-    return total * SAMPLES / RUNS
+    fit = polyad.ICA(2, white_noise=True).fit
+    runs = (fit(x + np.sqrt(variance) * n).mixing_ for x, n in zip(signals, noise, strict=True))
+    return SAMPLES * np.mean([polyad.rejection_rates(estimate, mixing) for estimate in runs], 0)
 
 
 def predict(pair: tuple[str, str], mixing: Array, variance: float) -> tuple[Array, float]:
     """Equations 32 to 34, and the bound of equation 29 on the mean of the two rates."""
-    rates, bound = np.empty((2, 2, 2))
-    moments = (
-        (c_double * 2)(*values) for values in zip(*(MOMENTS[kind] for kind in pair), strict=True)
-    )
-    bind("polyad_jade_rates", mixing, variance, *moments, rates)()
-    bind("polyad_pairwise_bound", mixing, variance, bound)()
-    return rates, float(bound[0, 1] / 2)
+    moments = np.transpose([MOMENTS[kind] for kind in pair])
+    return polyad.jade_rates(mixing, variance, *moments), polyad.pairwise_bound(mixing, variance)[
+        0, 1
+    ] / 2
 
 
 def run(folder: Path) -> None:

@@ -1,16 +1,18 @@
 """Contractions, einsum and MTTKRP. Every contender allocates its output."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+import polyad
 import pytblis
 import tensorly
 import torch
-from native import Array, bind_new, tensors
-from timing import best_peer, check_close, duration, geometric_mean, race, row, table
 
+from environment import Array
 from suites.data import gaussian, random_shape, random_source
+from timing import best_peer, check_close, duration, geometric_mean, race, row, table
 
 # Each with the base-2 logarithm of its largest operand's size. r, s and t are ranks.
 PLAIN = [("ab,bc->ac", 21), ("ba,bc->ac", 16)]
@@ -59,19 +61,16 @@ def compare(spec: str, operands: list[Array], mode: int | None = None) -> tuple[
         "PyTorch": lambda: torch.einsum(spec, *in_torch),
         "TBLIS": lambda: pytblis.einsum(spec, *operands),
     }
-    if mode is None:
-        ours, result = bind_new(
-            "polyad_einsum", spec.encode(), len(operands), tensors(*operands), None
-        )
-    else:
+    ours = partial(polyad.einsum, spec, *operands)
+    if mode is not None:
         x, *factors = operands
         factors.insert(mode, np.ones((x.shape[mode], factors[0].shape[1])))
-        ours, result = bind_new("polyad_mttkrp", x, tensors(*factors), mode)
+        ours = partial(polyad.mttkrp, x, factors, mode)
         contenders["TensorLy"] = lambda: tensorly.tenalg.unfolding_dot_khatri_rao(
             x, (None, factors), mode
         )
     times = race({"ours": ours} | contenders)
-    check_close(result.copy(), np.einsum(spec, *operands, optimize=True), spec)
+    check_close(ours(), np.einsum(spec, *operands, optimize=True), spec)
     peer, speedup = best_peer(times)
     over_numpy = times["NumPy"] / times["ours"]
     extents = {

@@ -1,12 +1,14 @@
 """The fourth cumulant beside NumPy's SYRK of all pair products, and its use of memory."""
 
 import math
+from functools import partial
 
 import numpy as np
-from native import METHODS, Array, Ica, IcaOptions, Source, Symmetric, Tensor, bind_fresh
-from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
+import polyad
 
+from environment import Array
 from suites.data import mixture
+from timing import check_close, dgemm_rate, duration, peak_megabytes, race, row, table
 
 
 def numpy_cumulant(x: Array) -> Array:
@@ -27,12 +29,11 @@ def numpy_cumulant(x: Array) -> Array:
 
 def compare(channels: int, samples: int, dtype: type) -> None:
     x: Array = mixture(channels, samples).astype(dtype)
-    result = Symmetric()
-    ours = bind_fresh("polyad_cumulant", "polyad_symmetric_free", result, Source(Tensor.of(x)), 4)
+    ours = partial(polyad.cumulant, x, 4)
     times = race({"ours": ours, "numpy": lambda: numpy_cumulant(x)})
     first, second = np.triu_indices(channels)
     expected = numpy_cumulant(x)[second[:, None] <= first]
-    check_close(result.entries.copy(), expected, f"the cumulant of {channels} channels")
+    check_close(ours().entries, expected, f"the cumulant of {channels} channels")
     rate = 2 * math.comb(channels + 3, 4) * samples / times["ours"]
     row(
         f"{channels} x {samples:,}, {x.dtype}",
@@ -45,8 +46,7 @@ def compare(channels: int, samples: int, dtype: type) -> None:
 
 def extra_memory(samples: int) -> None:
     x = mixture(32, samples)
-    jade = IcaOptions(METHODS["JADE"])
-    peak = peak_megabytes(bind_fresh("polyad_ica_fit", "polyad_ica_free", Ica(), x, jade))
+    peak = peak_megabytes(partial(polyad.ICA(method="jade").fit, x))
     row(f"32 x {samples:,}", f"{x.nbytes / 1e6:.0f} MB", f"{peak:.0f} MB")
 
 

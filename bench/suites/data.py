@@ -9,8 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from native import Array
+
+from environment import Array
 from timing import THREADS
+
+# The names that tables show, and the package's.
+BY_CUMULANTS: dict[str, Any] = {name: name.lower() for name in ("HOEVD", "MD", "JADE", "STOTD")}
+METHODS: dict[str, Any] = BY_CUMULANTS | {name: name.lower() for name in ("Picard", "Picard-O", "FastICA", "SOBI")}
 
 SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 

@@ -5,28 +5,18 @@ import io
 import math
 import time
 from collections.abc import Callable
-from ctypes import c_int64
 from functools import partial
 from typing import Any
 
 import numpy as np
+import polyad
 import pyttb
 import tensorly
-from native import (
-    Array,
-    Control,
-    CpModel,
-    CpOptions,
-    Symmetric,
-    TuckerModel,
-    TuckerOptions,
-    bind,
-    bind_fresh,
-)
 from tensorly import decomposition
-from timing import best_time, check, duration, peak_megabytes, race, row, table
 
+from environment import Array
 from suites.data import describe, gaussian, random_source
+from timing import best_time, check, duration, iteration_seconds, peak_megabytes, race, row, table
 
 DENSE_CASES = (((20, 20, 20), 4), ((90, 71, 83), 12), ((200, 200, 200), 20), ((41, 50, 45, 60), 7))
 
@@ -58,9 +48,8 @@ def compare_hosvd(random: np.random.Generator, shape: tuple[int, ...], rank: int
     ranks = [rank] * len(shape)
     planted = (gaussian(random, ranks), [gaussian(random, (n, rank)) for n in shape])
     x = with_noise(random, tensorly.tucker_to_tensor(planted), 0.1)
-    model, in_pyttb = TuckerModel(), pyttb.tensor(x)
-    options = TuckerOptions((c_int64 * len(ranks))(*ranks), sequential=True)
-    ours = bind_fresh("polyad_hosvd", "polyad_tucker_model_free", model, x, options)
+    ours = partial(polyad.hosvd, x, ranks, sequential=True)
+    model, in_pyttb = ours(), pyttb.tensor(x)
     peers: dict[str, Callable[[], Any]] = {
         "exact": lambda: decomposition.tucker(x, ranks, n_iter_max=0),
         "randomized": lambda: decomposition.tucker(
@@ -99,13 +88,7 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
     x = with_noise(
         random, tensorly.cp_to_tensor((None, [gaussian(random, (n, rank)) for n in shape])), 0.1
     )
-    model, in_pyttb = CpModel(), pyttb.tensor(x)
-
-    def ours(tensor: Array, sweeps: int) -> Callable[[], None]:
-        options = CpOptions(1 if sweeps else 0, control=Control(1e-300 if sweeps else 0, sweeps))
-        return bind_fresh(
-            "polyad_cp", "polyad_cp_model_free", model, tensor, c_int64(rank), options
-        )
+    ours, in_pyttb = partial(polyad.cp, x, rank), pyttb.tensor(x)
 
     def by_tensorly(sweeps: int) -> float:
         errors = decomposition.parafac(
@@ -120,9 +103,9 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
             ]
         )
 
-    memory = peak_megabytes(ours(x, 0))
-    seconds = best_time(ours(x, 0))
-    goal = model.relative_error
+    memory = peak_megabytes(ours)
+    seconds = best_time(ours)
+    goal = ours().relative_error
     fits = {"TensorLy": time_to_fit(by_tensorly, goal), "pyttb": time_to_fit(by_pyttb, goal)}
     check(goal <= min(error for _, error in fits.values()) * (1 + 1e-6), f"CP of {describe(x)}")
     to_fit = (
@@ -150,26 +133,18 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
 
 def full_sweep_seconds(x: Array, rank: int) -> float:
     """The median of the last sweeps of a fit, which run on the whole tensor."""
-    moments: list[float] = []
-    options = CpOptions(1, control=Control.timed(moments, 1e-6))
-    bind_fresh("polyad_cp", "polyad_cp_model_free", CpModel(), x, c_int64(rank), options)()
-    return float(np.median(np.diff(moments[-12:])))
+    sweeps = iteration_seconds(lambda note: polyad.cp(x, rank, tol=1e-6, progress=note))
+    return float(np.median(sweeps[-11:]))
 
 
 def compare_symmetric_cp(random: np.random.Generator, order: int, n: int, rank: int) -> None:
     vectors = gaussian(random, (n, rank))
     vectors /= np.linalg.norm(vectors, axis=0)
     x = tensorly.cp_to_tensor((random.uniform(1, 2, rank), [vectors] * order))
-    packed, model = Symmetric(), CpModel()
-    bind("polyad_symmetric_pack", x, packed)()
-    ours = bind_fresh(
-        "polyad_symmetric_cp", "polyad_cp_model_free", model, packed, c_int64(rank), None
-    )
+    ours = partial(polyad.symmetric_cp, polyad.SymmetricTensor.from_dense(x), rank)
     memory = peak_megabytes(ours)
     seconds = best_time(ours, 0.5)
-    error = error_of(
-        x, tensorly.cp_to_tensor((model.weights.copy(), [model.factors[0].copy()] * order))
-    )
+    error = error_of(x, tensorly.cp_to_tensor(ours()))
     check(error < 1e-11, f"symmetric CP of rank {rank}")
     start = time.perf_counter()
     weights, found = decomposition.symmetric_parafac_power_iteration(x, rank)

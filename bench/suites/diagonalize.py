@@ -1,11 +1,12 @@
 """Joint diagonalization of nearly commuting matrices, beside R's frjd and pyRiemann."""
 
 import numpy as np
-from native import Array, Diagonalization, bind_fresh
+import polyad
 from pyriemann.utils.ajd import rjd
-from timing import best_time, check, duration, row, table
 
+from environment import Array
 from suites.data import gaussian, random_source, run_r
+from timing import best_time, check, duration, row, table
 
 
 def off_diagonal(stack: Array, rotation: Array) -> float:
@@ -17,13 +18,9 @@ def compare(random: np.random.Generator, count: int, n: int) -> None:
     basis = np.linalg.qr(gaussian(random, (n, n)))[0]
     noise = 0.005 * gaussian(random, (count, n, n))
     stack = basis * gaussian(random, (count, 1, n)) @ basis.T + noise + noise.mT
-    result = Diagonalization()
-    seconds = best_time(
-        bind_fresh("polyad_joint_diagonalize", "polyad_diagonalization_free", result, stack, None),
-        0.5,
-    )
+    seconds = best_time(lambda: polyad.joint_diagonalize(stack), 0.5)
     frjd, rotation = run_r("frjd.R", stack, count, n)
-    left = off_diagonal(stack, result.rotation.copy())
+    left = off_diagonal(stack, polyad.joint_diagonalize(stack).rotation)
     check(
         left <= off_diagonal(stack, rotation.reshape(n, n)) * (1 + 1e-8),
         f"{count} matrices of size {n}",

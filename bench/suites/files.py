@@ -1,6 +1,5 @@
 """The command's readers beside NumPy's and MNE's, and whole commands."""
 
-import os
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -9,12 +8,10 @@ from pathlib import Path
 
 import mne
 import numpy as np
-from native import Array
-from timing import best_time, check_close, duration, row, table
 
+from environment import BUILD, Array
 from suites.data import SHARED_DATA, mixture
-
-BUILD = Path(os.environ["POLYAD_LIBRARY"]).parent
+from timing import best_time, check_close, duration, row, table
 
 
 def polyad(*words: object) -> None:

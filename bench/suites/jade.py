@@ -1,11 +1,12 @@
 """Whole JADE fits beside R's two, with scikit-learn's FastICA for scale."""
 
 import numpy as np
-from native import METHODS, Array, Ica, IcaOptions, bind_fresh
+import polyad
 from sklearn.decomposition import FastICA
-from timing import check, duration, race, row, table
 
+from environment import Array
 from suites.data import SHARED_DATA, mixture, run_r
+from timing import check, duration, race, row, table
 
 
 def criterion(x: Array, unmixing: Array) -> float:
@@ -20,15 +21,13 @@ def criterion(x: Array, unmixing: Array) -> float:
 
 
 def compare(name: str, x: Array, peers: tuple[str, ...]) -> None:
-    model = Ica()
-    fit = bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(METHODS["JADE"]))
-    fit()
-    components = model.report.rank
+    model = polyad.ICA(method="jade").fit(x)
+    components = model.report_.rank
     fastica = FastICA(components, whiten_solver="eigh", random_state=0)
-    times = race({"ours": fit, "fastica": lambda: fastica.fit(x)}, rounds=3)
-    ours = criterion(x, model.unmixing.copy())
-    check(model.report.convergence.stop == 0, f"{name} did not converge")
-    check(np.isclose(ours, model.report.criterion, rtol=1e-5), f"the criterion of {name}")
+    times = race({"ours": lambda: model.fit(x), "fastica": lambda: fastica.fit(x)}, rounds=3)
+    ours = criterion(x, model.components_)
+    check(model.report_.converged, f"{name} did not converge")
+    check(np.isclose(ours, model.report_.criterion, rtol=1e-5), f"the criterion of {name}")
     peer_times = {}
     for peer in peers:
         peer_times[peer], unmixing = run_r("jade.R", x, peer, *x.shape, components)

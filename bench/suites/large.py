@@ -2,17 +2,16 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from ctypes import addressof
 from functools import partial
-from typing import Any
 
 import numpy as np
-from native import ALL_METHODS, Array, Control, Ica, IcaOptions, Tensor, bind_fresh
+import polyad
 from picard import picard
 from sklearn.decomposition import FastICA
-from timing import best_time, check, dgemm_rate, duration, row, table
 
-from suites.data import SHARED_DATA, amari_index, known_mixture
+from environment import Array
+from suites.data import METHODS, SHARED_DATA, amari_index, known_mixture
+from timing import best_time, check, dgemm_rate, duration, iteration_seconds, row, table
 
 SIZES = ((32, 30_000), (64, 100_000), (128, 200_000))
 # scikit-learn stops when no cosine is 1e-4 below 1, and python-picard at a gradient of 1e-7.
@@ -41,10 +40,10 @@ def by_python_picard(x: Array, start: Array, ortho: bool) -> tuple[Array, Array]
     return whitener, w @ whitener
 
 
-def picard_gradient(x: Array, model: Ica, ortho: bool) -> float:
+def picard_gradient(x: Array, model: polyad.ICA, ortho: bool) -> float:
     """What python-picard compares with its tolerance."""
-    y = (x - x.mean(0, dtype=np.float64)) @ model.unmixing.copy().T
-    scales = np.ones(y.shape[1]) if ortho else model.report.score_scales.copy()
+    y = (x - x.mean(0, dtype=np.float64)) @ model.components_.T
+    scales = np.ones(y.shape[1]) if ortho else np.asarray(model.report_.score_scales)
     y *= np.abs(scales)
     score = np.tanh(y)
     products = score.T @ y / len(y)
@@ -55,34 +54,26 @@ def picard_gradient(x: Array, model: Ica, ortho: bool) -> float:
     return float(np.abs(products - products.T).max() / 2)
 
 
-def ours(x: Array, method: str, **options: Any) -> tuple[Callable[[], None], Ica]:
-    model = Ica()
-    settings = IcaOptions(ALL_METHODS[method], **options)
-    return bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, settings), model
-
-
 def compare(name: str, x: Array, mixing: Array | None, method: str, peer: Peer) -> float:
     """Prints a row, and returns the peer's seconds."""
-    control = Control({"FastICA": FASTICA_ANGLE, "Picard": PICARD_GRADIENT / 4}.get(method, 0))
-    fit, model = ours(x, method, control=control)
-    seconds = best_time(fit, 0.3)
-    rank = model.report.rank
+    tolerance = {"FastICA": FASTICA_ANGLE, "Picard": PICARD_GRADIENT / 4}.get(method)
+    model = polyad.ICA(method=METHODS[method], tol=tolerance)
+    seconds = best_time(lambda: model.fit(x), 0.3)
+    rank = model.report_.rank
     start = np.linalg.qr(np.random.default_rng(0).standard_normal((rank, rank)))[0]
     results = []
     peer_seconds = best_time(lambda: results.append(peer(x, start)))
     whitener, unmixing = results[-1]
-    check(model.report.convergence.stop == 0, f"{method} did not converge on {name}")
+    check(model.report_.converged, f"{method} did not converge on {name}")
     if method != "FastICA":
         gradient = picard_gradient(x, model, method == "Picard-O")
         check(gradient <= PICARD_GRADIENT, f"{method} stopped at {gradient} on {name}")
 
-    view = Tensor.of(start @ whitener)
-    fit_alike, alike = ours(x, method, control=control, start=addressof(view))
-    fit_alike()
-    distance = amari_index(unmixing @ alike.mixing.copy())
+    alike = polyad.ICA(method=METHODS[method], tol=tolerance, start=start @ whitener).fit(x)
+    distance = amari_index(unmixing @ alike.mixing_)
     errors = ["", ""]
     if mixing is not None:
-        error, peer_error = (amari_index(w @ mixing) for w in (model.unmixing.copy(), unmixing))
+        error, peer_error = (amari_index(w @ mixing) for w in (model.components_, unmixing))
         check(error <= 1.01 * peer_error, f"{method} separates {name} worse than its peer")
         check(distance < 1e-4, f"{method} differs from its peer on {name} by {distance}")
         errors = [f"{error:.5f}", f"{peer_error:.5f}"]
@@ -99,6 +90,10 @@ def compare(name: str, x: Array, mixing: Array | None, method: str, peer: Peer) 
     return peer_seconds
 
 
+def fit_tightly(x: Array, method: str, progress: Callable[[int, float], None]) -> None:
+    polyad.ICA(method=METHODS[method], tol=1e-12, progress=progress).fit(x)
+
+
 def time_passes(x: Array, fastica_seconds: float) -> None:
     """Iterations are timed through the progress callback; the last ones run in float64."""
     table(
@@ -110,12 +105,10 @@ def time_passes(x: Array, fastica_seconds: float) -> None:
         "of DGEMM",
     )
     for method, products in (("MD", 2), ("STOTD", 5)):
-        fit, model = ours(x, method)
-        seconds = best_time(fit)
-        check(model.report.convergence.stop == 0, f"{method} did not converge")
-        stamps: list[float] = []
-        ours(x, method, control=Control.timed(stamps, 1e-12))[0]()
-        iteration = float(np.diff(stamps)[-3:].min())
+        model = polyad.ICA(method=METHODS[method])
+        seconds = best_time(partial(model.fit, x))
+        check(model.report_.converged, f"{method} did not converge")
+        iteration = float(iteration_seconds(partial(fit_tightly, x, method))[-3:].min())
         rate = 2 * products * x.size * x.shape[1] / iteration / dgemm_rate()
         row(
             method,

@@ -3,15 +3,17 @@
 import math
 import string
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
+import polyad
 import pytblis
 import tensorly
 import torch
-from native import Array, bind, bind_new
-from timing import best_peer, check_close, duration, geometric_mean, limit, race, row, table
 
+from environment import Array
 from suites.data import describe, gaussian, random_shape, random_source
+from timing import best_peer, check_close, duration, geometric_mean, limit, race, row, table
 
 LARGE = 1 << 22
 
@@ -36,11 +38,10 @@ def peers(x: Array, u: Array, mode: int) -> dict[str, Callable[[], object]]:
 
 def compare(x: Array, u: Array, mode: int) -> tuple[float, float, float]:
     """Prints a row. Returns the speed-ups over all and over tensor libraries, and the share."""
-    fresh, result = bind_new("polyad_mode_product", x, u, mode, 0)
-    fresh()
-    out = result.copy()
+    fresh = partial(polyad.mode_product, x, u, mode)
+    out = fresh()
     check_close(out, tensorly.tenalg.mode_dot(x, u, mode), f"{describe(x)} in mode {mode}")
-    given = bind("polyad_mode_product", x, u, mode, 0, out)
+    given = partial(fresh, out)
     times = race({"ours": fresh, "ours, given": given} | peers(x, u, mode))
     share = limit(2 * x.size * len(u), x, u, out) / times["ours, given"]
     peer, speedup = best_peer(times)

@@ -1,17 +1,20 @@
 """Permuting copies into a given output."""
 
-import numpy as np
-import torch
-from native import Array, bind
-from timing import best_peer, check, duration, geometric_mean, limit, race, row, table
+from functools import partial
 
+import numpy as np
+import polyad
+import torch
+
+from environment import Array
 from suites.data import describe, gaussian, random_shape, random_source
+from timing import best_peer, check, duration, geometric_mean, limit, race, row, table
 
 
 def compare(x: Array, modes: list[int]) -> float:
     view = x.transpose(modes)
     out = np.empty(view.shape, x.dtype)
-    ours = bind("polyad_copy", view, out)
+    ours = partial(polyad.permute, x, modes, out)
     ours()
     check(np.array_equal(out, view), f"{describe(x)} permuted by {modes}")
     source, target = torch.from_numpy(view), torch.from_numpy(out)

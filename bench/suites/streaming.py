@@ -1,19 +1,19 @@
 """The command on files that it does not hold in memory. It needs 8 GB of temporary disk space."""
 
 import json
-import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+
+from environment import BUILD
+from suites.data import mixture
 from timing import check, duration, row, table
 
-from suites.data import mixture
-
 CHANNELS, BLOCK = 32, 1_000_000
-COMMAND = Path(os.environ["POLYAD_LIBRARY"]).parent / "cli" / "polyad"
+COMMAND = BUILD / "cli" / "polyad"
 
 
 def separate(block: np.ndarray, blocks: int) -> None:

@@ -1,14 +1,17 @@
 """Every method's accuracy and time on each kind of data."""
 
+import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from native import ALL_METHODS, Array, Ica, IcaOptions, bind_fresh
+import polyad
 from scipy.signal import lfilter
 from scipy.stats import differential_entropy
-from timing import best_time, duration, row, table
 
-from suites.data import SHARED_DATA, amari_index
+from environment import Array
+from suites.data import METHODS, SHARED_DATA, amari_index
+from timing import best_time, duration, row, table
 
 
 def kinds_of_sources() -> Iterator[tuple[str, Array]]:
@@ -33,27 +36,27 @@ def information_removed(x: Array, unmixing: Array) -> float:
     return float((entropy + volume) / np.log(2))
 
 
-def fit(x: Array, method: int) -> tuple[Array, str]:
-    model = Ica()
-    seconds = best_time(
-        bind_fresh("polyad_ica_fit", "polyad_ica_free", model, x, IcaOptions(method))
-    )
-    return model.unmixing.copy(), duration(seconds) + "*" * (model.report.convergence.stop != 0)
+def fit(x: Array, method: Any) -> tuple[Array, str]:
+    model = polyad.ICA(method=method)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", polyad.ConvergenceWarning)
+        seconds = best_time(lambda: model.fit(x))
+    return model.components_, duration(seconds) + "*" * (not model.report_.converged)
 
 
 def run() -> None:
     table(
         "Amari index x 1000 (EEG: bits removed) and time; * did not converge",
         "sources",
-        *ALL_METHODS,
+        *METHODS,
     )
     for name, sources in kinds_of_sources():
         mixing = np.random.default_rng(1).standard_normal((16, 16))
         x = sources / sources.std(0) @ mixing.T
-        fits = (fit(x, method) for method in ALL_METHODS.values())
+        fits = (fit(x, method) for method in METHODS.values())
         row(name, *(f"{1000 * amari_index(w @ mixing):.1f}, {time}" for w, time in fits))
     eeg = SHARED_DATA / "eeg" / "eeglab_prepared.npy"
     if eeg.exists():
         x = np.load(eeg).astype(np.float64)
-        fits = (fit(x, method) for method in ALL_METHODS.values())
+        fits = (fit(x, method) for method in METHODS.values())
         row("EEG", *(f"{information_removed(x, w):.2f}, {time}" for w, time in fits))

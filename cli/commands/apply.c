@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
 #include "cli/recording/channels.h"
+#include "cli/recording/rescaling.h"
 
 static const char APPLY_USAGE[] =
     "Usage: polyad apply MODEL INPUT --out FILE [OPTION ...]\n"
@@ -19,26 +20,36 @@ static const char CLEAN_USAGE[] =
     "\n"
     "Example: polyad clean eeg recording.edf --remove 1,3 --out clean.edf\n";
 
-static polyad_status open_both(const request *job, polyad_ica *model, recording *data,
+static option_spec scale_option(double *scale) {
+    return (option_spec){"scale", "X", "the input's unit in the model's, such as 1e6 for V and uV",
+                         .number = scale};
+}
+
+static polyad_status open_both(const request *job, double scale, polyad_ica *model, recording *data,
                                index_list *matched) {
     TRY(request_model(job, job->model, model));
     TRY(request_read(job, data));
     if (double_type(data->type) != model->unmixing.type)
         return FAIL(POLYAD_ERROR_DATA, "%s is %s, but the model is %s", data->path,
                     polyad_type_name(data->type), polyad_type_name(model->unmixing.type));
-    return about_file(data->path, match_channels(data, model, matched));
+    TRY(about_file(data->path, match_channels(data, model, matched)));
+    json_auto_t *summary = json_load_file(path_in(job->model, "summary.json"), 0, NULL);
+    const recording used = recording_columns(data, *matched);
+    return about_file(data->path,
+                      adapt_units(&used, json_object_get(summary, "units"), scale, model));
 }
 
 polyad_status command_apply(int count, char **words) {
     request job = {0};
-    TRY(request_parse(APPLY_USAGE, (option_spec[]){{0}}, WRITES_FILE | TAKES_MODEL | TAKES_TIMES,
-                      count, words, &job));
+    double scale = 0;
+    TRY(request_parse(APPLY_USAGE, (option_spec[]){scale_option(&scale), {0}},
+                      WRITES_FILE | TAKES_MODEL | TAKES_TIMES, count, words, &job));
     if (job.inputs.count < 0)
         return POLYAD_OK;
     AUTO(polyad_ica) model = {0};
     recording data;
     index_list matched;
-    TRY(open_both(&job, &model, &data, &matched));
+    TRY(open_both(&job, scale, &model, &data, &matched));
     const recording used = recording_columns(&data, matched);
     const recording sources = recording_sources(&used, &model);
     return request_write(&job, &sources, "sources");
@@ -64,11 +75,13 @@ static polyad_status choose_removed(index_list listed, bool is_kept, int64_t com
 
 polyad_status command_clean(int count, char **words) {
     request job = {0};
+    double scale = 0;
     index_list unwanted = {0};
     index_list wanted = {0};
     const option_spec options[] = {
         {"remove", "LIST", "the components to take out, such as 1,3 or 5-8", .list = &unwanted},
         {"keep", "LIST", "or the ones to leave in", .list = &wanted},
+        scale_option(&scale),
         {0},
     };
     TRY(request_parse(CLEAN_USAGE, options, WRITES_FILE | TAKES_MODEL | TAKES_TIMES, count, words,
@@ -81,7 +94,7 @@ polyad_status command_clean(int count, char **words) {
     recording data;
     index_list matched;
     index_list removed;
-    TRY(open_both(&job, &model, &data, &matched));
+    TRY(open_both(&job, scale, &model, &data, &matched));
     TRY(choose_removed(wanted.count ? wanted : unwanted, wanted.count, model.unmixing.extent[0],
                        &removed));
     const recording cleaned = recording_cleaned(&data, matched, &model, removed);

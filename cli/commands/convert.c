@@ -4,8 +4,7 @@
 static const char USAGE[] =
     "Usage: polyad convert INPUT --out FILE [OPTION ...]\n"
     "\n"
-    "Writes a recording in another format. With --channels, --exclude or --highpass it writes the\n"
-    "signals alone, as polyad ica would take them.\n"
+    "Writes a recording, or some of its channels and samples, in another format.\n"
     "\n"
     "Example: polyad convert recording.edf --channels Fp1,Fp2 --to 10 --out start.csv\n";
 
@@ -19,7 +18,10 @@ polyad_status command_convert(int count, char **words) {
     TRY(request_read(&job, &data));
     recording written = data;
     recording plain;
+    index_list others = {0};
     if (job.wanted || job.unwanted || job.highpass > 0)
-        TRY(request_signals(&job, &data, &plain, &written));
+        TRY(request_signals(&job, &data, &plain, &written, &others));
+    if (others.count > 0)
+        written = recording_joined(2, (recording[]){written, recording_columns(&data, others)});
     return request_write(&job, &written, "channels");
 }

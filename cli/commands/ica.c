@@ -174,7 +174,7 @@ polyad_status command_ica(int count, char **words) {
     recording fitted;
     TRY(request_read(shared, &data));
     TRY(check_output_format(sources_file(&job), &data));
-    TRY(request_signals(shared, &data, &plain, &fitted));
+    TRY(request_signals(shared, &data, &plain, &fitted, NULL));
 
     AUTO(polyad_ica) model = {0};
     AUTO(polyad_ica_trust) trust = {0};

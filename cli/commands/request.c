@@ -122,9 +122,9 @@ polyad_status request_read(const request *job, recording *data) {
 }
 
 polyad_status request_signals(const request *job, const recording *data, recording *plain,
-                              recording *filtered) {
+                              recording *filtered, index_list *others) {
     index_list chosen;
-    TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen)));
+    TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen, others)));
     *filtered = *plain = recording_columns(data, chosen);
     plain->names_for_model = filtered->names_for_model = names_for_model(data, chosen);
     if (job->highpass > 0)

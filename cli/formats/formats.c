@@ -1,6 +1,7 @@
 #include "cli/formats/formats.h"
 
 #include "cli/recording/channels.h"
+#include "cli/recording/marks.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -55,7 +56,9 @@ polyad_status recording_read(int count, const char *const *paths, const read_opt
     data->path = count > 1 ? keep_text("%s and %d more", *paths, count - 1) : *paths;
     if (!data->channels)
         return POLYAD_OK;
-    data->rate = options->rate > 0 ? options->rate : data->rate;
+    break_at_boundaries(data);
+    if (options->rate > 0 && options->rate != data->rate)
+        change_rate(options->rate, data);
     settle_channels(data);
     const index_list times = channels_with(data, CHANNEL_TIME, true);
     if (times.count == data->width)
@@ -76,7 +79,7 @@ polyad_status array_read(const char *path, const read_options *options, polyad_t
     if (!data.channels)
         return POLYAD_OK;
     index_list signals;
-    TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals)));
+    TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals, NULL)));
     data = recording_columns(&data, signals);
     polyad_tensor *room = keep_tensor();
     TRY(recording_view(&data, 0, data.length, room, view));
@@ -96,9 +99,10 @@ polyad_status check_output_format(const char *path, const recording *data) {
         return FAIL(POLYAD_ERROR_ARGUMENT, "%s cannot hold complex samples; write .npy or .mat",
                     format->name);
     if (data && data->rate == 0 && format->needs_rate)
-        return FAIL(POLYAD_ERROR_ARGUMENT,
-                    "%s needs the sample rate, which the input lacks; give it with --rate",
-                    format->name);
+        return FAIL(
+            POLYAD_ERROR_ARGUMENT,
+            "%s needs the sample rate, and none was found in the input; give it with --rate",
+            format->name);
     return POLYAD_OK;
 }
 
@@ -113,6 +117,11 @@ polyad_status recording_write(const recording *data, const char *path) {
     recording written = *data;
     if (format->needs_rate)
         written = recording_columns(data, channels_with(data, CHANNEL_TIME, false));
+    if (format->holds_annotations && !(format == &EEGLAB_FORMAT && data->epoch_length))
+        mark_breaks(&written);
+    else if (data->break_count > 0 && !format->holds_annotations)
+        NOTE("The %" PRId64 " breaks in time are not marked, since %s cannot hold them.",
+             data->break_count, format->name);
     if (format != data->format)
         written.file = NULL;
     return format->write(&written, path);

@@ -5,7 +5,8 @@ polyad_status check_stored_shape(const polyad_tensor *shape, const read_options 
     *is_recording = options->purpose != AS_ARRAY && shape->order == 2;
     if (options->purpose == AS_RECORDING && !*is_recording)
         return FAIL(POLYAD_ERROR_FORMAT,
-                    "a recording has 2 dimensions, samples and channels, but this array has %d",
+                    "a recording has 2 dimensions, samples and channels, but this array has %d; "
+                    "polyad decompose takes any",
                     shape->order);
     if (polyad_tensor_size(shape) == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "the array is empty");

@@ -1,5 +1,6 @@
 // Tells the columns that hold time from those that are channels.
 #include "cli/formats/matrix.h"
+#include "cli/recording/units.h"
 
 #include <float.h>
 #include <math.h>
@@ -38,18 +39,11 @@ static bool rises(const polyad_tensor *samples, int64_t column, double rounding_
     return mean_step > 0;
 }
 
-static double seconds_in_unit(const channel *about) {
-    const char *label = keep_text(" %s %s ", about->name, about->unit ? about->unit : "");
-    static const struct {
-        const char *name;
-        double seconds;
-    } UNITS[] = {{"ms", 1e-3}, {"msec", 1e-3}, {"us", 1e-6}, {"\xc2\xb5s", 1e-6},
-                 {"ns", 1e-9}, {"min", 60},    {"h", 3600}};
-    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++)
-        for (const char *at = strstr(label, UNITS[i].name); at; at = strstr(at + 1, UNITS[i].name))
-            if (strchr(" ([_/", at[-1]) && strchr(" )]", at[strlen(UNITS[i].name)]))
-                return UNITS[i].seconds;
-    return 1;
+// Unix times betray their unit by their size.
+static double seconds_in_unit(const channel *about, double first) {
+    const double named =
+        seconds_in_heading(about->unit && *about->unit ? about->unit : about->name);
+    return named > 0 ? named : first > 1e17 ? 1e-9 : first > 1e14 ? 1e-6 : first > 1e11 ? 1e-3 : 1;
 }
 
 // The rate with the fewest digits that fits times of this precision.
@@ -71,13 +65,14 @@ static void take_rate(int64_t column, double step, recording *data) {
     const double epsilon = samples->type == POLYAD_F32 ? FLT_EPSILON : 4 * DBL_EPSILON;
     const double rounding = step == round(step) ? 0 : fmax(about->step, last == round(last));
     const double error = fmin(rounding, step / 2) + epsilon * (fabs(last) + span);
-    data->rate = plain_rate(step * seconds_in_unit(about), error / span);
+    data->rate = plain_rate(step * seconds_in_unit(about, last), error / span);
 }
 
 static bool is_time(int64_t column, bool is_leading, int choice, recording *data) {
     channel *about = &data->channels[column];
     about->name = about->name ? about->name : "";
-    const char *line = data->is_transposed ? "Row" : "Column";
+    const char *line = keep_text("%s %s", data->is_transposed ? "Row" : "Column",
+                                 *about->name ? about->name : keep_text("%" PRId64, column + 1));
     const bool is_named = strncasecmp(about->name, "time", 4) == 0;
     const bool is_t = strcasecmp(about->name, "t") == 0;
     const bool is_chosen = choice == CHOSEN_YES && column == 0;
@@ -87,18 +82,16 @@ static bool is_time(int64_t column, bool is_leading, int choice, recording *data
     const bool is_rising = rises(&data->samples, column, about->step, &step);
     if (!(is_chosen || is_named || step > 0 || (is_rising && is_t))) {
         if (is_rising)
-            NOTE("%s %" PRId64 " rises, but unevenly, so it is a channel%s.", line, column + 1,
+            NOTE("%s rises, but unevenly, so it is a channel%s.", line,
                  column ? "" : " (--time-column yes overrides)");
         return false;
     }
     if (step > 0 && (step != 1 || is_named || is_t)) // a row index steps by 1
         take_rate(column, step, data);
-    if (!is_chosen && step > 0)
-        NOTE("%s %" PRId64
-             " rises in equal steps of %.6g, so it is time (--time-column no overrides).",
-             line, column + 1, step);
-    else if (!is_chosen)
-        NOTE("%s %" PRId64 " is time, by its name (--time-column no overrides).", line, column + 1);
+    if (!is_chosen)
+        NOTE("%s %s, so it is time%s (--time-column no overrides).", line,
+             step > 0 ? keep_text("rises in equal steps of %.6g", step) : "is named so",
+             step > 0 && data->rate > 0 ? keep_text(", at %.10g Hz", data->rate) : "");
     return true;
 }
 

@@ -5,8 +5,9 @@
 #include <strings.h>
 
 bool is_status_name(const char *name) {
-    static const char *const NAMES[] = {"status", "trigger", "triggers", "trig",   "dig dtrig",
-                                        "marker", "markers", "event",    "events", "sti 014"};
+    static const char *const NAMES[] = {"status",    "trigger", "triggers", "trig",
+                                        "dig dtrig", "marker",  "markers",  "event",
+                                        "events",    "sti 014", "epoch"};
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         if (strcasecmp(name, NAMES[i]) == 0)
             return true;
@@ -93,7 +94,7 @@ static bool mark_range(const recording *data, index_list among, char *item, bool
 }
 
 static polyad_status mark_listed(const recording *data, index_list among, const char *list,
-                                 bool is_wanted, bool *is_listed) {
+                                 bool needs_signals, bool *is_listed) {
     char *rest = keep_text("%s", list);
     for (char *item = strsep(&rest, ","); item; item = strsep(&rest, ",")) {
         const int64_t found = find_name_or_number(data, among, item);
@@ -105,7 +106,7 @@ static polyad_status mark_listed(const recording *data, index_list among, const 
         if (found < 0)
             continue;
         const channel *about = &data->channels[among.indices[found]];
-        if (is_wanted && about->role != CHANNEL_SIGNAL)
+        if (needs_signals && about->role != CHANNEL_SIGNAL)
             return FAIL(POLYAD_ERROR_ARGUMENT, "%s is a %s channel, which is never mixed in",
                         about->name, role_name(about->role));
         // A name stands for every channel that has it, and a number for one.
@@ -118,19 +119,23 @@ static polyad_status mark_listed(const recording *data, index_list among, const 
 }
 
 polyad_status choose_channels(const recording *data, const char *wanted, const char *unwanted,
-                              index_list *chosen) {
+                              index_list *chosen, index_list *others) {
     const index_list among = channels_with(data, CHANNEL_TIME, false);
     bool *is_wanted = KEPT(bool, among.count);
     bool *is_unwanted = KEPT(bool, among.count);
     if (wanted)
-        TRY(mark_listed(data, among, wanted, true, is_wanted));
+        TRY(mark_listed(data, among, wanted, !others, is_wanted));
     if (unwanted)
         TRY(mark_listed(data, among, unwanted, false, is_unwanted));
     *chosen = (index_list){0, KEPT(int64_t, among.count)};
-    for (int64_t i = 0; i < among.count; i++)
-        if ((!wanted || is_wanted[i]) && !is_unwanted[i] &&
-            data->channels[among.indices[i]].role == CHANNEL_SIGNAL)
-            chosen->indices[chosen->count++] = among.indices[i];
+    if (others)
+        *others = (index_list){0, KEPT(int64_t, among.count)};
+    for (int64_t i = 0; i < among.count; i++) {
+        index_list *list =
+            data->channels[among.indices[i]].role == CHANNEL_SIGNAL ? chosen : others;
+        if (list && (!wanted || is_wanted[i]) && !is_unwanted[i])
+            list->indices[list->count++] = among.indices[i];
+    }
     return chosen->count > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_DATA, "no signal channel is left");
 }
 

@@ -13,9 +13,10 @@ const char *role_name(channel_role role);
 index_list channels_with(const recording *data, channel_role role, bool has_it);
 
 // The signals that `wanted` lists, or all if it is NULL, less those that `unwanted` lists. A list
-// has names, numbers from 1 and ranges of either, between commas.
+// has names, numbers from 1 and ranges of either, between commas. Status and dummy channels
+// go to `others`; if that is NULL, they may not be named.
 polyad_status choose_channels(const recording *data, const char *wanted, const char *unwanted,
-                              index_list *chosen);
+                              index_list *chosen, index_list *others);
 
 // What a model should call these channels, so that it can find them again; and finding them.
 const char **names_for_model(const recording *data, index_list chosen);

@@ -148,7 +148,7 @@ static polyad_status pass_on_rounding(const recording *data, channel *channels) 
 polyad_status recording_highpass(const recording *data, double hertz, recording *filtered) {
     if (data->rate == 0)
         return FAIL(POLYAD_ERROR_ARGUMENT,
-                    "--highpass needs the sample rate, which the file lacks; give it with --rate");
+                    "--highpass needs the sample rate, and none was found; give it with --rate");
     if (hertz > data->rate / 3)
         return FAIL(POLYAD_ERROR_ARGUMENT,
                     "--highpass %g is above a third of the sample rate, %g Hz", hertz, data->rate);

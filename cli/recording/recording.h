@@ -15,16 +15,14 @@ typedef struct {
     const char *name, *unit; // one line of UTF-8 each; the unit may be empty
     double step;             // to which the values were rounded; 0 if unknown
     channel_role role;
-    const void *in_file; // what the file's format knows of it, if anything
+    const void *in_file; // its signal in an EDF file
+    int64_t number;      // its place in an EEGLAB set, from 1
 } channel;
 
 typedef struct {
     double onset, duration; // in seconds, from the first sample
     const char *text;
 } annotation;
-
-// The text of an annotation that marks a break in time, as in EEGLAB.
-#define BOUNDARY "boundary"
 
 typedef struct recording recording;
 typedef struct file_format file_format;
@@ -45,7 +43,7 @@ struct recording {
     int64_t epoch_length;         // 0 unless all stretches are trials of one length
     int64_t break_count;
     int64_t *breaks; // rising: the samples before which time jumps
-    int64_t annotation_count;
+    int64_t annotation_count, annotation_room;
     annotation *annotations;
 
     polyad_tensor samples; // empty unless they are in memory
@@ -56,8 +54,10 @@ struct recording {
     // With these a writer carries over what else the file holds.
     const char *path;
     const file_format *format;
-    const void *file;   // the format's own; NULL once the samples are no longer the file's moments
+    const void *file;   // the format's own
     bool is_whole;      // the channels are the file's
+    bool is_cut;        // the samples are only some of the file's
+    bool has_new_rate;  // which the file lacks, or has wrong
     bool is_transposed; // the file has a channel in each row
     bool is_sources;    // the channels have no scale of their own
 };

@@ -1,5 +1,6 @@
 // Some channels or samples of a recording, and several recordings as one.
 #include "cli/recording/derived.h"
+#include "cli/recording/marks.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -71,8 +72,7 @@ static polyad_status fill_samples(const recording *data, int64_t first,
 
 static void shift_marks(const recording *data, int64_t first, recording *part) {
     part->breaks = KEPT(int64_t, data->break_count);
-    part->annotations = KEPT(annotation, data->annotation_count);
-    part->break_count = part->annotation_count = 0;
+    part->break_count = part->annotation_count = part->annotation_room = 0;
     for (int64_t i = 0; i < data->break_count; i++)
         if (data->breaks[i] > first && data->breaks[i] <= first + part->length)
             part->breaks[part->break_count++] = data->breaks[i] - first;
@@ -82,7 +82,7 @@ static void shift_marks(const recording *data, int64_t first, recording *part) {
         mark.onset = MAX(end - mark.duration, 0);
         mark.duration = end - mark.onset;
         if (end >= 0 && mark.onset < (double)part->length / data->rate)
-            part->annotations[part->annotation_count++] = mark;
+            add_annotation(part, mark);
     }
 }
 
@@ -93,7 +93,7 @@ recording recording_samples(const recording *data, int64_t first, int64_t length
     recording part = recording_derived(data, fill_samples, &chosen, sizeof chosen);
     part.length = length;
     part.first_sample += first;
-    part.file = NULL;
+    part.is_cut = true;
     if (data->epoch_length && (first % data->epoch_length || length % data->epoch_length))
         part.epoch_length = 0;
     shift_marks(data, first, &part);

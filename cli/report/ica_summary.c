@@ -55,6 +55,9 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
                                const polyad_ica_trust *trust, json_t **summary) {
     const polyad_ica_report *report = &model->report;
 
+    json_t *units = json_array();
+    for (int64_t c = 0; c < data->width; c++)
+        json_array_append_new(units, json_text(data->channels[c].unit));
     json_t *spectrum = json_array();
     json_t *components = json_array();
     json_t *warnings = warnings_of(data, model);
@@ -72,10 +75,10 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
     json_t *convergence = json_convergence(&report->convergence);
     json_object_set_new(convergence, "starts_at_best", json_integer(report->starts_at_best));
     *summary =
-        json_pack("{ss so sI so so so sI so so so so so so so}", "method",
+        json_pack("{ss so sI so so so so sI so so so so so so so}", "method",
                   polyad_ica_method_name(report->method), "input", json_text(data->path), "samples",
-                  (json_int_t)report->samples, "channels", json_channels(data), "rate",
-                  json_positive(data->rate), "highpass", json_positive(highpass), "rank",
+                  (json_int_t)report->samples, "channels", json_channels(data), "units", units,
+                  "rate", json_positive(data->rate), "highpass", json_positive(highpass), "rank",
                   (json_int_t)report->rank, "spectrum", spectrum, "noise_variance",
                   json_positive(report->noise_variance), "convergence", convergence, "criterion",
                   json_figure(report->criterion), "diagonality", json_positive(report->diagonality),

@@ -69,7 +69,7 @@ static polyad_status run_search(pd_scope *scope, const polyad_symmetric *a,
             state->residual = fmin(state->residual, job->pairs[job->done++].residual);
         state->iterations = job->done;
         state->stop = state->residual <= control->tolerance ? POLYAD_CONVERGED : POLYAD_LIMIT;
-        if (control->progress && !control->progress(control->context, job->done, state->residual))
+        if (!pd_control_report(control, job->done, state->residual))
             state->stop = POLYAD_CANCELLED;
     }
     return POLYAD_OK;

@@ -24,6 +24,10 @@ polyad_status pd_monitor_start(const polyad_control *control, double default_tol
     return POLYAD_OK;
 }
 
+bool pd_control_report(const polyad_control *control, int64_t iteration, double residual) {
+    return pd_check_interruption() == POLYAD_OK && (!control->progress || control->progress(control->context, iteration, residual));
+}
+
 bool pd_monitor_proceed(pd_monitor *monitor, double residual) {
     const polyad_control *control = &monitor->control;
     polyad_convergence *state = &monitor->convergence;
@@ -31,7 +35,7 @@ bool pd_monitor_proceed(pd_monitor *monitor, double residual) {
         return false;
     if (state->iterations >= control->max_iterations)
         pd_monitor_stop(monitor, POLYAD_LIMIT, residual);
-    else if (control->progress && !control->progress(control->context, state->iterations, residual))
+    else if (!pd_control_report(control, state->iterations, residual))
         pd_monitor_stop(monitor, POLYAD_CANCELLED, residual);
     else
         state->iterations++;

@@ -14,6 +14,9 @@ polyad_status pd_check_control(const polyad_control *control);
 polyad_status pd_monitor_start(const polyad_control *control, double default_tolerance,
                                int64_t default_iterations, pd_monitor *monitor);
 
+// Reports progress, and says whether the caller wants the solver to go on.
+bool pd_control_report(const polyad_control *control, int64_t iteration, double residual);
+
 // Whether another iteration may start, given the residual so far.
 bool pd_monitor_proceed(pd_monitor *monitor, double residual);
 

@@ -24,6 +24,20 @@ polyad_status polyad_fail(polyad_status status, const char *format, ...) {
     return status;
 }
 
+static _Thread_local polyad_interrupter *interrupter;
+static _Thread_local void *interrupter_context;
+
+void polyad_interrupter_set(polyad_interrupter *interrupts, void *context) {
+    interrupter = interrupts;
+    interrupter_context = context;
+}
+
+polyad_status pd_check_interruption(void) {
+    if (interrupter && interrupter(interrupter_context))
+        return PD_FAIL(POLYAD_ERROR_INTERRUPTED, "interrupted");
+    return POLYAD_OK;
+}
+
 const char *polyad_version(void) {
     return PD_VERSION;
 }

@@ -22,3 +22,6 @@
     } while (0)
 
 #define PD_REQUIRE_POINTER(pointer) PD_REQUIRE((pointer) != NULL, #pointer " is NULL")
+
+// Fails if the caller wants its call to end. Only the calling thread can find out.
+polyad_status pd_check_interruption(void);

@@ -1,5 +1,8 @@
 #include "tensor/base/threads.h"
 
+#include "tensor/base/pool.h"
+
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -9,6 +12,7 @@
 static const double CYCLES_PER_WORKER = 6e4;
 
 static atomic_int chosen_threads;
+static _Thread_local bool is_in_task;
 
 int polyad_threads(void) {
     const int chosen = chosen_threads;
@@ -21,47 +25,60 @@ void polyad_threads_set(int count) {
 
 int pd_workers(double cycles) {
     const double deserved = cycles / CYCLES_PER_WORKER;
-    if (deserved < 2 || omp_in_parallel())
+    if (deserved < 2 || is_in_task || omp_in_parallel())
         return 1;
     const int threads = polyad_threads();
     return deserved < threads ? (int)deserved : threads;
 }
 
-// A forked child would wait for ever on the libgomp pool that it did not inherit.
-static void release_pool(void) {
-    omp_pause_resource_all(omp_pause_soft);
+typedef struct {
+    polyad_task *task;
+    void *context;
+    int64_t count;
+    _Atomic int64_t next;
+    pthread_mutex_t lock; // of the first failure
+    int64_t failed_index;
+    polyad_status failure;
+    char *message;
+} task_list;
+
+enum {
+    MESSAGE_BYTES = 512
+};
+
+// Each worker starts on its own index, which keeps repeated calls on warm caches.
+static void run_tasks(void *context, int worker) {
+    task_list *list = context;
+    is_in_task = true;
+    for (int64_t index = worker; index < list->count; index = list->next++) {
+        const polyad_status status = list->task(list->context, index, worker);
+        if (status == POLYAD_OK)
+            continue;
+        pthread_mutex_lock(&list->lock);
+        if (index < list->failed_index) {
+            list->failed_index = index;
+            list->failure = status;
+            snprintf(list->message, MESSAGE_BYTES, "%s", polyad_last_error());
+        }
+        pthread_mutex_unlock(&list->lock);
+    }
+    is_in_task = false;
 }
 
-static void guard_forks(void) {
-    pthread_atfork(release_pool, NULL, NULL);
-}
-
-polyad_status pd_parallel(int workers, int64_t count, pd_task *task, void *context) {
-    if (workers <= 1 || count <= 1) {
+polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *context) {
+    if (workers <= 1 || count <= 1 || is_in_task) {
         for (int64_t index = 0; index < count; index++)
             PD_TRY(task(context, index, 0));
         return POLYAD_OK;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
+    char message[MESSAGE_BYTES];
+    workers = count < workers ? (int)count : workers;
+    task_list list = {task, context, count, workers, PTHREAD_MUTEX_INITIALIZER, count, .message = message};
+    pd_pool_run(workers, run_tasks, &list);
+    return list.failure == POLYAD_OK ? POLYAD_OK : polyad_fail(list.failure, "%s", message);
+}
 
-    polyad_status failure = POLYAD_OK;
-    int64_t failed_index = count;
-    char message[512];
-    // Each worker starts on its own index, which keeps repeated calls on warm caches.
-    _Atomic int64_t taken = 0;
-#pragma omp parallel num_threads(workers)
-    for (int64_t index = omp_get_thread_num(); index < count;
-         index = omp_get_num_threads() + taken++) {
-        const polyad_status status = task(context, index, omp_get_thread_num());
-        if (status != POLYAD_OK) {
-#pragma omp critical(pd_failure)
-            if (index < failed_index) {
-                failed_index = index;
-                failure = status;
-                snprintf(message, sizeof message, "%s", polyad_last_error());
-            }
-        }
-    }
-    return failure == POLYAD_OK ? POLYAD_OK : polyad_fail(failure, "%s", message);
+polyad_status polyad_parallel(int64_t count, polyad_task *task, void *context) {
+    PD_REQUIRE_POINTER(task);
+    return pd_parallel(pd_workers(INFINITY), count, task, context);
 }

@@ -1,4 +1,4 @@
-// The only place that starts threads. Work is cut into tasks before it runs, and partial sums
+// Work is cut into tasks before it runs, and partial sums
 // are added in task order, so results do not depend on scheduling.
 #pragma once
 
@@ -7,8 +7,5 @@
 // How many threads work of about this many processor cycles deserves. 1 inside a task.
 int pd_workers(double cycles);
 
-// `worker` is below the number of workers, and no two running tasks share one.
-typedef polyad_status pd_task(void *context, int64_t index, int worker);
-
 // Runs tasks 0 to count - 1. A failure gives the status and message of the first task that failed.
-polyad_status pd_parallel(int workers, int64_t count, pd_task *task, void *context);
+polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *context);

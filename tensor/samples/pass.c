@@ -3,6 +3,7 @@
 #include "tensor/base/threads.h"
 #include "tensor/engine/product.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -25,6 +26,7 @@ typedef struct {
     double *centre, *scale; // padded like a row
     void *projection;       // real channels x outputs
     lane_buffers *buffers;
+    atomic_bool is_interrupted; // which only one lane finds out
 } pass;
 
 int64_t pd_feed_width(const pd_feed *feed) {
@@ -116,11 +118,15 @@ static pd_block make_block(const pass *job, int64_t first, int64_t rows,
 
 static polyad_status run_lane(void *context, int64_t lane, int worker) {
     (void)worker;
-    const pass *job = context;
+    pass *job = context;
     const int64_t samples = job->reading.chunk.extent[0];
     const int64_t end = pd_piece_start(samples, job->schedule.lanes, lane + 1);
-    for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane); first < end;
-         first += job->schedule.block_rows) {
+    for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane);
+         first < end && !job->is_interrupted; first += job->schedule.block_rows) {
+        if (pd_check_interruption() != POLYAD_OK) {
+            job->is_interrupted = true;
+            return POLYAD_ERROR_INTERRUPTED;
+        }
         const pd_block block = make_block(job, first, pd_min(job->schedule.block_rows, end - first),
                                           &job->buffers[lane]);
         PD_TRY(job->consume(job->context, &block, (int)lane));

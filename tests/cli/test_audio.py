@@ -5,6 +5,7 @@ import pytest
 import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import wavfile
+
 from support import mixture, read, refusal, run, shared, without
 
 X = mixture(4000, 3)[0] / 30

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.io import loadmat, savemat
+
 from support import mixture, refusal, run, shared
 
 RANDOM = np.random.default_rng(0)

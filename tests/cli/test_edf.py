@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import scipy.io
 from numpy.testing import assert_allclose, assert_array_equal
+
 from support import mixture, read, refusal, run, shared, without, write_edf
 
 INTEGERS = np.round(mixture(1000, 3)[0] * 500)
@@ -163,3 +164,19 @@ def test_sixteen_bits_add_no_component():
 def test_a_wrong_header_is_named(fault, words):
     write_edf("x.edf", eeg(), 10, **fault)
     assert words in refusal("info", "x.edf")
+
+
+@pytest.mark.parametrize("kind", ["edf", "set", "mat"])
+def test_a_part_keeps_its_breaks_annotations_and_triggers(kind):
+    lists = [
+        b"+%d\x14\x14\0" % (r + 50 * (r > 4)) + b"+3\x14ge\xf6ffnet\x14" * (r == 3)
+        for r in range(10)
+    ]
+    status = {"label": "Status", "values": np.arange(1000) % 5, "low": -32768, "high": 32767}
+    write_edf("x.edf", [*eeg(), status, notes(*lists)], 10, variant="EDF+D")
+    run("convert", "x.edf", "--from", 2, "--exclude", "B", "--highpass", 1, "--out", f"y.{kind}")
+    about = run("info", f"y.{kind}")
+    marks = [(mark["onset"], mark["text"]) for mark in about["annotations"]]
+    assert (about["stretches"], marks) == (2, [(1, "ge\xf6ffnet"), (3, "boundary")])
+    assert_array_equal(read(f"y.{kind}")[:, 2], np.arange(800) % 5)
+    assert kind != "edf" or str(peer("y.edf").info["meas_date"]).startswith("2002-03-02 14:30:02")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat, savemat
+
 from support import mixture, read, refusal, run, shared, without
 
 X = mixture(600)[0]
@@ -113,7 +114,7 @@ def test_annotations_cross_between_formats(source, target):
 
 def test_epochs_are_kept_apart():
     x = (X + np.repeat(np.arange(6) * 50, 100)[:, None]).astype("f4")
-    fields = {"nbchan": 4, "pnts": 100, "trials": 6, "srate": 100.0}
+    fields = {"nbchan": 4, "pnts": 100, "trials": 6, "srate": 100.0, "xmin": -0.5}
     savemat("x.set", fields | {"data": "old name.fdt"}, appendmat=False)
     assert "old name.fdt: No such file" in refusal("info", "x.set")
     x[:-1].tofile("x.fdt")
@@ -124,3 +125,27 @@ def test_epochs_are_kept_apart():
     run("convert", "x.set", "--out", "y.set")
     assert_array_equal(loadmat("y.set", appendmat=False)["data"], x.reshape(6, 100, 4).T)
     assert run("decompose", "hosvd", "y.set", "--out", "t")["shape"] == [6, 100, 4]
+    run("convert", "x.set", "--exclude", 1, "--from", 2, "--out", "z.set")
+    part = loadmat("z.set", appendmat=False, squeeze_me=True)
+    assert (part["xmin"], part["trials"], part["nbchan"]) == (-0.5, 4, 3)
+
+
+def test_a_part_of_a_set_keeps_its_electrodes_and_a_new_rate_its_events():
+    path = shared("eeg/eeglab_data.set")
+    before = mne.io.read_raw_eeglab(path)
+    run("convert", path, "--exclude", "FPz", "--rate", 256, "--to", 30, "--out", "y.set")
+    after = mne.io.read_raw_eeglab("y.set")
+    assert (after.info["sfreq"], after.ch_names) == (256, before.ch_names[1:])
+    assert_allclose(after.info["chs"][3]["loc"], before.info["chs"][4]["loc"])
+    onsets = before.annotations.onset / 2
+    assert_allclose(after.annotations.onset, onsets[onsets < 30], 0, 1e-5)
+
+
+def test_labels_may_be_a_matrix_of_characters_and_a_rate_is_written():
+    savemat("x.mat", {"x": X, "labels": ["Fp1", "Fp2", "Cz", "O"], "fs": 100})
+    run("convert", "x.mat", "--rate", 200, "--out", "y.mat")
+    about = run("info", "y.mat")
+    assert ([channel["name"] for channel in about["channels"]], about["rate"]) == (
+        ["Fp1", "Fp2", "Cz", "O"],
+        200,
+    )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from support import COMMAND, attempt, mixture, refusal, run
 
 ENDLESS = ["--method", "fastica", "--max-iterations", "999999999", "--tolerance", "1e-300"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import uniform_filter1d
+
 from support import mixture, read, refusal, run, without
 
 NAMES = ["Fp1.", "Fp1-F7", "Cz", "EOG", "Cz", "Status"]

@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import mixture, read, run, shared, without
+
+from support import mixture, read, refusal, run, shared, without
 
 X = np.round(mixture(200, 3)[0], 4)
 
@@ -111,3 +112,83 @@ def test_units_and_rate_survive_a_table():
     assert after["rate"] == 2048
     for key in ("name", "unit", "role", "minimum"):
         assert [c[key] for c in after["channels"][1:]] == [c[key] for c in before["channels"]]
+
+
+@pytest.mark.parametrize("first_cells", [None, ("", "s{}"), ("", "{}"), ("sample", "s{}")])
+def test_wavelengths_are_headings_and_gaps_are_missing_entries(first_cells):
+    spectra = np.outer(np.arange(1, 41), np.sin(np.arange(12)))
+    rows = [[*range(400, 424, 2)], *spectra.tolist()]
+    rows[5][3], rows[9][-1] = "NaN", ""
+    for r, row in enumerate(rows * bool(first_cells)):
+        row.insert(0, first_cells[r > 0].format(r - 1))
+    with open("x.csv", "w") as file:
+        csv.writer(file).writerows(rows)
+    summary = run("decompose", "cp", "x.csv", "--rank", 1, "--time-column", "no", "--out", "out")
+    assert summary["shape"] == [40, 12]
+    assert summary["relative_error"] < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("heading", "start", "rate"),
+    [
+        ("Time (milliseconds)", 0, 250),
+        ("TimeMs", 0, 250),
+        ("time_millis", 0, 250),
+        ("Time [\u03bcs]", 0, 250000),
+        ("Time (minutes)", 0, 1 / 240),
+        ("timestamp", 1700000000000, 250),
+        ("times", 0, 0.25),
+    ],
+)
+def test_a_heading_gives_the_unit_of_time(heading, start, rate):
+    np.savetxt(
+        "x.csv",
+        np.c_[start + 4 * np.arange(200), X],
+        "%.15g",
+        ",",
+        header=f"{heading},a,b,c",
+        comments="",
+    )
+    assert run("info", "x.csv")["rate"] == pytest.approx(rate)
+
+
+@pytest.mark.parametrize(
+    ("top", "names"), [("Date,Subject,Run\nI,II,V", "I II V"), ("a,b,c\nnA,pA,K", "a b c")]
+)
+def test_names_are_told_from_units(top, names):
+    np.savetxt("x.csv", X, "%g", ",", header=top, comments="")
+    assert [channel["name"] for channel in run("info", "x.csv")["channels"]] == names.split()
+
+
+@pytest.mark.parametrize("row", ["{a},{b},{c},{late}", "{a},{late},{b},{c}"])
+def test_only_markers_may_be_sparse(row):
+    for name in ("Marker", "d"):
+        lines = [row.format(a="a", b="b", c="c", late=name)]
+        lines += [
+            row.format(a=a, b=b, c=c, late=7 if t > 1500 else "")
+            for t, (a, b, c) in enumerate(np.tile(X, (10, 1)))
+        ]
+        Path(f"{name}.csv").write_text("\n".join(lines))
+    assert "has a number on line 1503" in refusal("info", "d.csv")
+    run("convert", "Marker.csv", "--rate", 1, "--from", 1500, "--to", 1502, "--out", "y.csv")
+    assert cells("y.csv") == [cells("Marker.csv")[line] for line in (0, 1501, 1502)]
+
+
+def test_a_model_follows_the_units_of_its_input():
+    for name, unit, scale in (
+        ("micro", " [\u03bcV]", 1),
+        ("volts", " [V]", 1e-6),
+        ("bare", "", 1e-6),
+        ("tesla", " [T]", 1),
+    ):
+        header = ",".join(channel + unit for channel in "abc")
+        np.savetxt(f"{name}.csv", (X + 50) * scale, "%.17g", ",", header=header, comments="")
+    run("ica", "micro.csv", "--out", "model")
+    clean = ["clean", "model", "--remove", 1, "--out", "y.npy", "--force"]
+    assert "--scale" in refusal(*clean, "bare.csv")
+    assert "is in T" in refusal(*clean, "tesla.csv")
+    for words in (["volts.csv"], ["bare.csv", "--scale", 1e6]):
+        run(*clean, *words)
+        assert_allclose(np.load("y.npy") * 1e6, without(X + 50, "model", [0]), 1e-12)
+    run("convert", "micro.csv", "--rate", 100, "--out", "y.edf")
+    assert run("info", "y.edf")["channels"][0]["unit"] == "\xb5V"

@@ -14,6 +14,7 @@ import soundfile
 from scipy.io import loadmat
 from scipy.signal import find_peaks
 from scipy.stats import kurtosis
+
 from support import COMMAND, ROOT, shared
 
 

@@ -20,7 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     const recording data = {.width = 6, channels, true};
     index_list list = {0};
-    if (choose_channels(&data, size % 2 ? text : NULL, size % 2 ? NULL : text, &list) == POLYAD_OK)
+    if (choose_channels(&data, size % 2 ? text : NULL, size % 2 ? NULL : text, &list, NULL) ==
+        POLYAD_OK)
         names_for_model(&data, list);
     command_spec spec = {"", 1, {{"list", "LIST", .list = &(index_list){0}}}};
     optind = 0;

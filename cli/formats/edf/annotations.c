@@ -2,6 +2,7 @@
 // record has the record's own onset.
 #include "cli/formats/edf/edf.h"
 #include "cli/formats/table/number.h"
+#include "cli/recording/marks.h"
 
 #include <math.h>
 
@@ -15,21 +16,9 @@ enum {
 
 typedef struct {
     recording *data;
-    int64_t capacity;
+
     double start; // the first record's onset
 } collection;
-
-static void add(collection *found, annotation mark) {
-    recording *data = found->data;
-    if (data->annotation_count == found->capacity) {
-        found->capacity = 2 * found->capacity + 64;
-        annotation *larger = KEPT(annotation, found->capacity);
-        for (int64_t i = 0; i < data->annotation_count; i++)
-            larger[i] = data->annotations[i];
-        data->annotations = larger;
-    }
-    data->annotations[data->annotation_count++] = mark;
-}
 
 // Gives the list's onset. What is no list is passed over, and gives NaN.
 static double parse_list(const char *at, collection *found) {
@@ -44,8 +33,8 @@ static double parse_list(const char *at, collection *found) {
     for (size_t length = 0; *at++; at += length) {
         length = strcspn(at, (char[]){END_OF_TEXT, '\0'});
         if (length > 0)
-            add(found, (annotation){onset.value - found->start, duration.value,
-                                    line_of("UTF-8", at, length)});
+            add_annotation(found->data, (annotation){onset.value - found->start, duration.value,
+                                                     edf_text(at, length)});
     }
     return onset.value;
 }

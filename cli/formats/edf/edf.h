@@ -60,6 +60,8 @@ typedef struct {
 polyad_status edf_read_header(const char *path, edf_file *file);
 void edf_write_header(const edf_file *file, FILE *stream);
 polyad_status edf_calibrate(edf_signal *signal); // from its fields
+// Recorders write UTF-8 or Latin-1, in the header and in annotations alike.
+const char *edf_text(const char *text, size_t size);
 bool edf_may_have_gaps(const edf_file *file);
 polyad_status edf_read_records(const edf_file *file, int64_t first, int64_t count, void *bytes);
 
@@ -94,7 +96,8 @@ typedef struct {
     edf_feed *feeds;
 } edf_layout;
 
-// It may add annotations to the recording. Signals from other formats get no calibration yet.
+// It may add annotations to the recording, and takes away its file if the records are new.
+// Signals from other formats get no calibration yet.
 polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout);
 
 format_writer edf_write;

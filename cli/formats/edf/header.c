@@ -23,7 +23,7 @@ static polyad_status parse_number(const char *field, const char *what, double *v
     const char *end = number_take(start, strchr(start, ',') ? ',' : '.', &parsed);
     if (!end || *end)
         return FAIL(POLYAD_ERROR_FORMAT, "%s is \"%s\", which is no number", what,
-                    line_of("LATIN1", field, strlen(field)));
+                    edf_text(field, strlen(field)));
     *value = parsed.value;
     return POLYAD_OK;
 }
@@ -120,6 +120,11 @@ polyad_status edf_read_header(const char *path, edf_file *file) {
                     file->signal_count);
     TRY(read_signals(file));
     return count_records(file, size - edf_record_position(file, 0));
+}
+
+const char *edf_text(const char *text, size_t size) {
+    json_auto_t *as_utf8 = json_stringn(text, size);
+    return line_of(as_utf8 ? "UTF-8" : "LATIN1", text, size);
 }
 
 bool edf_may_have_gaps(const edf_file *file) {

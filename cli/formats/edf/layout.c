@@ -1,13 +1,24 @@
 // Lays out the signals and records of a file to be written.
 #include "cli/formats/edf/edf.h"
+#include "cli/recording/marks.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <time.h>
 
-static const char *latin1(const char *text) {
-    return recode("UTF-8", "LATIN1", text, &(size_t){strlen(text)});
+// iconv would spell a Greek mu as m, and so make millivolts of microvolts.
+static const char *field_for(const char *text, size_t width) {
+    char *plain = keep_text("%s", text);
+    for (char *mu = plain; (mu = strstr(mu, "\xce\xbc"));)
+        memcpy(mu, "\xc2\xb5", 2); // NOLINT(bugprone-not-null-terminated-result): within a string
+    char *field = recode("UTF-8", "LATIN1", plain, &(size_t){strlen(plain)});
+    field[strnlen(field, width)] = '\0';
+    if (strcmp(edf_text(field, strlen(field)), plain) != 0)
+        NOTE("%s becomes %s, since EDF holds %zu Latin characters.", text,
+             edf_text(field, strlen(field)), width);
+    return field;
 }
 
 static void add_signal(edf_signal signal, edf_feed feed, edf_layout *layout) {
@@ -20,12 +31,10 @@ static void add_signal(edf_signal signal, edf_feed feed, edf_layout *layout) {
 
 static void add_channel(const recording *data, int64_t c, edf_layout *layout) {
     const channel *about = &data->channels[c];
-    edf_signal signal = {{[EDF_LABEL] = latin1(about->name), [EDF_UNIT] = latin1(about->unit)},
-                         .gain = 1};
-    if (about->in_file)
-        signal = *(const edf_signal *)about->in_file;
-    else if (strlen(signal.fields[EDF_LABEL]) > 16)
-        NOTE("The name %s is cut to the 16 characters that EDF holds.", about->name);
+    edf_signal signal = about->in_file ? *(const edf_signal *)about->in_file
+                                       : (edf_signal){{[EDF_LABEL] = field_for(about->name, 16),
+                                                       [EDF_UNIT] = field_for(about->unit, 8)},
+                                                      .gain = 1};
     signal.samples = layout->file.channel_samples;
     add_signal(signal, (edf_feed){c}, layout);
 }
@@ -79,11 +88,6 @@ static int64_t choose_record(int64_t length, double rate) {
     return second;
 }
 
-static void add_mark(double sample, double samples, const char *text, recording *data) {
-    data->annotations[data->annotation_count++] =
-        (annotation){sample / data->rate, samples / data->rate, text};
-}
-
 static polyad_status make_records(recording *data, edf_layout *layout) {
     edf_file *file = &layout->file;
     file->channel_samples = choose_record(data->length, data->rate);
@@ -96,19 +100,12 @@ static polyad_status make_records(recording *data, edf_layout *layout) {
     for (int64_t c = 0; c < data->width; c++)
         add_channel(data, c, layout);
 
-    annotation *marks = KEPT(annotation, data->annotation_count + data->break_count + 1);
-    bool has_boundaries = false;
-    for (int64_t i = 0; i < data->annotation_count; i++) {
-        marks[i] = data->annotations[i];
-        has_boundaries |= strcmp(marks[i].text, BOUNDARY) == 0;
-    }
-    data->annotations = marks;
-    for (int64_t i = 0; !has_boundaries && i < data->break_count; i++)
-        add_mark((double)data->breaks[i], 0, BOUNDARY, data);
     const int64_t padding = file->records * file->channel_samples - data->length;
     if (padding > 0) {
         NOTE("The last sample is repeated %" PRId64 " times to fill EDF's last record.", padding);
-        add_mark((double)data->length, (double)padding, "BAD_ACQ_SKIP", data); // MNE's word
+        // MNE knows this word.
+        add_annotation(data, (annotation){(double)data->length / data->rate,
+                                          (double)padding / data->rate, "BAD_ACQ_SKIP"});
     }
     int64_t bytes = 0;
     for (int64_t r = 0; data->annotation_count > 0 && r < file->records; r++)
@@ -116,6 +113,37 @@ static polyad_status make_records(recording *data, edf_layout *layout) {
     if (bytes > 0)
         add_annotations(bytes, NULL, layout);
     return POLYAD_OK;
+}
+
+// EDF+ spells the date once more, after "Startdate ".
+static void start_later(double seconds, edf_file *file) {
+    static const char MONTHS[] = "JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC";
+    struct tm start = {0};
+    if (!strptime(keep_text("%s %s", file->fields[EDF_DATE], file->fields[EDF_TIME]),
+                  "%d.%m.%y %H.%M.%S", &start))
+        return;
+    const time_t later = timegm(&start) + (time_t)fmin(seconds, 1e9);
+    gmtime_r(&later, &start);
+    file->fields[EDF_DATE] =
+        keep_text("%02d.%02d.%02d", start.tm_mday, start.tm_mon + 1, start.tm_year % 100);
+    file->fields[EDF_TIME] = keep_text("%02d.%02d.%02d", start.tm_hour, start.tm_min, start.tm_sec);
+    const char *rest = strptime(file->fields[EDF_RECORDING], "Startdate %d-%b-%Y", &(struct tm){0});
+    if (rest)
+        file->fields[EDF_RECORDING] =
+            keep_text("Startdate %02d-%.3s-%d%s", start.tm_mday, MONTHS + 3 * (size_t)start.tm_mon,
+                      start.tm_year + 1900, rest);
+}
+
+// Some of a file's samples get new records, which hold one rate.
+static void leave_origin(recording *data, edf_file *file) {
+    const edf_file *origin = data->file;
+    start_later((double)data->first_sample / data->rate, file);
+    for (const edf_signal *signal = origin->signals;
+         data->is_whole && signal < origin->signals + origin->signal_count; signal++)
+        if (!signal->is_annotations && signal->samples != origin->channel_samples)
+            NOTE("%s has another rate, and is not written with a time range.",
+                 signal->fields[EDF_LABEL]);
+    data->file = NULL;
 }
 
 polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout) {
@@ -128,7 +156,9 @@ polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout)
                      KEPT(edf_feed, most_signals)};
     edf_file *file = &layout->file;
     memcpy(file->fields, origin ? origin->fields : UNKNOWN, sizeof file->fields);
-    if (origin)
+    if (origin && data->is_cut)
+        leave_origin(data, file);
+    if (data->file)
         follow_origin(data, origin, layout);
     else
         TRY(make_records(data, layout));
@@ -138,8 +168,9 @@ polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout)
     for (int64_t s = 0; s < file->signal_count; s++)
         is_plus |= file->signals[s].is_annotations;
     if (is_plus)
-        file->fields[EDF_VARIANT] = keep_text("%cDF+%c", sample_bytes == 2 ? 'E' : 'B',
-                                              origin && edf_may_have_gaps(origin) ? 'D' : 'C');
+        file->fields[EDF_VARIANT] =
+            keep_text("%cDF+%c", sample_bytes == 2 ? 'E' : 'B',
+                      data->file && edf_may_have_gaps(data->file) ? 'D' : 'C');
     else
         file->fields[EDF_VARIANT] = sample_bytes == 2 ? "" : "24BIT";
     return POLYAD_OK;

@@ -7,6 +7,7 @@
 
 enum {
     READ_BYTES = 1 << 18,
+SHARED_ENTRIES = 1 << 17,
     TILE_SAMPLES = 32 // so many rows of a block stay in the first cache while their channels come
 };
 
@@ -20,7 +21,7 @@ typedef struct {
     const edf_file *file;
     const channel *channels;
     int64_t capacity; // of a cache
-    int threads;
+    int64_t threads;
     record_cache *caches;
 } decoder;
 
@@ -51,9 +52,21 @@ static inline void decode(const unsigned char *record, int sample_bytes, const c
     }
 }
 
-static polyad_status fill_part(const recording *data, record_cache *cache, int64_t first,
-                               int64_t end, double *values) {
+typedef struct {
+    const recording *data;
+    int64_t first, parts;
+    const polyad_tensor *block;
+} filling;
+
+static polyad_status fill_part(void *context, int64_t part, int worker) {
+    (void)worker;
+    const filling *job = context;
+    const recording *data = job->data;
     const decoder *input = data->state;
+    record_cache *cache = &input->caches[part];
+    int64_t first = job->first + job->block->extent[0] * part / job->parts;
+    const int64_t end = job->first + job->block->extent[0] * (part + 1) / job->parts;
+    double *values = (double *)job->block->data + (first - job->first) * data->width;
     const edf_file *file = input->file;
     for (int64_t count = 0; first < end; first += count, values += count * data->width) {
         const int64_t record = first / file->channel_samples;
@@ -76,20 +89,12 @@ static polyad_status fill_part(const recording *data, record_cache *cache, int64
 
 static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
     const decoder *input = data->state;
-    const int64_t rows = block->extent[0];
-    const int parts = (int)MIN(input->threads, rows * data->width / READ_BYTES + 1);
-    int failures = 0;
-#pragma omp parallel for num_threads(parts) reduction(+ : failures)
-    for (int i = 0; i < parts; i++)
-        failures += fill_part(data, &input->caches[i], first + rows * i / parts,
-                              first + rows * (i + 1) / parts,
-                              (double *)block->data + rows * i / parts * data->width) != POLYAD_OK;
-    return failures ? FAIL(POLYAD_ERROR_IO, "%s became unreadable while in use", data->path)
-                    : POLYAD_OK;
+    filling job = {data, first, MIN(input->threads, polyad_tensor_size(block) / SHARED_ENTRIES + 1), block};
+    return about_file(data->path, polyad_parallel(job.parts, fill_part, &job));
 }
 
 static const char *text_of(const edf_signal *signal, edf_signal_field field) {
-    return line_of("LATIN1", signal->fields[field], strlen(signal->fields[field]));
+    return edf_text(signal->fields[field], strlen(signal->fields[field]));
 }
 
 // The group with the most channels, or of those the fastest; `rate` asks for another.
@@ -151,7 +156,7 @@ static polyad_status read_edf(const char *path, const read_options *options, rec
     take_channels(file, data);
     TRY(edf_read_annotations(file, data));
     const int64_t capacity = MIN(READ_BYTES / file->record_bytes + 1, file->records);
-    const int threads = (int)MIN(polyad_threads(), file->records / capacity);
+    const int64_t threads = MIN(polyad_threads(), file->records / capacity);
     const decoder input = {file, data->channels, capacity, threads, KEPT(record_cache, threads)};
     for (int i = 0; i < threads; i++)
         input.caches[i].bytes = keep(capacity, (size_t)file->record_bytes);

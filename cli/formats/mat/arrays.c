@@ -1,6 +1,7 @@
 // An array of a MAT file as a recording or a tensor, with what the variables beside it say.
 #include "cli/formats/mat/mat.h"
 #include "cli/formats/matrix.h"
+#include "cli/recording/marks.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +16,7 @@ static const char *const RATE_NAMES[] = {"rate",  "fs",      "Fs",          "FS"
 static const char *const LABEL_NAMES[] = {"labels", "label", "channels", "ch_names", NULL};
 
 typedef struct {
+    bool takes_vectors;
     name_list names;
     const char *largest, *object;
     int64_t largest_size, second_size;
@@ -24,14 +26,16 @@ static bool is_object(const matvar_t *value) {
     return value->class_type == MAT_C_OBJECT || value->class_type == MAT_C_OPAQUE;
 }
 
-// Vectors and numbers are axes and settings, so they are not looked at.
+// Vectors are mostly axes, so they count only where there is nothing else.
 static void look_at(matvar_t *value, const char *path, int depth, survey *seen) {
     if (!value || depth > DEEPEST)
         return;
     const int64_t size = mat_size(value);
     if (is_object(value))
         seen->object = path;
-    if (mat_is_numeric(value) && size > (int64_t)value->dims[0] && size > (int64_t)value->dims[1]) {
+    if (mat_is_numeric(value) && size > 1 &&
+        (seen->takes_vectors ||
+         (size > (int64_t)value->dims[0] && size > (int64_t)value->dims[1]))) {
         list_name(&seen->names, keep_text("%s (%s)", path, mat_shape(value)));
         if (size > seen->largest_size) {
             seen->second_size = seen->largest_size;
@@ -62,13 +66,20 @@ static polyad_status refuse_object(const char *name) {
                 name, name);
 }
 
-static polyad_status choose_array(const char *wanted, mat_file *file, matvar_t **chosen) {
-    survey seen = {0};
+static survey look_around(const mat_file *file, bool takes_vectors) {
+    survey seen = {takes_vectors};
     for (int64_t i = 0; i < file->count; i++) {
         const char *name = file->variables[i]->name;
-        look_at(file->variables[i], name && *name ? line_of("UTF-8", name, strlen(name)) : "X", 0,
-                &seen);
+        if (name && *name) // the objects' own workspace has none
+            look_at(file->variables[i], line_of("UTF-8", name, strlen(name)), 0, &seen);
+        else if (is_object(file->variables[i]))
+            seen.object = "X";
     }
+    return seen.largest || seen.object || takes_vectors ? seen : look_around(file, true);
+}
+
+static polyad_status choose_array(const char *wanted, mat_file *file, matvar_t **chosen) {
+    const survey seen = look_around(file, false);
     if (!wanted && !seen.largest && seen.object)
         return refuse_object(seen.object);
     if (!wanted && !seen.largest)
@@ -76,8 +87,8 @@ static polyad_status choose_array(const char *wanted, mat_file *file, matvar_t *
     if (!wanted && seen.largest_size < OBVIOUS_RATIO * seen.second_size)
         return FAIL(POLYAD_ERROR_ARGUMENT, "choose one of its arrays with --variable: %s",
                     listed_names(&seen.names));
-    if (!wanted && seen.names.count > 1)
-        NOTE("The variable is %s, by far the largest array (--variable overrides).", seen.largest);
+    if (!wanted)
+        NOTE("The variable is %s (--variable overrides).", seen.largest);
     file->chosen = wanted ? wanted : seen.largest;
     TRY(mat_find(file, file->chosen, chosen));
     if (*chosen && is_object(*chosen))
@@ -100,26 +111,45 @@ static polyad_status find_beside(const mat_file *file, const char *const *names,
     return POLYAD_OK;
 }
 
-static const char *text_in_cell(matvar_t *cell, int64_t count, int64_t index) {
-    const bool fits =
-        cell && cell->class_type == MAT_C_CELL && cell->data && mat_size(cell) == count;
-    return fits ? mat_text(Mat_VarGetCell(cell, (int)index)) : "";
-}
-
 static polyad_status take_labels(const mat_file *file, stored_array *array) {
     matvar_t *labels = NULL;
     matvar_t *units = NULL;
     TRY(find_beside(file, LABEL_NAMES, &labels));
     TRY(find_beside(file, (const char *[]){"units", NULL}, &units));
-    const int64_t count = mat_size(labels);
-    // Labels along the longer axis are those of samples, such as their classes.
-    const int axis = array->values.extent[1] <= array->values.extent[0];
+    const int64_t count = mat_text_count(labels);
+    const bool has_units = mat_text_count(units) == count;
+    // Labels along the longer axis, with no units beside them, are the classes of samples.
+    int axis = array->values.extent[1] <= array->values.extent[0];
+    if (has_units && count != array->values.extent[axis] && count == array->values.extent[!axis]) {
+        axis = !axis;
+        array->samples_axis = axis ? SAMPLES_IN_ROWS : SAMPLES_IN_COLUMNS;
+    }
     if (array->values.order != 2 || count != array->values.extent[axis])
         return POLYAD_OK;
     array->lines[axis] = KEPT(channel, count);
     for (int64_t c = 0; c < count; c++)
         array->lines[axis][c] =
-            (channel){text_in_cell(labels, count, c), text_in_cell(units, count, c)};
+            (channel){mat_text_at(labels, c), has_units ? mat_text_at(units, c) : ""};
+    return POLYAD_OK;
+}
+
+// A struct such as annotations_of makes.
+static polyad_status find_annotations(const mat_file *file, matvar_t **list) {
+    TRY(find_beside(file, (const char *[]){"annotations", NULL}, list));
+    if (!mat_field(*list, "onset", 0) || !mat_field(*list, "text", 0) ||
+        Mat_VarGetNumberOfFields(*list) != 3)
+        *list = NULL;
+    return POLYAD_OK;
+}
+
+static polyad_status take_annotations(const mat_file *file, recording *data) {
+    matvar_t *list = NULL;
+    TRY(find_annotations(file, &list));
+    for (int64_t i = 0; i < mat_size(list); i++)
+        if (isfinite(mat_number(mat_field(list, "onset", i))))
+            add_annotation(data, (annotation){mat_number(mat_field(list, "onset", i)),
+                                              fmax(mat_number(mat_field(list, "duration", i)), 0),
+                                              mat_text(mat_field(list, "text", i))});
     return POLYAD_OK;
 }
 
@@ -137,7 +167,7 @@ static polyad_status read_mat(const char *path, const read_options *options, rec
     if (mat_number(rate) > 0 && isfinite(mat_number(rate)))
         data->rate = mat_number(rate);
     data->file = file;
-    return POLYAD_OK;
+    return take_annotations(file, data);
 }
 
 static matvar_t *annotations_of(const recording *data) {
@@ -159,7 +189,15 @@ static polyad_status write_mat(const recording *data, const char *path) {
         matvar_t *old = NULL;
         TRY(mat_find(origin, origin->chosen, &old));
         mat_replace(old, *variables);
-        return mat_save_whole(origin, path);
+        TRY(find_beside(origin, RATE_NAMES, &old));
+        if (old && data->has_new_rate)
+            mat_replace(old, mat_of_number(data->rate));
+        matvar_t *rate =
+            !old && data->has_new_rate ? mat_variable("rate", mat_of_number(data->rate)) : NULL;
+        TRY(find_annotations(origin, &old));
+        if (old)
+            mat_replace(old, annotations_of(data));
+        return mat_save_whole(origin, rate, path);
     }
     const char **names = KEPT(const char *, data->width);
     const char **units = KEPT(const char *, data->width);

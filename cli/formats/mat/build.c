@@ -100,6 +100,20 @@ matvar_t *mat_struct(int64_t count, const char *const *fields) {
     return structure;
 }
 
+matvar_t *mat_elements(matvar_t *structure, index_list chosen) {
+    const unsigned count = Mat_VarGetNumberOfFields(structure);
+    const char **fields = KEPT(const char *, count + 1);
+    for (unsigned f = 0; f < count; f++)
+        fields[f] = Mat_VarGetStructFieldnames(structure)[f];
+    matvar_t *copy = mat_struct(chosen.count, fields);
+    for (int64_t i = 0; i < chosen.count; i++)
+        for (const char **field = fields; *field; field++)
+            if (mat_field(structure, *field, chosen.indices[i]))
+                mat_set(copy, *field, i,
+                        made(Mat_VarDuplicate(mat_field(structure, *field, chosen.indices[i]), 1)));
+    return copy;
+}
+
 void mat_set(matvar_t *structure, const char *field, int64_t index, matvar_t *value) {
     Mat_VarFree(Mat_VarSetStructFieldByName(structure, field, (size_t)index, value));
 }

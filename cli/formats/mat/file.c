@@ -170,16 +170,23 @@ polyad_status mat_save(const char *path, int64_t count, matvar_t *const *variabl
     return status ? status : check_writes();
 }
 
-polyad_status mat_save_whole(const mat_file *file, const char *path) {
-    matvar_t **written = keep(file->count, sizeof(void *));
+polyad_status mat_load_all(const mat_file *file) {
+    for (int64_t i = 0; i < file->count; i++)
+        TRY(about_file(file->path, load(file, i)));
+    return POLYAD_OK;
+}
+
+polyad_status mat_save_whole(const mat_file *file, matvar_t *added, const char *path) {
+    matvar_t **written = keep(file->count + 1, sizeof(void *));
     int64_t count = 0;
+    TRY(mat_load_all(file));
     for (int64_t i = 0; i < file->count; i++) {
         matvar_t *value = file->variables[i];
-        TRY(about_file(file->path, load(file, i)));
         if (is_readable(value))
             written[count++] = value;
         else if (value->class_type != MAT_C_UINT8) // which is the objects' own workspace
             NOTE("A MATLAB object in the input is not written.");
     }
-    return mat_save(path, count, written);
+    written[count] = added;
+    return mat_save(path, count + (added != NULL), written);
 }

@@ -1,6 +1,7 @@
 #include "cli/formats/mat/mat.h"
 
 #include <math.h>
+#include <string.h>
 
 int64_t mat_size(const matvar_t *value) {
     size_t size = value && value->rank > 0;
@@ -88,13 +89,36 @@ double mat_number(const matvar_t *value) {
     return is_number ? entry(value->data, value->class_type, 0) : NAN;
 }
 
+static const char *encoding_of(const matvar_t *text) {
+    return text->data_type == MAT_T_UINT16 || text->data_type == MAT_T_UTF16 ? "UTF-16" : "UTF-8";
+}
+
 const char *mat_text(const matvar_t *value) {
     if (!isnan(mat_number(value)))
         return keep_text("%.15g", mat_number(value));
-    if (!value || value->class_type != MAT_C_CHAR || !value->data)
-        return "";
-    const bool is_wide = value->data_type == MAT_T_UINT16 || value->data_type == MAT_T_UTF16;
-    return line_of(is_wide ? "UTF-16" : "UTF-8", value->data, value->nbytes);
+    return value && value->class_type == MAT_C_CHAR && value->data
+               ? line_of(encoding_of(value), value->data, value->nbytes)
+               : "";
+}
+
+int64_t mat_text_count(const matvar_t *texts) {
+    if (mat_size(texts) == 0 || !texts->data)
+        return 0;
+    return texts->class_type == MAT_C_CELL   ? mat_size(texts)
+           : texts->class_type == MAT_C_CHAR ? (int64_t)texts->dims[0]
+                                             : 0;
+}
+
+const char *mat_text_at(matvar_t *texts, int64_t index) {
+    if (texts->class_type == MAT_C_CELL)
+        return mat_text(Mat_VarGetCell(texts, (int)index));
+    size_t size = texts->nbytes;
+    const char *wide = recode(encoding_of(texts), "UTF-32LE", texts->data, &size);
+    char *row = keep(1, size);
+    size_t used = 0;
+    for (size_t at = 4 * (size_t)index; at + 4 <= size; at += 4 * texts->dims[0], used += 4)
+        memcpy(row + used, wide + at, 4);
+    return line_of("UTF-32LE", row, used);
 }
 
 matvar_t *mat_field(matvar_t *structure, const char *name, int64_t index) {

@@ -17,9 +17,9 @@ typedef struct {
     double score;
     int64_t numeric_rows, marked_cells;
     uint64_t marked_columns, unmarked_columns; // a bit for each, modulo 64
-    int64_t lead;     // of spelling.columns, in Boyer and Moore's vote for the commonest width
-    int64_t *numbers; // in each column, once the width is known
-    cell example;     // with a decimal mark
+    int64_t lead; // of spelling.columns, in Boyer and Moore's vote for the commonest width
+    int64_t *numbers, *words; // in each column, once the width is known
+    cell example;             // with a decimal mark
     int64_t example_line;
 } trial;
 
@@ -44,6 +44,8 @@ static void tally_row(const row_reader *row, trial *tally) {
     for (int64_t c = 0; c < row->count; c++) {
         const cell text = row->cells[c];
         const cell_kind kind = kind_of(text, tally->spelling.decimal);
+        if (kind == CELL_TEXT && tally->words && c < tally->spelling.columns)
+            tally->words[c]++;
         if (kind > CELL_GAP)
             continue;
         const bool has_mark =
@@ -86,10 +88,12 @@ static polyad_status sample_rows(const char *text, trial *tally) {
 
 // One number in a column of text may be its heading.
 static polyad_status find_text_columns(const char *text, dialect *found) {
-    trial tally = {*found, .numbers = KEPT(int64_t, found->columns)};
+    trial tally = {*found, .numbers = KEPT(int64_t, found->columns), KEPT(int64_t, found->columns)};
     TRY(sample_rows(text, &tally));
-    for (int64_t c = 0; c < found->columns - 1; c++)
+    for (int64_t c = 0; c < found->columns - 1; c++) {
         found->is_text[c] = tally.numbers[c] <= (tally.numeric_rows > FEWEST_ROWS);
+        found->is_empty[c] = found->is_text[c] && 2 * tally.words[c] < tally.numeric_rows;
+    }
     return POLYAD_OK;
 }
 
@@ -134,6 +138,7 @@ polyad_status dialect_detect(const char *text, int decimal_mark, dialect *found)
                     best.example.start);
     *found = best.spelling;
     found->is_text = KEPT(bool, found->columns);
+    found->is_empty = KEPT(bool, found->columns);
     const bool has_only_numbers =
         best.score == (double)best.numeric_rows && best.lead == best.numeric_rows;
     return has_only_numbers ? POLYAD_OK : find_text_columns(text, found);

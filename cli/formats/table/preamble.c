@@ -1,6 +1,7 @@
 #include "cli/formats/table/preamble.h"
 
 #include "cli/formats/table/number.h"
+#include "cli/recording/units.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -30,23 +31,25 @@ static bool heads_timestamps(const dialect *spelling, const row_reader *row) {
            isdigit((unsigned char)*next);
 }
 
-// Units repeat, stand in brackets, or are well known.
+// Units repeat, stand in brackets, or are well known. A lead named V is not enough.
 static bool holds_units(const row_reader *row) {
-    static const char *const UNITS[] = {"",   "-",         "s",         "ms", "V", "mV",
-                                        "uV", "\xc2\xb5V", "\xce\xbcV", "fT", "Hz"};
+    int64_t units = 0;
+    const char *last = cell_text(row->cells[row->count - 1]);
     for (int64_t c = 0; c < row->count; c++) {
-        const cell text = row->cells[c];
-        const size_t length = (size_t)(text.end - text.start);
-        const cell last = row->cells[row->count - 1];
-        bool is_unit = strchr("([", *text.start) ||
-                       (text.start != last.start && last.end - last.start == (ptrdiff_t)length &&
-                        memcmp(last.start, text.start, length) == 0);
-        for (size_t i = c == 0; i < sizeof UNITS / sizeof *UNITS; i++)
-            is_unit |= strlen(UNITS[i]) == length && memcmp(UNITS[i], text.start, length) == 0;
-        if (is_unit)
-            return true;
+        const char *text = cell_text(row->cells[c]);
+        const bool repeats =
+            strcmp(text, c < row->count - 1 ? last : cell_text(row->cells[c - (c > 0)])) == 0;
+        units += strchr("([", *text) || is_known_unit(text) || (repeats && row->count > 1);
     }
-    return false;
+    return 2 * units > row->count;
+}
+
+// pandas leaves the corner above its index empty, whatever the headings.
+static bool has_empty_corner(const dialect *spelling, const row_reader *row) {
+    const char *next = row->next + strspn(row->next, "\r\n \"");
+    return row->cells[0].start == row->cells[0].end && row->count == spelling->columns &&
+           *next != spelling->separator &&
+           (spelling->is_text[0] || (*next == '0' && next[1] == spelling->separator));
 }
 
 // A row with a gap or a slip in it is still data, to be refused rather than skipped as a title.
@@ -64,7 +67,8 @@ static bool is_data(const dialect *spelling, const row_reader *row, bool follows
     const bool starts_with_word = !spelling->is_text[0] &&
                                   kind_of(first, spelling->decimal) == CELL_TEXT &&
                                   !strchr("+-.0123456789", *first.start);
-    return !starts_with_word && !heads_timestamps(spelling, row) && !counts_columns(spelling, row);
+    return !starts_with_word && !heads_timestamps(spelling, row) &&
+           !counts_columns(spelling, row) && !has_empty_corner(spelling, row);
 }
 
 int64_t header_offset(const dialect *spelling, const row_reader *header) {

@@ -3,9 +3,12 @@
 #include "cli/formats/matrix.h"
 #include "cli/formats/table/preamble.h"
 #include "cli/formats/table/rows.h"
+#include "cli/recording/channels.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 
 enum {
@@ -21,7 +24,9 @@ typedef struct {
     row_reader row;
     number_rows rows;
     stored_array array;
-    bool has_remarks;
+    int64_t header_cells;
+    bool *is_marker; // for each of them: its column holds events, and is mostly empty
+    bool allows_gaps, has_remarks;
     int64_t empty_rows; // between rows of numbers
 } parser;
 
@@ -83,6 +88,11 @@ static polyad_status take_headings(parser *state, const row_reader *header, row_
     if (units->next)
         TRY(row_reader_next(units));
     channel *about = state->array.lines[1];
+    state->header_cells = header->count + header_offset(spelling, header);
+    state->is_marker = KEPT(bool, state->header_cells);
+    for (int64_t c = header_offset(spelling, header); c < state->header_cells; c++)
+        state->is_marker[c] =
+            is_status_name(cell_text(header->cells[c - header_offset(spelling, header)]));
     for (int64_t c = 0; c < spelling->columns; c++) {
         if (spelling->is_text[c])
             continue;
@@ -130,6 +140,12 @@ static polyad_status read_preamble(parser *state, int header_choice) {
     return has_header ? take_headings(state, &header, &units) : POLYAD_OK;
 }
 
+static bool is_missing(cell text) {
+    const char *word = cell_text(text);
+    return !*word || strcasecmp(word, "nan") == 0 || strcasecmp(word, "na") == 0 ||
+           strcasecmp(word, "#n/a") == 0;
+}
+
 static polyad_status refuse_cell(const row_reader *row, int64_t c) {
     const cell text = row->cells[c];
     if (text.start == text.end)
@@ -140,18 +156,35 @@ static polyad_status refuse_cell(const row_reader *row, int64_t c) {
                 c + 1, QUOTED_LENGTH, cell_text(text));
 }
 
-static polyad_status read_row(parser *state) {
+// Only markers may have numbers where the first rows had none.
+static polyad_status check_width(const parser *state) {
     const row_reader *row = &state->row;
     const dialect *spelling = &state->file->spelling;
-    if (row->count < spelling->columns && row->written >= spelling->columns)
-        return refuse_cell(row, row->count);
-    bool fits = row->count >= spelling->columns;
-    for (int64_t c = spelling->columns; c < row->count; c++)
-        fits &= kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER;
+    bool fits = row->written >= spelling->columns;
+    for (int64_t c = 0; c < row->count; c++) {
+        const bool is_named = c < state->header_cells;
+        if ((c < spelling->columns && !spelling->is_empty[c]) ||
+            (is_named && state->is_marker[c]) ||
+            kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER)
+            continue;
+        if (is_named || c < spelling->columns)
+            return FAIL(POLYAD_ERROR_FORMAT,
+                        "column %" PRId64 " has a number on line %" PRId64
+                        ", but none in most of the first rows; fill its gaps or remove it",
+                        c + 1, row->line);
+        fits = false;
+    }
     if (!fits)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "line %" PRId64 " has %" PRId64 " cells filled, but most rows have %" PRId64,
                     row->line, row->count, spelling->columns);
+    return POLYAD_OK;
+}
+
+static polyad_status read_row(parser *state) {
+    const row_reader *row = &state->row;
+    const dialect *spelling = &state->file->spelling;
+    TRY(check_width(state));
     state->empty_rows += state->rows.count > 0 ? row->empty_before : 0;
     state->has_remarks |= row->count > spelling->columns;
     double *values = NULL;
@@ -160,8 +193,11 @@ static polyad_status read_row(parser *state) {
         number parsed;
         if (spelling->is_text[c])
             continue;
-        if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed))
-            return refuse_cell(row, c);
+        if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed)) {
+            if (!state->allows_gaps || !is_missing(row->cells[c]))
+                return refuse_cell(row, c);
+            parsed = (number){NAN};
+        }
         number_rows_put(&state->rows, &parsed, column++, values);
     }
     if (spelling->is_text[0] && state->rows.count < state->rows.described)
@@ -216,16 +252,58 @@ static polyad_status read_rows(parser *state) {
     return POLYAD_OK;
 }
 
-polyad_status table_read(const char *path, const read_options *options, recording *data) {
-    table_file *file = KEPT(table_file, 1);
-    const char *end = NULL;
-    TRY(read_text(path, &file->text, &end));
+// 2 if a row rises or falls in equal steps, 1 if it only rises or falls over many, and otherwise 0.
+static int orderliness(const number_rows *rows, int64_t row) {
+    const double *values = (double *)rows->values->data + row * rows->columns;
+    const double step = (values[rows->columns - 1] - values[0]) / (double)(rows->columns - 1);
+    bool is_even = rows->columns >= 4;
+    for (int64_t c = 1; c < rows->columns; c++) {
+        if (!((values[c] - values[c - 1]) * step > 0))
+            return 0;
+        is_even &= fabs(values[c] - values[c - 1] - step) <= fabs(step) / 100;
+    }
+    return is_even ? 2 : rows->columns >= 10;
+}
+
+// Such as wavelengths above spectra. Where rows are channels, such a row is their time.
+static bool starts_with_headings(const parser *state, const read_options *options) {
+    return !options->header && !state->file->header_line && state->rows.count > 2 &&
+           (options->purpose == AS_ARRAY ||
+            !has_samples_in_columns(&state->array.values, options->samples_axis)) &&
+           orderliness(&state->rows, 0) >
+               MAX(orderliness(&state->rows, 1), orderliness(&state->rows, state->rows.count - 1));
+}
+
+static polyad_status parse(const table_file *start, const char *end, const read_options *options,
+                           int header_choice, parser *state) {
+    table_file *file = keep_copy(start, sizeof *start);
     TRY(dialect_detect(file->text, options->decimal_mark, &file->spelling));
-    AUTO(parser) state = {file,
-                          {file->text, 1, file->spelling.separator},
-                          {&file->spelling, end, .values = keep_tensor()}};
-    TRY(read_preamble(&state, options->header));
-    TRY(read_rows(&state));
+    parser_free(state);
+    *state = (parser){file,
+                      {file->text, 1, file->spelling.separator},
+                      {&file->spelling, end, .values = keep_tensor()},
+                      .allows_gaps = options->purpose == AS_ARRAY};
+    TRY(read_preamble(state, header_choice));
+    return read_rows(state);
+}
+
+polyad_status table_read(const char *path, const read_options *options, recording *data) {
+    table_file start = {0};
+    const char *end = NULL;
+    AUTO(parser) state = {0};
+    const size_t earlier_notes = json_array_size(notes());
+    TRY(read_text(path, &start.text, &end));
+    TRY(parse(&start, end, options, options->header, &state));
+    if (starts_with_headings(&state, options)) {
+        while (json_array_size(notes()) > earlier_notes)
+            json_array_remove(notes(), earlier_notes);
+        NOTE("The first row's numbers are in order, so they are headings (--header no overrides).");
+        TRY(parse(&start, end, options, CHOSEN_YES, &state));
+    }
+    const char *first_name = state.array.lines[1][0].name;
+    if (first_name && strncasecmp(first_name, "time", 4) == 0 && !state.file->spelling.is_text[0] &&
+        state.rows.columns > 1 && strncasecmp(state.array.lines[1][1].name, "time", 4) != 0)
+        state.array.samples_axis = SAMPLES_IN_ROWS;
     read_options settings = *options;
     if (options->purpose == AS_ARRAY) {
         settings.purpose = AS_RECORDING;
@@ -233,8 +311,9 @@ polyad_status table_read(const char *path, const read_options *options, recordin
         if (!options->time_column && state.rows.count < FEWEST_TIMED_ROWS)
             settings.time_column = CHOSEN_NO;
     }
-    TRY(describe_channels(&state, settings.samples_axis));
-    data->file = file;
+    TRY(describe_channels(&state, settings.samples_axis ? settings.samples_axis
+                                                        : state.array.samples_axis));
+    data->file = state.file;
     return recording_of_array(&state.array, &settings, data);
 }
 

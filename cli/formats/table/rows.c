@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 enum {
-    PART_BYTES = 1 << 16,
-    FEWEST_SHARED_PARTS = 8,
+    PART_BYTES = 1 << 15,
+    
     MOST_PARTS = 64
 };
 
@@ -51,6 +51,8 @@ static const char *read_bare_row(const number_rows *rows, const char *at) {
         number parsed;
         if (c > 0 && !(at = take_separator(at, spelling.separator)))
             return NULL;
+        if (spelling.is_empty[c] && *at != spelling.separator)
+            return NULL;
         if (spelling.is_text[c]) {
             at += strcspn(at, ends);
             continue;
@@ -73,20 +75,23 @@ typedef struct {
     number_rows rows;
 } text_part;
 
-static int64_t count_lines(const char *at, const char *end) {
+static polyad_status count_lines(void *parts, int64_t index, int worker) {
+    (void)worker;
+    text_part *part = (text_part *)parts + index;
     int64_t lines = 0;
-    for (; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+    for (const char *at = part->at; (at = memchr(at, '\n', (size_t)(part->end - at))); at++)
         lines++;
-    return lines;
+    part->end_row = lines;
+    return POLYAD_OK;
 }
 
-static void read_part(text_part *shared) {
-    text_part part = *shared;
-    for (const char *next = NULL;
-         part.rows.count < part.end_row && (next = read_bare_row(&part.rows, part.at));
-         part.at = next)
+static polyad_status read_part(void *parts, int64_t index, int worker) {
+    (void)worker;
+    text_part part = ((text_part *)parts)[index];
+    for (const char *next = NULL; part.rows.count < part.end_row && (next = read_bare_row(&part.rows, part.at)); part.at = next)
         part.rows.count++;
-    *shared = part;
+    ((text_part *)parts)[index] = part;
+    return POLYAD_OK;
 }
 
 // Each part assumes that all lines before it are bare rows, so the first that finds otherwise is
@@ -102,9 +107,7 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
         parts[i] = (text_part){start, newline ? newline + 1 : rows->text_end, 0, *rows};
         parts[i].rows.of_columns = KEPT(precision, rows->columns);
     }
-#pragma omp parallel for if (count > FEWEST_SHARED_PARTS)
-    for (int i = 0; i < count; i++)
-        parts[i].end_row = count_lines(parts[i].at, parts[i].end);
+TRY(polyad_parallel(count, count_lines, parts));
     for (int i = 0; i < count; i++)
         parts[i].end_row += parts[i].rows.count = i ? parts[i - 1].end_row : rows->count;
     const int64_t lines = parts[count - 1].end_row - rows->count;
@@ -112,9 +115,7 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
     if (lines > bytes / rows->columns) // most are too short to be rows
         return POLYAD_OK;
     TRY(number_rows_reserve(rows, lines + 1, &values));
-#pragma omp parallel for if (count > FEWEST_SHARED_PARTS) schedule(dynamic)
-    for (int i = 0; i < count; i++)
-        read_part(&parts[i]);
+TRY(polyad_parallel(count, read_part, parts));
     for (const text_part *part = parts; part < parts + count; part++) {
         for (int64_t c = 0; c < rows->columns; c++)
             refine(&rows->of_columns[c], part->rows.of_columns[c].digits,

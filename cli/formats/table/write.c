@@ -89,7 +89,7 @@ static polyad_status copy_text_rows(cell_writer *out, const table_job *job, row_
             return POLYAD_OK;
         if (job->data.is_whole) {
             fputs(row->is_comment ? "# " : "", out->file);
-            for (int64_t c = 0; c < row->count; c++)
+            for (int64_t c = 0; c < row->written; c++)
                 copy_cell(out, origin, row->cells[c]);
             end_row(out);
         }
@@ -111,7 +111,7 @@ static polyad_status put_row(cell_writer *out, const table_job *job, row_reader 
     if (job->origin)
         TRY(copy_text_rows(out, job, row));
     if (job->origin && job->data.is_whole) {
-        for (int64_t c = 0; c < row->count; c++) {
+        for (int64_t c = 0; c < row->written; c++) {
             if (is_text_cell(&job->origin->spelling, c))
                 copy_cell(out, job->origin, row->cells[c]);
             else
@@ -136,12 +136,15 @@ static polyad_status write_rows(const void *context, FILE *file) {
         TRY(put_stamp_heading(&out, origin));
     if (job->has_header)
         put_header(&out, &job->data);
+    for (int64_t skipped = 0; origin && skipped < job->data.first_sample; skipped++)
+        TRY(copy_text_rows(&out, job, &row));
     AUTO(block_walk) walk = {&job->data};
     while (!ferror(file) && block_walk_next(&walk))
         for (int64_t t = 0; t < walk.count; t++)
             TRY(put_row(&out, job, &row, walk.values + t * job->data.width));
-    return walk.status == POLYAD_OK && origin && !ferror(file) ? copy_text_rows(&out, job, &row)
-                                                               : walk.status;
+    return walk.status == POLYAD_OK && origin && !job->data.is_cut && !ferror(file)
+               ? copy_text_rows(&out, job, &row)
+               : walk.status;
 }
 
 // The extension sets the separator, but a table from a spreadsheet goes back to it as it came.
@@ -187,7 +190,9 @@ static recording rows_of(const polyad_tensor *matrix) {
 
 polyad_status table_write(const recording *data, const char *path) {
     table_job job = job_for(data, path);
-    if (!job.origin || !data->is_whole) {
+    if (data->has_new_rate && data->clock)
+        NOTE("The time column stays as it was, whatever --rate says.");
+    if (!job.origin || !data->is_whole || (data->is_cut && data->is_transposed)) {
         const bool has_stamps =
             job.origin && job.origin->spelling.is_text[0] && job.origin->has_samples_in_rows;
         job.origin = has_stamps ? job.origin : NULL;

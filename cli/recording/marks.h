@@ -1,0 +1,14 @@
+// Annotations, and the breaks in time that some of them stand for.
+#pragma once
+
+#include "cli/recording/recording.h"
+
+// A "boundary" annotation, as EEGLAB calls it, lies at most a sample before the stretch after it.
+bool is_boundary(const char *text);
+void break_at_boundaries(recording *data);
+void mark_breaks(recording *data);
+
+void add_annotation(recording *data, annotation mark);
+
+// Annotations stay with their samples.
+void change_rate(double rate, recording *data);

@@ -1,0 +1,39 @@
+"""What the compiled module takes in."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Called at each iteration with its number and residual. Returning False stops the solver.
+Progress = Callable[[int, float], "bool | None"]
+
+
+def as_array(x: Any) -> Array:
+    """A plain array of numbers, with no copy where `x` is one. Masked entries become NaN."""
+    if hasattr(x, "toarray"):
+        raise TypeError("sparse input is not supported; make it dense with toarray()")
+    array = np.asarray(x)
+    if array.dtype == object:
+        array = array.astype(float)
+    if array.dtype.kind not in "biufc":
+        raise TypeError(f"an array of numbers is needed, not one of {array.dtype}")
+    if x is None:
+        raise TypeError("an array of numbers is needed, not None")
+    return np.where(x.mask, np.nan, array) if hasattr(x, "_mask") and np.ma.is_masked(x) else array
+
+
+class Choice(dict[str, int]):
+    """An enumeration of the library, by name."""
+
+    def __init__(self, *names: str) -> None:
+        super().__init__((name, number) for number, name in enumerate(names))
+
+    def __missing__(self, name: str) -> int:
+        raise ValueError(f"{name!r} is none of {', '.join(map(repr, self))}")
+
+
+BEAMFORMERS = Choice("lcmv", "mvdr")

@@ -1,0 +1,57 @@
+"""scikit-learn's conventions for a transformer, with its own base classes where it is installed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from polyad._arrays import Array, as_array
+from polyad._results import ConvergenceWarning
+
+try:
+    from sklearn import base, exceptions
+except ImportError:
+    BASES: tuple[type, ...] = ()
+    NotFittedError: type[Exception] = ValueError
+    FitWarning: type[Warning] = ConvergenceWarning
+else:
+    BASES = (base.TransformerMixin, base.BaseEstimator)
+    NotFittedError = exceptions.NotFittedError
+    FitWarning = type(  # a filter for either library's warning catches it
+        "FitWarning", (ConvergenceWarning, exceptions.ConvergenceWarning), {"__module__": __name__}
+    )
+
+if TYPE_CHECKING:
+    Base = Any
+else:
+    Base = type("Base", BASES, {})
+
+
+def column_names(x: Any) -> Array | None:
+    """Those of a data frame, if they are all text."""
+    columns = getattr(x, "columns", None)
+    if columns is None or not all(isinstance(name, str) for name in columns):
+        return None
+    return np.array(list(columns), object)
+
+
+def as_matrix(x: Any) -> Any:
+    """A memory map stays one, so that the library can read it in blocks."""
+    matrix = x if type(x) is np.ndarray or isinstance(x, np.memmap) else as_array(x)
+    if matrix.ndim != 2:
+        raise ValueError(
+            f"Expected a 2D array of samples x channels, got the shape {matrix.shape}. "
+            "Reshape your data with x.reshape(-1, 1) if it has a single channel."
+        )
+    if matrix.shape[1] == 0:
+        raise ValueError(
+            f"Found 0 feature(s) (shape={matrix.shape}) while a minimum of 1 is required."
+        )
+    return matrix
+
+
+def seed_of(random_state: Any) -> int | None:
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(8), "little")
+    return random_state

@@ -1,0 +1,322 @@
+"""Independent component analysis as a scikit-learn transformer."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polyad import _core
+from polyad._arrays import BEAMFORMERS, Array, Choice, Progress
+from polyad._estimator import Base, FitWarning, NotFittedError, as_matrix, column_names, seed_of
+from polyad._results import ICAReport, checked
+
+Method = Literal["auto", "jade", "hoevd", "md", "stotd", "picard", "picard-o", "fastica", "sobi"]
+
+_SCORES = Choice("logcosh", "exp", "cube")
+_VERDICTS = np.array(_core.pair_verdict_names())
+
+
+class Trust(NamedTuple):
+    """How far to trust each pair of components.
+
+    Attributes
+    ----------
+    interference : ndarray, shape (n_components, n_components)
+        The expected power of source q in component p, or NaN for a pair that is not trusted.
+    verdicts : ndarray of str
+        "trusted", or why a pair is not.
+    """
+
+    interference: Array
+    verdicts: Array
+
+
+class ICA(Base):  # type: ignore[misc]
+    """Separates samples into independent sources of unit variance.
+
+    Parameters
+    ----------
+    n_components : int, optional
+        By default the rank of the data. Fewer keeps the strongest principal components.
+    method : {"auto", "jade", "hoevd", "md", "stotd", "picard", "picard-o", "fastica", "sobi"}
+        "auto" is JADE up to 20 components and for complex samples; above, Picard, or MD to correct
+        for noise.
+    variance_share : float, optional
+        Instead of `n_components`: the fewest that hold this share of the variance.
+    count_by_mdl : bool
+        Instead of `n_components`: as many as the MDL test finds above white noise.
+    standardize : bool
+        Weigh the channels alike when reducing below the rank.
+    rounding_steps : float or array_like, optional
+        The step to which all channels, or each, were rounded. It serves rank detection.
+    white_noise : bool
+        Correct for white noise, estimated from the directions that are left out.
+    noise_covariance : array_like, shape (n_features, n_features), optional
+        Correct for this noise.
+    beamformer : {"lcmv", "mvdr"}
+        Cancel the other sources, or minimize them and the noise together.
+    cumulant_order : {4, 3}
+        3 suits skewed sources, with "hoevd" or "md".
+    eigenmatrices : bool
+        JADE on the dominant eigenmatrices rather than on all slices.
+    from_samples : bool
+        MD or STOTD without storing the cumulant, even for few components.
+    fun : {"logcosh", "exp", "cube"}
+        FastICA's contrast.
+    lags : sequence of int, optional
+        SOBI's, in samples; by default 1 to 12.
+    epoch_length : int, optional
+        No lag crosses the break after each so many samples.
+    start : array_like, shape (n_components, n_features), optional
+        An unmixing matrix to start from.
+    starts : int, optional
+        Try so many, and keep the best.
+    tol : float, optional
+        On the next step, in radians; by default 1e-7, or 1e-4 for FastICA.
+    max_iter : int, optional
+        By default 5000, or 1000 for FastICA.
+    progress : callable, optional
+        Called with each iteration's number and residual. Returning False stops the fit.
+    whiten : {"unit-variance"}
+        As in scikit-learn's FastICA, whose other choices are not offered.
+    random_state : int, RandomState or Generator, optional
+        The default is a fixed seed.
+
+    Attributes
+    ----------
+    components_ : ndarray, shape (n_components, n_features)
+        The unmixing matrix: ``sources = (X - mean_) @ components_.T``.
+    mixing_ : ndarray, shape (n_features, n_components)
+        Its columns come by falling norm, each with its largest entry positive.
+    mean_ : ndarray, shape (n_features,)
+    n_iter_ : int
+    report_ : ICAReport
+        The rank, the kurtoses, the convergence and the rest. A loaded model has none.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only where the channels have names.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        method: Method = "auto",
+        *,
+        variance_share: float | None = None,
+        count_by_mdl: bool = False,
+        standardize: bool = False,
+        rounding_steps: ArrayLike | None = None,
+        white_noise: bool = False,
+        noise_covariance: ArrayLike | None = None,
+        beamformer: Literal["lcmv", "mvdr"] = "lcmv",
+        cumulant_order: int = 4,
+        eigenmatrices: bool = False,
+        from_samples: bool = False,
+        fun: Literal["logcosh", "exp", "cube"] = "logcosh",
+        lags: Sequence[int] | None = None,
+        epoch_length: int | None = None,
+        start: ArrayLike | None = None,
+        starts: int | None = None,
+        tol: float | None = None,
+        max_iter: int | None = None,
+        progress: Progress | None = None,
+        whiten: Literal["unit-variance"] = "unit-variance",
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.method = method
+        self.variance_share = variance_share
+        self.count_by_mdl = count_by_mdl
+        self.standardize = standardize
+        self.rounding_steps = rounding_steps
+        self.white_noise = white_noise
+        self.noise_covariance = noise_covariance
+        self.beamformer = beamformer
+        self.cumulant_order = cumulant_order
+        self.eigenmatrices = eigenmatrices
+        self.from_samples = from_samples
+        self.fun = fun
+        self.lags = lags
+        self.epoch_length = epoch_length
+        self.start = start
+        self.starts = starts
+        self.tol = tol
+        self.max_iter = max_iter
+        self.progress = progress
+        self.whiten = whiten
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: Any = None) -> ICA:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array_like, shape (n_samples, n_features)
+            Real or complex. A memory-mapped array is not loaded.
+        y : ignored
+            As everywhere in scikit-learn, it may not be complex.
+
+        Returns
+        -------
+        self
+
+        Warns
+        -----
+        ConvergenceWarning
+        """
+        if y is not None and np.iscomplexobj(np.asarray(y)):
+            raise ValueError("Complex data not supported in y")
+        if self.whiten != "unit-variance":
+            raise ValueError(f"whiten must be 'unit-variance', not {self.whiten!r}")
+        samples, steps, seed = as_matrix(X), self.rounding_steps, self.random_state
+        self.mean_, self.components_, self.mixing_, report = _core.ica_fit(
+            samples,
+            self.method,
+            self.cumulant_order,
+            self.eigenmatrices,
+            self.from_samples,
+            _SCORES[self.fun],
+            self.lags,
+            self.epoch_length,
+            self.n_components,
+            self.variance_share,
+            self.count_by_mdl,
+            self.standardize,
+            None if steps is None else np.broadcast_to(steps, samples.shape[1]),
+            self.white_noise,
+            self.noise_covariance,
+            BEAMFORMERS[self.beamformer],
+            self.start,
+            self.starts,
+            None if seed is None else seed_of(seed),
+            self.tol,
+            self.max_iter,
+            self.progress,
+        )
+        self.report_ = ICAReport(*report)
+        self.n_iter_ = self.report_.iterations or 1  # scikit-learn counts the step that ends it
+        self._name_channels(None if samples is X else column_names(X))
+        checked(self.report_, FitWarning)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
+        """Fit the model, and give the sources of the same samples."""
+        return self.fit(X, y).transform(X)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """The sources, of shape (n_samples, n_components) and in the precision of `X`."""
+        return _core.ica_transform(self._samples(X), *self._model())
+
+    def inverse_transform(self, X: ArrayLike) -> Array:
+        """The samples that these sources make, without the directions that the model dropped."""
+        return _core.ica_inverse_transform(as_matrix(X), *self._model())
+
+    def remove(
+        self, X: ArrayLike, components: int | Iterable[int], out: Array | None = None
+    ) -> Array:
+        """Subtract some components from samples, and leave all else.
+
+        Parameters
+        ----------
+        X : array_like, shape (n_samples, n_features)
+        components : int or iterable of int
+            Counted from 0, so 1 less than in the command's report.
+        out : ndarray, optional
+            It may be `X`.
+
+        Returns
+        -------
+        ndarray
+            With what the model dropped still in it; removing nothing gives `X` exactly.
+        """
+        listed = tuple(components) if isinstance(components, Iterable) else (components,)
+        if listed and isinstance(listed[0], bool | np.bool_):
+            raise TypeError("components are numbers, not a mask; see numpy.flatnonzero")
+        return _core.ica_remove(self._samples(X), *self._model(), listed, out)
+
+    def assess(self, X: ArrayLike) -> Trust:
+        """Estimate the interference that is left, from the samples that the model was fitted to."""
+        samples, model = self._samples(X), self._model()
+        if not hasattr(self, "report_"):
+            raise ValueError("a loaded model does not say how it was fitted")
+        report = self.report_
+        how = report.method, report.cumulant_order, report.samples, report.score
+        interference, verdicts = _core.ica_assess(samples, *model, *how, report.score_scales)
+        return Trust(interference, _VERDICTS[verdicts])
+
+    def save(
+        self, folder: str | os.PathLike[str], channel_names: Iterable[str] | None = None
+    ) -> None:
+        """Write the model's four files, replacing earlier ones, for C and the command too.
+
+        Parameters
+        ----------
+        folder : path
+        channel_names : iterable of str, optional
+            By default `feature_names_in_`, if there are any.
+        """
+        names = getattr(self, "feature_names_in_", ()) if channel_names is None else channel_names
+        _core.ica_save(*self._model(), os.fsencode(folder), tuple(names))
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> ICA:
+        """The model in a folder that `save` or ``polyad ica`` wrote."""
+        mean, unmixing, mixing, names = _core.ica_load(os.fsencode(folder))
+        model = cls(len(unmixing))
+        model.mean_, model.components_, model.mixing_ = mean, unmixing, mixing
+        are_numbers = all(re.fullmatch(r"ch\d+", name) for name in names)  # the command's own
+        model._name_channels(None if are_numbers else np.array(names, object))
+        return model
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """The sources' names: "ica0", "ica1" and so on."""
+        count = len(self._model()[1])
+        if input_features is not None:
+            known = getattr(self, "feature_names_in_", input_features)
+            if not np.array_equal(known, input_features):
+                raise ValueError("input_features is not equal to feature_names_in_")
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(
+                    f"input_features should have length equal to {self.n_features_in_}"
+                )
+        return np.array([f"ica{j}" for j in range(count)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _name_channels(self, names: Array | None) -> None:
+        self.n_features_in_ = len(self.mean_)
+        if names is not None:
+            self.feature_names_in_ = names
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _model(self) -> tuple[Array, Array, Array]:
+        try:
+            return self.mean_, self.components_, self.mixing_
+        except AttributeError:
+            raise NotFittedError("this ICA is not fitted yet; call fit first") from None
+
+    def _samples(self, X: ArrayLike) -> Any:
+        samples, channels = as_matrix(X), len(self._model()[0])
+        names = None if samples is X else column_names(X)
+        if names is not None and not np.array_equal(
+            names, getattr(self, "feature_names_in_", names)
+        ):
+            raise ValueError(
+                "The feature names should match those that were passed during fit, in their "
+                f"order: {list(self.feature_names_in_)}"
+            )
+        if samples.shape[1] != channels:
+            raise ValueError(
+                f"X has {samples.shape[1]} features, but ICA is expecting {channels} features "
+                "as input"
+            )
+        return samples

@@ -1,0 +1,168 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for the affinity of threads
+#include "tensor/base/pool.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <time.h>
+
+// Long enough to bridge the serial steps of a solver. A waiting thread yields its core meanwhile.
+static const double SPIN_SECONDS = 5e-4;
+
+typedef enum {
+    IDLE,
+    OFFERED,
+    RUNNING,
+    DISMISSED
+} helper_state;
+
+typedef struct helper {
+    _Atomic helper_state state;
+    atomic_int sleepers;
+    pd_share *run;
+    void *job;
+    int share;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct helper *next;
+} helper;
+
+static pthread_key_t first_helper;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void wait_while(helper *own, helper_state state) {
+    for (int spins = 0; spins < 200 && own->state == state; spins++)
+        atomic_signal_fence(memory_order_seq_cst);
+    const double end = own->state == state ? now() + SPIN_SECONDS : 0;
+    while (own->state == state && now() < end)
+        sched_yield();
+    if (own->state != state)
+        return;
+    pthread_mutex_lock(&own->lock);
+    own->sleepers++;
+    while (own->state == state)
+        pthread_cond_wait(&own->changed, &own->lock);
+    own->sleepers--;
+    pthread_mutex_unlock(&own->lock);
+}
+
+static void announce(helper *own, helper_state state) {
+    own->state = state;
+    if (own->sleepers == 0)
+        return;
+    pthread_mutex_lock(&own->lock);
+    pthread_cond_broadcast(&own->changed);
+    pthread_mutex_unlock(&own->lock);
+}
+
+static bool take_offer(helper *own, helper_state next) {
+    return atomic_compare_exchange_strong(&own->state, &(helper_state){OFFERED}, next);
+}
+
+// Under OMP_PROC_BIND the caller is bound to one place, which a new thread would inherit.
+static void use_all_places(void) {
+#ifdef CPU_SET
+    cpu_set_t allowed;
+    int cpus[CPU_SETSIZE];
+    CPU_ZERO(&allowed);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const int count = omp_get_place_num_procs(place);
+        if (count <= CPU_SETSIZE)
+            omp_get_place_proc_ids(place, cpus);
+        for (int i = 0; count <= CPU_SETSIZE && i < count; i++)
+            CPU_SET(cpus[i], &allowed);
+    }
+    if (CPU_COUNT(&allowed) > 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+#endif
+}
+
+static void *serve(void *context) {
+    helper *own = context;
+    use_all_places();
+    for (wait_while(own, IDLE); own->state != DISMISSED; wait_while(own, IDLE)) {
+        if (take_offer(own, RUNNING)) {
+            own->run(own->job, own->share);
+            announce(own, IDLE);
+        }
+    }
+    return NULL;
+}
+
+static void forget(helper *first) {
+    for (helper *next = NULL; first; first = next) {
+        next = first->next;
+        free(first);
+    }
+}
+
+static void dismiss(void *first) {
+    for (helper *own = first; own; own = own->next) {
+        announce(own, DISMISSED);
+        pthread_join(own->thread, NULL);
+    }
+    forget(first);
+}
+
+// A forked child has none of the threads.
+static void start_afresh(void) {
+    forget(pthread_getspecific(first_helper));
+    pthread_setspecific(first_helper, NULL);
+}
+
+static void prepare(void) {
+    pthread_key_create(&first_helper, dismiss);
+    pthread_atfork(NULL, NULL, start_afresh);
+}
+
+// NULL if the system has no room for it. Signals are left to the program's own threads.
+static helper *hire(void) {
+    helper *own = malloc(sizeof *own);
+    if (!own)
+        return NULL;
+    *own = (helper){.lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const bool has_started = pthread_create(&own->thread, NULL, serve, own) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (has_started)
+        return own;
+    free(own);
+    return NULL;
+}
+
+void pd_pool_run(int count, pd_share *run, void *job) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare);
+    helper *first = pthread_getspecific(first_helper);
+    int offered = 1;
+    for (helper **link = &first; offered < count && (*link || (*link = hire())); link = &(*link)->next) {
+        (*link)->run = run;
+        (*link)->job = job;
+        (*link)->share = offered++;
+        announce(*link, OFFERED);
+    }
+    pthread_setspecific(first_helper, first);
+    run(job, 0);
+    for (int share = offered; share < count; share++)
+        run(job, share);
+    helper *own = first;
+    for (int share = 1; share < offered; share++, own = own->next)
+        if (take_offer(own, IDLE))
+            run(job, share);
+    own = first;
+    for (int share = 1; share < offered; share++, own = own->next)
+        wait_while(own, RUNNING);
+}
