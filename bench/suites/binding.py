@@ -112,7 +112,7 @@ def of_samples(x: Array, mixing: Array) -> Calls:
 
 
 def in_and_around(call: Callable[[], object]) -> tuple[float, float]:
-    """Seconds within the library and outside it. """
+    """Seconds within the library and outside it."""
     start = time.perf_counter()
     call()
     repeats = range(min(int(0.002 / (time.perf_counter() - start)) + 1, 500))

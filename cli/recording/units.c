@@ -42,31 +42,9 @@ double unit_ratio(const char *unit, const char *other) {
 }
 
 bool is_known_unit(const char *unit) {
-    static const char *const BASES[] = {"V",
-                                        "A",
-                                        "T",
-                                        "s",
-                                        "sec",
-                                        "Hz",
-                                        "K",
-                                        "g",
-                                        "m",
-                                        "N",
-                                        "Pa",
-                                        "S",
-                                        "W",
-                                        "%",
-                                        "-",
-                                        "dB",
-                                        "a.u.",
-                                        "m/s",
-                                        "m/s^2",
-                                        "deg",
-                                        "degC",
-                                        "\302\260C",
-                                        "mmHg",
-                                        "bpm",
-                                        NULL};
+    static const char *const BASES[] = {
+        "V", "A", "T",  "s",    "sec", "Hz",    "K",   "g",    "m",         "N",    "Pa",  "S", "W",
+        "%", "-", "dB", "a.u.", "m/s", "m/s^2", "deg", "degC", "\302\260C", "mmHg", "bpm", NULL};
     for (const prefix *front = PREFIXES; front->name; front++)
         if (!isupper((unsigned char)*unit) || !*front->name)
             if (is_among(after(front, unit), BASES, strcmp))

@@ -228,6 +228,7 @@ polyad_status pd_subspace_power_method(const pd_flattening *flattening, uint64_t
              highest < 1 - shortfall && start < (shortfall < 1e-6 ? MOST_STARTS : NOISY_STARTS);
              start++) {
             double share = 0;
+            PD_TRY(pd_check_interruption());
             pd_random_normal(pd_random_stream(seed, (uint64_t)(r * MOST_STARTS + start)), &x);
             pd_normalize_columns(&x, &share);
             PD_TRY(climb(&span, x.data, &share));

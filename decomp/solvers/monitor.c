@@ -25,7 +25,8 @@ polyad_status pd_monitor_start(const polyad_control *control, double default_tol
 }
 
 bool pd_control_report(const polyad_control *control, int64_t iteration, double residual) {
-    return pd_check_interruption() == POLYAD_OK && (!control->progress || control->progress(control->context, iteration, residual));
+    return pd_check_interruption() == POLYAD_OK &&
+           (!control->progress || control->progress(control->context, iteration, residual));
 }
 
 bool pd_monitor_proceed(pd_monitor *monitor, double residual) {

@@ -90,7 +90,7 @@ static PyObject *ica_assess(call *c) {
     const npy_intp components = model.unmixing.extent[0];
     PyObject *verdicts = PyArray_SimpleNew(2, ((npy_intp[]){components, components}), NPY_INT);
     if (verdicts && trust.verdicts)
-memcpy(PyArray_DATA((PyArrayObject *)verdicts), trust.verdicts,
+        memcpy(PyArray_DATA((PyArrayObject *)verdicts), trust.verdicts,
                (size_t)(components * components) * sizeof(int));
     return Py_BuildValue("NN", give(&trust.interference), verdicts);
 }

@@ -108,7 +108,8 @@ static PyObject *einsum(call *c) {
     integer_list path;
     AUTO(polyad_tensor) out = {0};
     if (!take(c, "sLJo", &spec, &operands, &path, &out) ||
-        (path.count >= 0 && !has_count(path.count, 2 * (int64_t)(operands.count - 1), "places in the path")))
+        (path.count >= 0 &&
+         !has_count(path.count, 2 * (int64_t)(operands.count - 1), "places in the path")))
         return NULL;
     c->may_be_long |= operands.count > 2;
     return RUN(c, polyad_einsum(spec, operands.count, operands.items,

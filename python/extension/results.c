@@ -18,8 +18,8 @@ PyObject *array_viewing(const polyad_tensor *x) {
 
 static void free_storage(PyObject *capsule) {
     const double start = library_clock_read();
-polyad_tensor_free(&(polyad_tensor){.storage = PyCapsule_GetPointer(capsule, NULL)});
-library_clock_add(library_clock_read() - start);
+    polyad_tensor_free(&(polyad_tensor){.storage = PyCapsule_GetPointer(capsule, NULL)});
+    library_clock_add(library_clock_read() - start);
 }
 
 PyObject *give(polyad_tensor *x) {

@@ -66,7 +66,7 @@ bool report_progress(void *context, int64_t iteration, double residual) {
 
 void enter_library(call *c) {
     suspend_python(c);
-c->started = library_clock_read();
+    c->started = library_clock_read();
 }
 
 // OSError makes itself FileNotFoundError and the like from the system's number.
@@ -95,7 +95,7 @@ bool leave_library(call *c, polyad_status status) {
     const double seconds = library_clock_read() - c->started;
     resume_python(c);
     c->released = NULL;
-library_clock_add(seconds);
+    library_clock_add(seconds);
     if (status != POLYAD_OK && !c->has_raised)
         raise_for(status, system_error);
     return status == POLYAD_OK && !c->has_raised;
@@ -108,7 +108,7 @@ static PyObject *library_clock(call *c) {
     if (!take(c, "b", &runs))
         return NULL;
     library_seconds = 0;
-clock_runs = runs;
+    clock_runs = runs;
     return PyFloat_FromDouble(seconds);
 }
 

@@ -69,12 +69,16 @@ static bool take_offer(helper *own, helper_state next) {
     return atomic_compare_exchange_strong(&own->state, &(helper_state){OFFERED}, next);
 }
 
-// Under OMP_PROC_BIND the caller is bound to one place, which a new thread would inherit.
-static void use_all_places(void) {
+// A thread that wakes is put on its waker's core if the others look busy, as they do while another
+// library's idle threads spin. So a helper may use any of the caller's cores but its present one.
+// Under OMP_PROC_BIND the caller is bound to one place, and the helper may use them all.
+static void keep_apart(const helper *own) {
 #ifdef CPU_SET
     cpu_set_t allowed;
     int cpus[CPU_SETSIZE];
-    CPU_ZERO(&allowed);
+    const int present = sched_getcpu();
+    if (present < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
     for (int place = 0; place < omp_get_num_places(); place++) {
         const int count = omp_get_place_num_procs(place);
         if (count <= CPU_SETSIZE)
@@ -82,14 +86,17 @@ static void use_all_places(void) {
         for (int i = 0; count <= CPU_SETSIZE && i < count; i++)
             CPU_SET(cpus[i], &allowed);
     }
-    if (CPU_COUNT(&allowed) > 0)
-        sched_setaffinity(0, sizeof allowed, &allowed);
+    if (CPU_COUNT(&allowed) > 1)
+        CPU_CLR(present, &allowed);
+    pthread_setaffinity_np(own->thread, sizeof allowed, &allowed);
+#else
+    (void)own;
 #endif
 }
 
 static void *serve(void *context) {
     helper *own = context;
-    use_all_places();
+
     for (wait_while(own, IDLE); own->state != DISMISSED; wait_while(own, IDLE)) {
         if (take_offer(own, RUNNING)) {
             own->run(own->job, own->share);
@@ -137,10 +144,12 @@ static helper *hire(void) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const bool has_started = pthread_create(&own->thread, NULL, serve, own) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (has_started)
-        return own;
-    free(own);
-    return NULL;
+    if (!has_started) {
+        free(own);
+        return NULL;
+    }
+    keep_apart(own);
+    return own;
 }
 
 void pd_pool_run(int count, pd_share *run, void *job) {
@@ -148,10 +157,13 @@ void pd_pool_run(int count, pd_share *run, void *job) {
     pthread_once(&once, prepare);
     helper *first = pthread_getspecific(first_helper);
     int offered = 1;
-    for (helper **link = &first; offered < count && (*link || (*link = hire())); link = &(*link)->next) {
+    for (helper **link = &first; offered < count && (*link || (*link = hire()));
+         link = &(*link)->next) {
         (*link)->run = run;
         (*link)->job = job;
         (*link)->share = offered++;
+        if ((*link)->sleepers > 0)
+            keep_apart(*link);
         announce(*link, OFFERED);
     }
     pthread_setspecific(first_helper, first);

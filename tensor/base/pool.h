@@ -4,6 +4,6 @@
 // Does one share of a job. Share 0 runs on the caller.
 typedef void pd_share(void *job, int share);
 
-// Runs shares 0 to count - 1 and waits for them. The caller takes over any that no helper has begun,
-// so a busy machine makes this no slower than one thread.
+// Runs shares 0 to count - 1 and waits for them. The caller takes over any that no helper has
+// begun, so a busy machine makes this no slower than one thread.
 void pd_pool_run(int count, pd_share *run, void *job);

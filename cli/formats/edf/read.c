@@ -7,7 +7,7 @@
 
 enum {
     READ_BYTES = 1 << 18,
-SHARED_ENTRIES = 1 << 17,
+    SHARED_ENTRIES = 1 << 17,
     TILE_SAMPLES = 32 // so many rows of a block stay in the first cache while their channels come
 };
 
@@ -89,7 +89,8 @@ static polyad_status fill_part(void *context, int64_t part, int worker) {
 
 static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
     const decoder *input = data->state;
-    filling job = {data, first, MIN(input->threads, polyad_tensor_size(block) / SHARED_ENTRIES + 1), block};
+    filling job = {data, first, MIN(input->threads, polyad_tensor_size(block) / SHARED_ENTRIES + 1),
+                   block};
     return about_file(data->path, polyad_parallel(job.parts, fill_part, &job));
 }
 

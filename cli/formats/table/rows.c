@@ -6,7 +6,7 @@
 
 enum {
     PART_BYTES = 1 << 15,
-    
+
     MOST_PARTS = 64
 };
 
@@ -88,7 +88,9 @@ static polyad_status count_lines(void *parts, int64_t index, int worker) {
 static polyad_status read_part(void *parts, int64_t index, int worker) {
     (void)worker;
     text_part part = ((text_part *)parts)[index];
-    for (const char *next = NULL; part.rows.count < part.end_row && (next = read_bare_row(&part.rows, part.at)); part.at = next)
+    for (const char *next = NULL;
+         part.rows.count < part.end_row && (next = read_bare_row(&part.rows, part.at));
+         part.at = next)
         part.rows.count++;
     ((text_part *)parts)[index] = part;
     return POLYAD_OK;
@@ -107,7 +109,7 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
         parts[i] = (text_part){start, newline ? newline + 1 : rows->text_end, 0, *rows};
         parts[i].rows.of_columns = KEPT(precision, rows->columns);
     }
-TRY(polyad_parallel(count, count_lines, parts));
+    TRY(polyad_parallel(count, count_lines, parts));
     for (int i = 0; i < count; i++)
         parts[i].end_row += parts[i].rows.count = i ? parts[i - 1].end_row : rows->count;
     const int64_t lines = parts[count - 1].end_row - rows->count;
@@ -115,7 +117,7 @@ TRY(polyad_parallel(count, count_lines, parts));
     if (lines > bytes / rows->columns) // most are too short to be rows
         return POLYAD_OK;
     TRY(number_rows_reserve(rows, lines + 1, &values));
-TRY(polyad_parallel(count, read_part, parts));
+    TRY(polyad_parallel(count, read_part, parts));
     for (const text_part *part = parts; part < parts + count; part++) {
         for (int64_t c = 0; c < rows->columns; c++)
             refine(&rows->of_columns[c], part->rows.of_columns[c].digits,

@@ -43,9 +43,9 @@ POLYAD_API const char *polyad_blas(void);
 POLYAD_API int polyad_threads(void);
 POLYAD_API void polyad_threads_set(int count);
 
-// Runs tasks 0 to count - 1 on the library's threads, so that a reader which works in parallel needs
-// no others to compete with them. `worker` is below polyad_threads(), and no two running tasks share
-// one. A failure gives the status and message of the first task that failed.
+// Runs tasks 0 to count - 1 on the library's threads, so that a reader which works in parallel
+// needs no others to compete with them. `worker` is below polyad_threads(), and no two running
+// tasks share one. A failure gives the status and message of the first task that failed.
 typedef polyad_status polyad_task(void *context, int64_t index, int worker);
 POLYAD_API polyad_status polyad_parallel(int64_t count, polyad_task *task, void *context);
 

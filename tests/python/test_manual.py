@@ -1,0 +1,33 @@
+"""Runs the examples of docs/python.md and the README."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import ROOT, mixture, shared
+
+
+def follow(page, index, **names):
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[index], names)
+    return names
+
+
+def test_the_blinks_go():
+    names = follow("docs/python.md", 0, DATA=shared())
+    before, after = (names[raw].filter(1, None).get_data("Fp1.") for raw in ("raw", "clean"))
+    assert after.std() < 0.6 * before.std()
+    assert len(names["clean"].annotations) == 30
+
+
+def test_the_amino_acids_are_plotted():
+    names = follow("docs/python.md", 1, DATA=shared())
+    squares = np.sum((names["data"]["X"] - names["model"].reconstruct()) ** 2)
+    assert squares == pytest.approx(1445109.78)
+    assert Path("amino_acids.png").exists()
+
+
+def test_the_readme_s_example_runs():
+    names = follow("README.md", 0, samples=mixture()[0], tensor=np.ones((4, 4, 4)))
+    assert names["sources"].shape == (2000, 4)
