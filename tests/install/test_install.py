@@ -21,7 +21,8 @@ PYTHON_PROGRAM = """
 import numpy, polyad
 random = numpy.random.default_rng(0)
 mixing = random.standard_normal((3, 3))
-print(polyad.amari_index(polyad.ICA().fit(random.laplace(size=(9000, 3)) @ mixing.T).components_, mixing))
+ica = polyad.ICA().fit(random.laplace(size=(9000, 3)) @ mixing.T)
+print(polyad.amari_index(ica.components_, mixing))
 """
 
 
