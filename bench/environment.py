@@ -15,6 +15,17 @@ ctypes.CDLL(str(BUILD / "libpolyad.so"))
 for pin in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(pin, None)
 
+# POLYAD_AVX2=1 keeps Polyad and the peers from AVX-512.
+IS_AVX2 = "POLYAD_AVX2" in os.environ
+if IS_AVX2:
+    os.environ |= {
+        "OPENBLAS_CORETYPE": "Haswell",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+        "ATEN_CPU_CAPABILITY": "avx2",
+        "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+        "BLIS_ARCH_TYPE": "haswell",
+    }
+
 from numpy.typing import NDArray  # noqa: E402
 
 Array = NDArray[Any]

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-import environment  # noqa: F401
+import environment
 
 SUITES = (
     "jade",
@@ -14,6 +14,7 @@ SUITES = (
     "packed",
     "small",
     "binding",
+    "survey",
     "decompose",
     "diagonalize",
     "methods",
@@ -33,6 +34,7 @@ def main(names: list[str]) -> None:
 
     if unknown := set(names) - set(SUITES):
         raise SystemExit(f"no suite {', '.join(unknown)}; the suites are {', '.join(SUITES)}")
+    polyad.select_kernels("avx2" if environment.IS_AVX2 else None)
     suites = [importlib.import_module(f"suites.{name}") for name in names or SUITES]
     with threadpoolctl.threadpool_limits(timing.THREADS):
         print(f"{timing.THREADS} threads, {polyad.kernels()} kernels")

@@ -23,6 +23,7 @@ decomp_sources = files(
   'eigen/eigenpairs.c',
   'eigen/newton.c',
   'input.c',
+  'solvers/conjugate_gradients.c',
   'solvers/invertible.c',
   'solvers/monitor.c',
   'solvers/quasi_newton.c',

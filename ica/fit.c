@@ -114,6 +114,7 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     const polyad_tensor mixing = pd_scope_matrix(&scope, type, channels, components);
     double *norms = pd_scope_array(&scope, components, sizeof *norms);
     int64_t *order = pd_scope_array(&scope, components, sizeof *order);
+    pd_scalar *phases = pd_scope_array(&scope, 2 * components, sizeof *phases);
     PD_TRY(scope.status);
     PD_TRY(copy_vector(type, whitening->spectrum.survey.mean, channels, &model->mean));
     PD_TRY(pd_tensor_new(type, 2, unmixing.extent, &model->unmixing));
@@ -132,17 +133,17 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     const double total = pd_norm(&report->deviation);
     for (int64_t j = 0; j < components; j++) {
         const polyad_tensor vector = pd_select(&mixing, 1, order[j]);
-        const pd_scalar phase = pd_canonical_phase(&vector);
-        for (int64_t c = 0; c < channels; c++) {
-            pd_set_entry(&model->mixing, c, j, pd_entry(&mixing, c, order[j]) * phase);
-            pd_set_entry(&model->unmixing, j, c, pd_entry(&unmixing, order[j], c) * conj(phase));
-        }
+        const pd_scalar phase = phases[j] = pd_canonical_phase(&vector);
+        phases[components + j] = conj(phase);
         ((double *)report->cumulants.data)[j] =
             separation->cumulants[order[j]] * (report->cumulant_order % 2 ? creal(phase) : 1);
         ((double *)report->variance_share.data)[j] = pow(norms[order[j]] / total, 2);
         if (report->score_scales.data)
             ((double *)report->score_scales.data)[j] = separation->score_scales[order[j]];
     }
+    const polyad_tensor filters[] = {pd_transposed(&unmixing), pd_transposed(&model->unmixing)};
+    pd_arrange_columns(&mixing, order, phases, &model->mixing);
+    pd_arrange_columns(&filters[0], order, phases + components, &filters[1]);
     return POLYAD_OK;
 }
 

@@ -14,10 +14,6 @@ test_sources = files(
   'ica/trust.c',
   'ica/whitening.c',
   'ica/workers.c',
-  'support/expect.c',
-  'support/resources.c',
-  'support/signals.c',
-  'support/tensors.c',
   'tensor/accumulator.c',
   'tensor/arithmetic.c',
   'tensor/copy.c',
@@ -34,7 +30,7 @@ test_sources = files(
   'tensor/views.c',
 )
 test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]
-test_dependencies = [polyad_dep, criterion, math, dependency('threads')]
+test_dependencies = [criterion, math, dependency('threads')]
 if has_command
   test_sources += files('cli/command.c', 'cli/ica.c', 'cli/large.c', 'cli/tables.c')
   test_arguments += '-DPOLYAD_COMMAND="@0@"'.format(polyad_command.full_path())
@@ -44,25 +40,45 @@ if has_command
   endif
 endif
 
-test(
-  'criterion',
-  executable(
-    'polyad-tests',
-    test_sources,
-    # Criterion's macros use the extensions that -Wpedantic rejects.
+# Criterion's macros use the extensions that -Wpedantic rejects.
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    files('support/expect.c', 'support/resources.c', 'support/signals.c', 'support/tensors.c'),
     c_args: test_arguments + ['-Wno-pedantic'],
-    include_directories: include_directories('..'),
-    dependencies: test_dependencies,
+    include_directories: private_includes,
+    dependencies: criterion,
   ),
-  args: ['--jobs', '1'],
-  depends: has_command ? [polyad_command] : [],
-  # Otherwise Criterion passes a test in which a sanitizer found a fault.
-  env: {
-    'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',
-    'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
-  },
-  timeout: 600,
+  compile_args: test_arguments + ['-Wno-pedantic'],
+  include_directories: private_includes,
+  dependencies: test_dependencies,
 )
+test_programs = {
+  'results': executable('polyad-tests', test_sources, dependencies: [support, polyad_dep]),
+  'faults': executable(
+    'polyad-faults',
+    files('faults/allocation.c', 'faults/decomp.c', 'faults/ica.c', 'faults/tensor.c'),
+    objects: libpolyad.extract_all_objects(recursive: false),
+    link_with: kernel_libraries,
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free',
+    dependencies: [support, library_dependencies],
+  ),
+}
+
+foreach name, program : test_programs
+  test(
+    name,
+    program,
+    args: ['--jobs', '1'],
+    depends: has_command ? [polyad_command] : [],
+    # Otherwise Criterion passes a test in which a sanitizer found a fault.
+    env: {
+      'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',
+      'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
+    },
+    timeout: 600,
+  )
+endforeach
 foreach name, program : examples
   test(name, program)
 endforeach

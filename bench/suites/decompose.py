@@ -34,13 +34,19 @@ def quietly(run: Callable[[], Any]) -> Any:
         return run()
 
 
+def conjugate(x: Array) -> Array:
+    return x.conj() if x.dtype.kind == "c" else x
+
+
 def numpy_hosvd(x: Array, rank: int) -> tuple[Array, list[Array]]:
     """Sequential truncation by Gram matrices; each product moves its mode to the end."""
     factors = []
     for _ in range(x.ndim):
         unfolded = x.reshape(len(x), -1)
-        factors.append(np.linalg.eigh(unfolded @ unfolded.T)[1][:, : -rank - 1 : -1].copy())
-        x = (unfolded.T @ factors[-1]).reshape(*x.shape[1:], rank)
+        factors.append(
+            np.linalg.eigh(unfolded @ conjugate(unfolded).T)[1][:, : -rank - 1 : -1].copy()
+        )
+        x = (unfolded.T @ conjugate(factors[-1])).reshape(*x.shape[1:], rank)
     return x, factors
 
 

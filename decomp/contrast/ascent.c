@@ -64,12 +64,12 @@ polyad_status pd_ascent_measure(const pd_ascent *ascent, const polyad_tensor *w,
 }
 
 polyad_status pd_ascent_refine(const pd_criterion *criterion, double residual, pd_point *point,
-                               pd_revision *revision) {
+                               bool *is_redefined) {
+    (void)is_redefined; // it is the same criterion, more precisely
     pd_ascent *ascent = criterion->context;
     if (!pd_ascent_needs_precision(ascent, residual))
         return POLYAD_OK;
     ascent->is_rough = false;
-    *revision = PD_REFINED;
     return criterion->evaluate(ascent, point);
 }
 

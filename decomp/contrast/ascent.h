@@ -36,7 +36,7 @@ polyad_status pd_ascent_measure(const pd_ascent *ascent, const polyad_tensor *w,
 
 // A pd_criterion's `revise`, which only raises the precision.
 polyad_status pd_ascent_refine(const pd_criterion *criterion, double residual, pd_point *point,
-                               pd_revision *revision);
+                               bool *is_redefined);
 
 // The mean of the score's contrast for a standard Gaussian.
 double pd_gaussian_contrast(pd_score score);

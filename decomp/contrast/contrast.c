@@ -1,5 +1,6 @@
 // Runs the starts of a contrast and keeps the best.
 #include "decomp/contrast/ascent.h"
+#include "decomp/solvers/contest.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -98,23 +99,19 @@ polyad_status pd_maximize_contrast(const pd_contrast *contrast,
                                  pd_scope_array(&scope, n, sizeof(double))};
     pd_ascent ascent;
     PD_TRY(pd_ascent_new(&scope, contrast, &ascent));
-    PD_TRY(run_start(&ascent, options, 0, best));
-    best->starts_at_best = 1;
-    for (int64_t start = 1; start < options->starts && best->convergence.stop != POLYAD_CANCELLED;
-         start++) {
+    pd_contest contest = {0};
+    for (int64_t start = 0;
+         start < pd_max(options->starts, 1) && pd_contest_is_open(&contest, -INFINITY); start++) {
         PD_TRY(run_start(&ascent, options, start, &trial));
-        const double gain = trial.criterion - best->criterion;
-        const double slack = fmax(1e-8, ascent.tolerance / 10) * fabs(best->criterion);
-        if (gain > slack) {
+        const double slack = fmax(1e-8, ascent.tolerance / 10) * fabs(contest.loss);
+        if (pd_contest_enter(&contest, -trial.criterion, slack, trial.convergence)) {
             pd_copy(&trial.w, &best->w);
             memcpy(best->kurtoses, trial.kurtoses, (size_t)n * sizeof(double));
             memcpy(best->scales, trial.scales, (size_t)n * sizeof(double));
-            *best = (pd_contrast_optimum){best->w, best->kurtoses,   best->scales, trial.criterion,
-                                          0,       trial.convergence};
         }
-        best->starts_at_best += gain >= -slack;
-        if (trial.convergence.stop == POLYAD_CANCELLED)
-            best->convergence.stop = POLYAD_CANCELLED;
     }
+    best->criterion = -contest.loss;
+    best->starts_at_best = contest.starts_at_best;
+    best->convergence = contest.convergence;
     return POLYAD_OK;
 }

@@ -69,17 +69,17 @@ static polyad_status evaluate(void *context, pd_point *point) {
 }
 
 static polyad_status revise_signs(const pd_criterion *criterion, double residual, pd_point *point,
-                                  pd_revision *revision) {
+                                  bool *is_redefined) {
     const pd_ascent *ascent = criterion->context;
-    PD_TRY(pd_ascent_refine(criterion, residual, point, revision));
+    PD_TRY(pd_ascent_refine(criterion, residual, point, is_redefined));
     for (int64_t i = 0; i < point->w.extent[0]; i++) {
         if (ascent->signs[i] * *pd_at(&ascent->excess, i, i) > 0 && ascent->flips[i] < MOST_FLIPS) {
             ascent->signs[i] *= -1;
             ascent->flips[i]++;
-            *revision = PD_REDEFINED;
+            *is_redefined = true;
         }
     }
-    return *revision == PD_REDEFINED ? describe(ascent, point) : POLYAD_OK;
+    return *is_redefined ? describe(ascent, point) : POLYAD_OK;
 }
 
 pd_criterion pd_likelihood_criterion(pd_ascent *ascent) {

@@ -3,6 +3,7 @@
 #include "decomp/cp/als.h"
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
+#include "decomp/solvers/contest.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -68,24 +69,19 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     PD_AUTO(pd_scope) scope = {0};
     const pd_factors trial = pd_factors_new(&scope, &problem->x, best->entries.extent[1]);
     PD_TRY(scope.status);
-    const pd_monitor fresh = *monitor;
     const double exact = 100 * pd_epsilon(problem->x.type);
-    *lowest = INFINITY;
-    for (int64_t start = 0; start<options->starts && * lowest> exact; start++) {
-        pd_monitor own = fresh;
+    pd_contest contest = {0};
+    for (int64_t start = 0; start < options->starts && pd_contest_is_open(&contest, exact);
+         start++) {
+        pd_monitor own = *monitor;
         double error = INFINITY;
         choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
         PD_TRY(pd_als(problem, &own, &trial, &error));
-        if (error < *lowest) {
+        if (pd_contest_enter(&contest, error, 0, own.convergence))
             pd_copy(&trial.entries, &best->entries);
-            *lowest = error;
-            *monitor = own;
-        }
-        if (own.convergence.stop == POLYAD_CANCELLED) {
-            monitor->convergence.stop = POLYAD_CANCELLED;
-            break;
-        }
     }
+    monitor->convergence = contest.convergence;
+    *lowest = contest.loss;
     return POLYAD_OK;
 }
 

@@ -2,6 +2,7 @@
 // along a_r changes the weight, and the rest turns the vector. The normal equations then need only
 // the vectors' Gram matrix, and conjugate gradients solve them without forming them.
 #include "decomp/cp/symmetric.h"
+#include "decomp/solvers/conjugate_gradients.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
@@ -23,11 +24,11 @@ typedef struct {
     int order;
     int64_t size; // of a step
     pd_contractor contractor;
-    polyad_tensor residual; // unfolded
-    polyad_tensor along, across,
-        inverse; // the Gram matrix to the powers N - 1 and N - 2; see `solve`
-    polyad_tensor mixed;
-    polyad_tensor step, remainder, direction, image;
+    polyad_tensor residual;      // unfolded
+    polyad_tensor along, across; // the Gram matrix to the powers N - 1 and N - 2
+    polyad_tensor inverse, mixed;
+    polyad_tensor step, remainder;
+    double *spare;
 } polisher;
 
 static polyad_status evaluate(const polisher *work, terms *at) {
@@ -68,47 +69,49 @@ static polyad_status fit_weights(const polisher *work, terms *at) {
     return evaluate(work, at);
 }
 
-// image = direction along + (N - 1) vectors (across * (direction' vectors)), with * entry by entry.
-static polyad_status apply_normal_matrix(const polisher *work, const polyad_tensor *vectors) {
-    PD_TRY(pd_adjoint_matmul(&work->direction, vectors, &work->mixed));
-    pd_map_tensors(PD_MULTIPLY, 0, &work->mixed, 0, &work->across, &work->mixed);
-    PD_TRY(pd_matmul(&work->direction, &work->along, &work->image));
-    return pd_matmul_with(PD_ACCUMULATE, vectors, &work->mixed, &work->image);
+typedef struct {
+    const polisher *work;
+    const polyad_tensor *vectors;
+} normal_matrix;
+
+static polyad_tensor shaped_as_step(const normal_matrix *matrix, const double *entries) {
+    return polyad_matrix_view(POLYAD_F64, (void *)entries, matrix->vectors->extent[0],
+                              matrix->vectors->extent[1]);
 }
 
-// Conjugate gradients, preconditioned by the inverse of the damped `along`.
+// image = direction along + (N - 1) vectors (across * (direction' vectors)), with * entry by entry.
+static polyad_status apply_normal_matrix(const void *context, const double *vector,
+                                         double *result) {
+    const normal_matrix *matrix = context;
+    const polisher *work = matrix->work;
+    const polyad_tensor direction = shaped_as_step(matrix, vector);
+    const polyad_tensor image = shaped_as_step(matrix, result);
+    PD_TRY(pd_adjoint_matmul(&direction, matrix->vectors, &work->mixed));
+    pd_map_tensors(PD_MULTIPLY, 0, &work->mixed, 0, &work->across, &work->mixed);
+    PD_TRY(pd_matmul(&direction, &work->along, &image));
+    return pd_matmul_with(PD_ACCUMULATE, matrix->vectors, &work->mixed, &image);
+}
+
+// By the inverse of the damped `along`.
+static polyad_status precondition(const void *context, const double *vector, double *result) {
+    const normal_matrix *matrix = context;
+    const polyad_tensor remainder = shaped_as_step(matrix, vector);
+    const polyad_tensor image = shaped_as_step(matrix, result);
+    return pd_matmul(&remainder, &matrix->work->inverse, &image);
+}
+
 static polyad_status solve(const polisher *work, const terms *at, double damping) {
-    const int64_t size = work->size;
-    double *step = work->step.data;
-    double *remainder = work->remainder.data;
-    double *direction = work->direction.data;
-    double *image = work->image.data;
     PD_TRY(take_gram_powers(work, &at->vectors));
     pd_scale(work->order - 1, &work->across, &work->across);
     for (int64_t r = 0; r < work->along.extent[0]; r++)
         *pd_at(&work->along, r, r) += damping;
     PD_TRY(pd_invert_positive(&work->along, DBL_EPSILON, &work->inverse));
     pd_copy(&at->gradient, &work->remainder);
-    pd_fill(0, &work->step);
-    pd_fill(0, &work->direction);
-    double before = INFINITY;
-    double enough = 0;
-    for (int i = 0; i < MOST_INNER_STEPS; i++) {
-        PD_TRY(pd_matmul(&work->remainder, &work->inverse, &work->image));
-        const double squares = pd_real_dot(size, remainder, image);
-        enough = i == 0 ? squares * 1e-5 : enough;
-        if (squares <= enough)
-            break;
-        pd_real_combine(size, 1, image, squares / before, direction, direction);
-        PD_TRY(apply_normal_matrix(work, &at->vectors));
-        const double bend = pd_real_dot(size, direction, image);
-        if (!(bend > 0))
-            break;
-        pd_real_combine(size, 1, step, squares / bend, direction, step);
-        pd_real_combine(size, 1, remainder, -squares / bend, image, remainder);
-        before = squares;
-    }
-    return POLYAD_OK;
+    const pd_linear_system system = {work->size,   MOST_INNER_STEPS,
+                                     1e-5,         apply_normal_matrix,
+                                     precondition, &(normal_matrix){work, &at->vectors},
+                                     work->spare};
+    return pd_conjugate_gradients(&system, work->remainder.data, work->step.data);
 }
 
 static void take_step(const polisher *work, const terms *from, terms *to) {
@@ -158,15 +161,15 @@ polyad_status pd_polish_terms(const polyad_symmetric *a, pd_monitor *monitor, do
     polisher work = {a->order, n * rank};
     PD_TRY(pd_contractor_new(&scope, a, 1, rank, &work.contractor));
     work.residual = pd_scope_matrix(&scope, POLYAD_F64, work.contractor.unfolding.extent[1], n);
+    work.spare = pd_scope_array(&scope, 2 * work.size, sizeof(double));
     terms present = {.weights = pd_scope_array(&scope, rank, sizeof(double))};
     terms trial = {.weights = pd_scope_array(&scope, rank, sizeof(double))};
     polyad_tensor *const squares[] = {&work.along, &work.across, &work.inverse, &work.mixed};
-    polyad_tensor *const steps[] = {&work.step,     &work.remainder,  &work.direction,
-                                    &work.image,    &present.vectors, &present.gradient,
-                                    &trial.vectors, &trial.gradient};
+    polyad_tensor *const steps[] = {&work.step,        &work.remainder, &present.vectors,
+                                    &present.gradient, &trial.vectors,  &trial.gradient};
     for (int i = 0; i < 4; i++)
         *squares[i] = pd_scope_matrix(&scope, POLYAD_F64, rank, rank);
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < 6; i++)
         *steps[i] = pd_scope_matrix(&scope, POLYAD_F64, n, rank);
     PD_TRY(scope.status);
     pd_copy(vectors, &present.vectors);

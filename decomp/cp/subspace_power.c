@@ -1,6 +1,7 @@
 // The columns of the flattening span the n-th outer powers of the terms' vectors. Each vector is
 // found as a unit x whose power lies in that span, and then taken out of it.
 #include "decomp/cp/symmetric.h"
+#include "decomp/solvers/conjugate_gradients.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -60,33 +61,31 @@ static void step_to(int64_t dimension, double alpha, const double *x, const doub
     pd_real_combine(dimension, norm > 0 ? 1 / norm : 0, out, norm == 0, x, out);
 }
 
-// A Gauss-Newton step for the part of the power outside the span, by conjugate gradients on
-// (1 - n S S') step = gradient across x, with S the slopes.
+typedef struct {
+    const subspace *span;
+    const double *x;
+} tangent;
+
+// (1 - n S S') across x, with S the slopes.
+static polyad_status apply_curvature(const void *context, const double *vector, double *image) {
+    const tangent *at = context;
+    const int64_t n = at->span->dimension;
+    PD_TRY(times_vector(&at->span->curvature, false, vector, image));
+    pd_real_combine(n, 1, vector, -at->span->half, image, image);
+    pd_real_combine(n, 1, image, -pd_real_dot(n, image, at->x), at->x, image);
+    return POLYAD_OK;
+}
+
+// A Gauss-Newton step for the part of the power outside the span.
 static polyad_status newton_step(const subspace *span, const double *x, double share) {
     const int64_t n = span->dimension;
-    double *residual = span->spare;
-    double *direction = residual + n;
-    double *image = direction + n;
+    double *gradient = span->spare;
     PD_TRY(pd_matmul_adjoint(&span->slopes, &span->slopes, &span->curvature));
-    pd_real_combine(n, 1, span->gradient, -share, x, residual);
-    memcpy(direction, residual, (size_t)n * sizeof *direction);
-    memset(span->step, 0, (size_t)n * sizeof *span->step);
-    double squares = pd_real_dot(n, residual, residual);
-    const double enough = squares * fmin(1e-2, fmax(squares, 1e-8));
-    for (int64_t i = 0; i < n && squares > enough; i++) {
-        PD_TRY(times_vector(&span->curvature, false, direction, image));
-        pd_real_combine(n, 1, direction, -span->half, image, image);
-        pd_real_combine(n, 1, image, -pd_real_dot(n, image, x), x, image);
-        const double bend = pd_real_dot(n, direction, image);
-        if (!(bend > 0))
-            break;
-        pd_real_combine(n, 1, span->step, squares / bend, direction, span->step);
-        pd_real_combine(n, 1, residual, -squares / bend, image, residual);
-        const double before = squares;
-        squares = pd_real_dot(n, residual, residual);
-        pd_real_combine(n, 1, residual, squares / before, direction, direction);
-    }
-    return POLYAD_OK;
+    pd_real_combine(n, 1, span->gradient, -share, x, gradient);
+    const double reduction = fmin(1e-2, fmax(pd_real_dot(n, gradient, gradient), 1e-8));
+    const pd_linear_system system = {
+        n, n, reduction, apply_curvature, NULL, &(tangent){span, x}, gradient + n};
+    return pd_conjugate_gradients(&system, gradient, span->step);
 }
 
 // Takes Gauss-Newton steps where they gain, and otherwise the shifted power step, which always

@@ -3,6 +3,7 @@
 
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
+#include "decomp/solvers/contest.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -25,6 +26,10 @@ typedef struct {
     double error;
     polyad_convergence convergence;
 } solution;
+
+static double exact_error(double epsilon) {
+    return fmax(4 * epsilon, 1e-12);
+}
 
 static solution new_solution(pd_scope *scope, int64_t dimension, int64_t rank) {
     return (solution){pd_scope_matrix(scope, POLYAD_F64, dimension, rank),
@@ -67,20 +72,18 @@ static polyad_status fit_free(pd_scope *scope, const polyad_symmetric *a,
     PD_TRY(pd_monitor_start(&options->control, DEFAULT_TOLERANCE, DEFAULT_STEPS, &monitor));
     solution trial = new_solution(scope, a->dimension, rank);
     PD_TRY(scope->status);
-    for (int64_t start = 0; start < starts && best->error > fmax(4 * epsilon, 1e-12); start++) {
+    pd_contest contest = {0};
+    for (int64_t start = 0; start < starts && pd_contest_is_open(&contest, exact_error(epsilon));
+         start++) {
         PD_TRY(run_start(a, flattening, pd_random_stream(options->seed, (uint64_t)start),
                          start % 2 == 0 && !is_high, monitor, &trial));
-        const bool is_cancelled = trial.convergence.stop == POLYAD_CANCELLED;
-        if (trial.error < best->error) {
+        if (pd_contest_enter(&contest, trial.error, 0, trial.convergence)) {
             const solution before = *best;
             *best = trial;
             trial = before;
         }
-        if (is_cancelled) {
-            best->convergence.stop = POLYAD_CANCELLED;
-            break;
-        }
     }
+    best->convergence = contest.convergence;
     return POLYAD_OK;
 }
 
@@ -133,7 +136,7 @@ static polyad_status fit_any_rank(pd_scope *scope, const polyad_symmetric *a,
                                                   options->seed,
                                                   {.max_iterations = options->orthogonal ? 0 : 20}},
                    epsilon, full, best));
-        rank = best->error <= fmax(4 * epsilon, 1e-12) ? full : rank;
+        rank = best->error <= exact_error(epsilon) ? full : rank;
     }
     return fit(scope, a, flattening, options, epsilon,
                options->orthogonal ? pd_min(rank, a->dimension) : rank, best);

@@ -2,6 +2,7 @@
 #include "decomp/canonical.h"
 
 #include "decomp/diagonalize/stack.h"
+#include "decomp/solvers/contest.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -66,11 +67,9 @@ static polyad_status run_starts(const pd_stack_input *input,
     const polyad_tensor rotation =
         pd_scope_matrix(&scope, best->rotation.type, stack->dimension, stack->dimension);
     PD_TRY(scope.status);
-    double lowest =
-        INFINITY; // the norm off the diagonals, which has more digits than the criterion
+    pd_contest contest = {0};
     int64_t starts = pd_max(options->starts, 1);
-    for (int64_t start = 0; start < starts && result->convergence.stop != POLYAD_CANCELLED;
-         start++) {
+    for (int64_t start = 0; start < starts && pd_contest_is_open(&contest, -INFINITY); start++) {
         const bool is_turned = start > 0 || options->start;
         pd_monitor monitor;
         PD_TRY(
@@ -79,23 +78,19 @@ static polyad_status run_starts(const pd_stack_input *input,
             PD_TRY(choose_start(options, start, &rotation));
         PD_TRY(pd_stack_load(input, options->weights, is_turned ? &rotation : NULL, stack));
         PD_TRY(pd_stack_diagonalize(stack, options->route, start == 0 && options->start, &monitor));
+        // The norm off the diagonals has more digits than the criterion.
         const double left = sqrt(off_diagonal_squares(stack)) * stack->norm;
         const double slack =
             fmax(1e-9, pow(100 * monitor.control.tolerance, 2)) * left + 1e-12 * stack->norm;
-        result->starts_at_best =
-            left < lowest - slack ? 1 : result->starts_at_best + (left <= lowest + slack);
-        if (left < lowest - slack) {
-            lowest = left;
-            result->convergence = monitor.convergence;
-            result->convergence.residual = fmin(monitor.convergence.residual, M_PI / 4);
+        if (pd_contest_enter(&contest, left, slack, monitor.convergence))
             read_optimum(stack, left, best, result);
-        }
         // With nothing on the diagonals it may take more than a pair's rotation to gain.
         if (start == 0 && result->off_diagonal > 1 - 1e-9)
             starts = pd_max(starts, 2);
-        if (monitor.convergence.stop == POLYAD_CANCELLED)
-            result->convergence.stop = POLYAD_CANCELLED;
     }
+    result->starts_at_best = contest.starts_at_best;
+    result->convergence = contest.convergence;
+    result->convergence.residual = fmin(contest.convergence.residual, M_PI / 4);
     if (options->weights) { // the diagonals themselves are not weighted
         PD_TRY(pd_stack_load(input, NULL, &best->rotation, stack));
         pd_stack_read_diagonals(stack, &best->diagonals);

@@ -104,10 +104,10 @@ static double residual_of(const solver *s) {
 }
 
 static polyad_status revise(solver *s) {
-    pd_revision revision = PD_UNCHANGED;
+    bool is_redefined = false;
     if (s->criterion->revise)
-        PD_TRY(s->criterion->revise(s->criterion, residual_of(s), &s->current, &revision));
-    s->remembered = revision == PD_REDEFINED ? 0 : s->remembered;
+        PD_TRY(s->criterion->revise(s->criterion, residual_of(s), &s->current, &is_redefined));
+    s->remembered = is_redefined ? 0 : s->remembered;
     return POLYAD_OK;
 }
 

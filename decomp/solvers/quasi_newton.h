@@ -27,19 +27,14 @@ extern const pd_geometry PD_ROTATIONS;
 // Invertible matrices, by W <- W + D W. The curvature h_ij is that along the entry D_ij alone.
 extern const pd_geometry PD_INVERTIBLE;
 
-typedef enum {
-    PD_UNCHANGED,
-    PD_REFINED,   // the same criterion, more precisely
-    PD_REDEFINED, // another criterion, to which the remembered steps do not apply
-} pd_revision;
-
 typedef struct pd_criterion {
     const pd_geometry *geometry;
     polyad_status (*evaluate)(void *context, pd_point *point);
     void *context;
-    // Optional: called on each new iterate, just after its evaluation, which it may replace.
+    // Optional: called on each new iterate, just after its evaluation, which it may replace. It
+    // says if the criterion is now another, to which the remembered steps do not apply.
     polyad_status (*revise)(const struct pd_criterion *criterion, double residual, pd_point *point,
-                            pd_revision *revision);
+                            bool *is_redefined);
 } pd_criterion;
 
 typedef struct {

@@ -67,6 +67,11 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
     PD_TRY(pd_check_source(source));
     const polyad_ica_report *report = &model->report;
     PD_REQUIRE(report->samples > 1, "a loaded model does not say how it was fitted");
+    PD_TRY(pd_check_like("the report's cumulants", &report->cumulants, POLYAD_F64, 1,
+                         model->unmixing.extent));
+    if (report->score_scales.data)
+        PD_TRY(pd_check_like("the report's score scales", &report->score_scales, POLYAD_F64, 1,
+                             model->unmixing.extent));
     PD_REQUIRE(
         pd_channels(source) == model->mean.extent[0] &&
             pd_double_type(source->samples.type) == model->mean.type &&

@@ -4,7 +4,8 @@
 #include <stdarg.h>
 
 enum {
-    BRIEF_ENTRIES = 2048
+    BRIEF_ENTRIES = 2048,
+    BRIEF_WORK = 1 << 20
 };
 
 // The arrays that are to share one type, and where their views go.
@@ -70,7 +71,8 @@ static bool view_as(call *c, PyArrayObject *array, polyad_type type, polyad_tens
         view->extent[n] = PyArray_DIM(array, n);
         view->stride[n] = PyArray_STRIDE(array, n) >> shift;
     }
-    c->may_be_long |= polyad_tensor_size(view) > BRIEF_ENTRIES;
+    c->work = Py_MAX(c->work, 1) * (double)polyad_tensor_size(view);
+    c->may_be_long |= polyad_tensor_size(view) > BRIEF_ENTRIES || c->work > BRIEF_WORK;
     return true;
 }
 
@@ -112,6 +114,9 @@ static bool take_tensors(call *c, PyObject *object, promotion *shared, tensor_li
 }
 
 static bool take_integer(PyObject *object, int64_t *value) {
+    if (PyFloat_Check(object))
+        return PyErr_Format(PyExc_TypeError, "a mode, rank or count must be an integer, not %R",
+                            object);
     *value = PyLong_AsLongLong(object);
     return *value != -1 || !PyErr_Occurred();
 }
@@ -132,9 +137,10 @@ static bool take_integers(call *c, PyObject *object, integer_list *list) {
     list->count = -1;
     if (object == Py_None)
         return true;
-    PyObject *items = PyLong_Check(object) || PyArray_IsScalar(object, Integer)
-                          ? hold(c, PyTuple_Pack(1, object))
-                          : sequence_of(c, object, 2 * (Py_ssize_t)POLYAD_MAX_OPERANDS);
+    PyObject *items =
+        PyLong_Check(object) || PyFloat_Check(object) || PyArray_IsScalar(object, Integer)
+            ? hold(c, PyTuple_Pack(1, object))
+            : sequence_of(c, object, 2 * (Py_ssize_t)POLYAD_MAX_OPERANDS);
     for (list->count = 0; items && list->count < PyTuple_GET_SIZE(items); list->count++) {
         if (!take_integer(PyTuple_GET_ITEM(items, list->count), &list->items[list->count]))
             return false;
@@ -218,6 +224,7 @@ static bool take_output(call *c, PyObject *object, polyad_tensor *out) {
 static bool take_symmetric(call *c, PyObject *parts, promotion *shared, polyad_symmetric *a) {
     if (!PyTuple_Check(parts) || PyTuple_GET_SIZE(parts) != 3)
         return PyErr_Format(PyExc_TypeError, "a packed tensor is needed");
+    c->may_be_long = true; // few entries may stand for many
     return take_int(PyTuple_GET_ITEM(parts, 0), &a->order) &&
            take_integer(PyTuple_GET_ITEM(parts, 1), &a->dimension) &&
            take_tensor(c, PyTuple_GET_ITEM(parts, 2), shared, &a->entries);
@@ -228,7 +235,8 @@ static bool take_doubles(call *c, PyObject *object, polyad_tensor *vector) {
         *vector = (polyad_tensor){0};
         return true;
     }
-    PyObject *array = hold(c, PyArray_ContiguousFromAny(object, NPY_DOUBLE, 1, 1));
+    object = (PyObject *)array_of(c, object);
+    PyObject *array = object ? hold(c, PyArray_ContiguousFromAny(object, NPY_DOUBLE, 1, 1)) : NULL;
     return array && view_as(c, (PyArrayObject *)array, POLYAD_F64, vector);
 }
 

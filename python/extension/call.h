@@ -12,7 +12,7 @@
 #include <polyad/ica.h>
 
 enum {
-    MOST_HELD = 3 * POLYAD_MAX_OPERANDS + 16
+    MOST_HELD = 4 * POLYAD_MAX_OPERANDS + 16 // two lists, with each item converted twice
 };
 
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     PyObject *out;      // the caller's own output array, or NULL
     PyObject *progress; // the caller's callback, or NULL
     bool may_be_long;   // otherwise the GIL is not worth releasing
+    double work; // the product of the operands' sizes, which bounds that of any product of them
     PyThreadState *released;
     int64_t epoch_length; // of samples that are read in blocks
     bool has_raised;      // in a callback

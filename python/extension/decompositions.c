@@ -126,7 +126,8 @@ static PyObject *diagonalizing(call *c, bool is_packed) {
               &options.start, &route, &options.starts, &options.seed, &options.control))
         return NULL;
     const int64_t count = stack->order > 1 ? stack->extent[0] : 1;
-    if (weights.type && !has_count(weights.extent[0], count, "weights"))
+    if (weights.type && (is_packed || stack->order == 3) &&
+        !has_count(weights.extent[0], count, "weights"))
         return NULL;
     options.route = route;
     options.weights = weights.data;

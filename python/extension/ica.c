@@ -78,10 +78,8 @@ static PyObject *ica_assess(call *c) {
     const char *method = NULL;
     int score = 0;
     AUTO(polyad_ica_trust) trust = {0};
-    if (!take(c, "rTTTsinif", &source, MODEL(model), &method, &report->cumulant_order,
-              &report->samples, &score, &report->score_scales) ||
-        (report->score_scales.type &&
-         !has_count(report->score_scales.extent[0], model.unmixing.extent[0], "score scales")))
+    if (!take(c, "rTTTsiniff", &source, MODEL(model), &method, &report->cumulant_order,
+              &report->samples, &score, &report->cumulants, &report->score_scales))
         return NULL;
     report->score = score;
     if (!RUN(c, polyad_ica_method_parse(method, &report->method)

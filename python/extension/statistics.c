@@ -70,14 +70,15 @@ static PyObject *accumulator_new(call *c) {
     return capsule;
 }
 
-static polyad_accumulator *accumulator_of(PyObject *capsule) {
+static polyad_accumulator *accumulator_of(call *c, PyObject *capsule) {
+    c->may_be_long = true;
     return PyCapsule_GetPointer(capsule, ACCUMULATOR);
 }
 
 static PyObject *accumulator_add(call *c) {
     PyObject *own = NULL;
     polyad_tensor samples;
-    polyad_accumulator *sums = take(c, "Ot", &own, &samples) ? accumulator_of(own) : NULL;
+    polyad_accumulator *sums = take(c, "Ot", &own, &samples) ? accumulator_of(c, own) : NULL;
     return sums && RUN(c, polyad_accumulator_add(sums, &samples))
                ? PyLong_FromLongLong(polyad_accumulator_samples(sums))
                : NULL;
@@ -86,8 +87,8 @@ static PyObject *accumulator_add(call *c) {
 static PyObject *accumulator_merge(call *c) {
     PyObject *own = NULL;
     PyObject *other = NULL;
-    polyad_accumulator *sums = take(c, "OO", &own, &other) ? accumulator_of(own) : NULL;
-    const polyad_accumulator *added = sums ? accumulator_of(other) : NULL;
+    polyad_accumulator *sums = take(c, "OO", &own, &other) ? accumulator_of(c, own) : NULL;
+    const polyad_accumulator *added = sums ? accumulator_of(c, other) : NULL;
     return added && RUN(c, polyad_accumulator_merge(sums, added))
                ? PyLong_FromLongLong(polyad_accumulator_samples(sums))
                : NULL;
@@ -98,7 +99,7 @@ static PyObject *accumulated(call *c, polyad_status (*statistic)(polyad_accumula
     PyObject *own = NULL;
     int order = 0;
     AUTO(polyad_symmetric) out = {0};
-    polyad_accumulator *sums = take(c, "Oi", &own, &order) ? accumulator_of(own) : NULL;
+    polyad_accumulator *sums = take(c, "Oi", &own, &order) ? accumulator_of(c, own) : NULL;
     return sums && RUN(c, statistic(sums, order, &out)) ? give_symmetric(&out) : NULL;
 }
 
@@ -113,7 +114,7 @@ static PyObject *accumulator_cumulant(call *c) {
 static PyObject *accumulator_complex_cumulant(call *c) {
     PyObject *own = NULL;
     AUTO(polyad_tensor) out = {0};
-    polyad_accumulator *sums = take(c, "O", &own) ? accumulator_of(own) : NULL;
+    polyad_accumulator *sums = take(c, "O", &own) ? accumulator_of(c, own) : NULL;
     return sums && RUN(c, polyad_accumulator_complex_cumulant(sums, &out)) ? give(&out) : NULL;
 }
 

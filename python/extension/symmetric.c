@@ -116,7 +116,6 @@ static PyObject *symmetric_transform(call *c) {
     polyad_symmetric a;
     polyad_tensor u;
     AUTO(polyad_symmetric) out = {0};
-    c->may_be_long = true;
     return take(c, "ST", &a, &u) && RUN(c, polyad_symmetric_transform(&a, &u, &out))
                ? give_symmetric(&out)
                : NULL;

@@ -7,17 +7,19 @@ tol : float, optional
 max_iter : int, optional
 progress : callable, optional
     Called with each iteration's number and residual. Returning False stops the solver.
-starts, seed : int, optional
-    Try so many starts, of which all but the first are random, and keep the best.
+starts, seed : optional
+    Try so many starts, of which all but the first are random, and keep the best. The seed is an
+    integer or one of NumPy's generators.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from polyad import _core
-from polyad._arrays import Array, Choice, Progress
+from polyad._arrays import Array, Choice, Progress, Seed, seed_of
 from polyad._results import CPResult, Diagonalization, Eigenpairs, TuckerResult, checked
 from polyad._symmetric import SymmetricTensor, packed, wrapped
 
@@ -128,7 +130,7 @@ def cp(
     rank: int,
     *,
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -140,7 +142,7 @@ def cp(
     x : array_like
         Of order 2 or more. An entry that is NaN or masked is missing.
     rank : int
-    starts, seed : int, optional
+    starts, seed : optional
         The default is one start, from the HOSVD. CP has local minima, so try more where the rank
         is high for the data.
     tol, max_iter, progress : optional
@@ -151,7 +153,9 @@ def cp(
     -------
     CPResult
     """
-    return checked(CPResult(*_core.cp(x, rank, starts, seed, tol, max_iter, progress)))
+    return checked(
+        CPResult(*_core.cp(x, rank, starts, seed and seed_of(seed), tol, max_iter, progress))
+    )
 
 
 def symmetric_cp(
@@ -160,7 +164,7 @@ def symmetric_cp(
     *,
     orthogonal: bool = False,
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -175,7 +179,7 @@ def symmetric_cp(
         It may exceed the dimension. By default it is estimated.
     orthogonal : bool
         Keep the vectors orthonormal.
-    starts, seed : int, optional
+    starts, seed : optional
     tol, max_iter, progress : optional
         The residual is the relative size of a Gauss-Newton step. The defaults are 1e-10 and 500.
 
@@ -185,7 +189,9 @@ def symmetric_cp(
     """
     return checked(
         CPResult(
-            *_core.symmetric_cp(packed(t), rank, orthogonal, starts, seed, tol, max_iter, progress)
+            *_core.symmetric_cp(
+                packed(t), rank, orthogonal, starts, seed and seed_of(seed), tol, max_iter, progress
+            )
         )
     )
 
@@ -194,13 +200,17 @@ def best_rank_one(
     t: SymmetricTensor | ArrayLike,
     *,
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
 ) -> CPResult:
     """The eigenpair of largest magnitude that 100 `starts` find, as a model of one term."""
-    return checked(CPResult(*_core.best_rank_one(packed(t), starts, seed, tol, max_iter, progress)))
+    return checked(
+        CPResult(
+            *_core.best_rank_one(packed(t), starts, seed and seed_of(seed), tol, max_iter, progress)
+        )
+    )
 
 
 def cp_match(a: Iterable[Any], b: Iterable[Any]) -> tuple[Array, float]:
@@ -218,8 +228,11 @@ def cp_match(a: Iterable[Any], b: Iterable[Any]) -> tuple[Array, float]:
     score : float
         The mean of the pairs' cosines times the ratios of their norms; 1 for equal models.
     """
-    (weights, factors), (other_weights, other_factors) = a, b
-    return _core.cp_match((weights, *factors), (other_weights, *other_factors))
+    return _core.cp_match(_terms(*a), _terms(*b))
+
+
+def _terms(weights: ArrayLike | None, factors: Sequence[ArrayLike]) -> tuple[ArrayLike, ...]:
+    return np.ones(np.shape(factors[0])[-1]) if weights is None else weights, *factors
 
 
 def joint_diagonalize(
@@ -229,7 +242,7 @@ def joint_diagonalize(
     start: ArrayLike | None = None,
     route: Route = "auto",
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -245,7 +258,7 @@ def joint_diagonalize(
     start : array_like, shape (n, n), optional
         A rotation to start from.
     route : {"auto", "jacobi", "quasi-newton"}
-    starts, seed : int, optional
+    starts, seed : optional
     tol, max_iter, progress : optional
         The residual is the largest angle by which a pair still wants to turn. The defaults are
         1e-7 and 5000.
@@ -257,7 +270,15 @@ def joint_diagonalize(
     return checked(
         Diagonalization(
             *_core.joint_diagonalize(
-                stack, weights, start, _ROUTES[route], starts, seed, tol, max_iter, progress
+                stack,
+                weights,
+                start,
+                _ROUTES[route],
+                starts,
+                seed and seed_of(seed),
+                tol,
+                max_iter,
+                progress,
             )
         )
     )
@@ -270,7 +291,7 @@ def diagonalize(
     start: ArrayLike | None = None,
     route: Route = "auto",
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -279,7 +300,15 @@ def diagonalize(
     return checked(
         Diagonalization(
             *_core.diagonalize(
-                packed(t), weights, start, _ROUTES[route], starts, seed, tol, max_iter, progress
+                packed(t),
+                weights,
+                start,
+                _ROUTES[route],
+                starts,
+                seed and seed_of(seed),
+                tol,
+                max_iter,
+                progress,
             )
         )
     )
@@ -289,7 +318,7 @@ def eigenpairs(
     t: SymmetricTensor | ArrayLike,
     *,
     starts: int | None = None,
-    seed: int | None = None,
+    seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -299,7 +328,7 @@ def eigenpairs(
     Parameters
     ----------
     t : SymmetricTensor or array_like
-    starts, seed : int, optional
+    starts, seed : optional
         The default is 600 random starts. No search can prove that it found all pairs.
     tol, max_iter, progress : optional
         The defaults are 1e-13 of the tensor's norm, and 100 steps for each start.
@@ -308,4 +337,8 @@ def eigenpairs(
     -------
     Eigenpairs
     """
-    return checked(Eigenpairs(*_core.eigenpairs(packed(t), starts, seed, tol, max_iter, progress)))
+    return checked(
+        Eigenpairs(
+            *_core.eigenpairs(packed(t), starts, seed and seed_of(seed), tol, max_iter, progress)
+        )
+    )

@@ -29,11 +29,11 @@ else:
 
 
 def column_names(x: Any) -> Array | None:
-    """Those of a data frame, if they are all text."""
+    """Those of a data frame, unless they are mere numbers."""
     columns = getattr(x, "columns", None)
-    if columns is None or not all(isinstance(name, str) for name in columns):
+    if columns is None or not any(isinstance(name, str) for name in columns):
         return None
-    return np.array(list(columns), object)
+    return np.array([str(name) for name in columns], object)
 
 
 def as_matrix(x: Any) -> Any:
@@ -49,9 +49,3 @@ def as_matrix(x: Any) -> Any:
             f"Found 0 feature(s) (shape={matrix.shape}) while a minimum of 1 is required."
         )
     return matrix
-
-
-def seed_of(random_state: Any) -> int | None:
-    if isinstance(random_state, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(random_state.bytes(8), "little")
-    return random_state

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyad import _core
-from polyad._arrays import BEAMFORMERS, Array, Choice, Progress
-from polyad._estimator import Base, FitWarning, NotFittedError, as_matrix, column_names, seed_of
+from polyad._arrays import BEAMFORMERS, Array, Choice, Progress, Seed, seed_of
+from polyad._estimator import Base, FitWarning, NotFittedError, as_matrix, column_names
 from polyad._results import ICAReport, checked
 
 Method = Literal["auto", "jade", "hoevd", "md", "stotd", "picard", "picard-o", "fastica", "sobi"]
@@ -67,7 +66,7 @@ class ICA(Base):  # type: ignore[misc]
     from_samples : bool
         MD or STOTD without storing the cumulant, even for few components.
     fun : {"logcosh", "exp", "cube"}
-        FastICA's contrast.
+        FastICA's contrast. Any but the first makes FastICA the automatic method.
     lags : sequence of int, optional
         SOBI's, in samples; by default 1 to 12.
     epoch_length : int, optional
@@ -126,7 +125,7 @@ class ICA(Base):  # type: ignore[misc]
         max_iter: int | None = None,
         progress: Progress | None = None,
         whiten: Literal["unit-variance"] = "unit-variance",
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_components = n_components
         self.method = method
@@ -169,6 +168,17 @@ class ICA(Base):  # type: ignore[misc]
         -----
         ConvergenceWarning
         """
+        self._fit(X, y)
+        checked(self.report_, FitWarning)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
+        """Fit the model, and give the sources of the same samples."""
+        self._fit(X, y)
+        checked(self.report_, FitWarning)
+        return self.transform(X)
+
+    def _fit(self, X: ArrayLike, y: Any) -> None:
         if y is not None and np.iscomplexobj(np.asarray(y)):
             raise ValueError("Complex data not supported in y")
         if self.whiten != "unit-variance":
@@ -176,7 +186,7 @@ class ICA(Base):  # type: ignore[misc]
         samples, steps, seed = as_matrix(X), self.rounding_steps, self.random_state
         self.mean_, self.components_, self.mixing_, report = _core.ica_fit(
             samples,
-            self.method,
+            "fastica" if self.method == "auto" and self.fun != "logcosh" else self.method,
             self.cumulant_order,
             self.eigenmatrices,
             self.from_samples,
@@ -193,7 +203,7 @@ class ICA(Base):  # type: ignore[misc]
             BEAMFORMERS[self.beamformer],
             self.start,
             self.starts,
-            None if seed is None else seed_of(seed),
+            seed and seed_of(seed),
             self.tol,
             self.max_iter,
             self.progress,
@@ -201,12 +211,6 @@ class ICA(Base):  # type: ignore[misc]
         self.report_ = ICAReport(*report)
         self.n_iter_ = self.report_.iterations or 1  # scikit-learn counts the step that ends it
         self._name_channels(None if samples is X else column_names(X))
-        checked(self.report_, FitWarning)
-        return self
-
-    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
-        """Fit the model, and give the sources of the same samples."""
-        return self.fit(X, y).transform(X)
 
     def transform(self, X: ArrayLike) -> Array:
         """The sources, of shape (n_samples, n_components) and in the precision of `X`."""
@@ -240,12 +244,12 @@ class ICA(Base):  # type: ignore[misc]
         return _core.ica_remove(self._samples(X), *self._model(), listed, out)
 
     def assess(self, X: ArrayLike) -> Trust:
-        """Estimate the interference that is left, from the samples that the model was fitted to."""
+        """Estimate, from the fitted samples, the interference that `mixing_` leaves under LCMV."""
         samples, model = self._samples(X), self._model()
         if not hasattr(self, "report_"):
             raise ValueError("a loaded model does not say how it was fitted")
         report = self.report_
-        how = report.method, report.cumulant_order, report.samples, report.score
+        how = report.method, report.cumulant_order, report.samples, report.score, report.cumulants
         interference, verdicts = _core.ica_assess(samples, *model, *how, report.score_scales)
         return Trust(interference, _VERDICTS[verdicts])
 
@@ -269,7 +273,7 @@ class ICA(Base):  # type: ignore[misc]
         mean, unmixing, mixing, names = _core.ica_load(os.fsencode(folder))
         model = cls(len(unmixing))
         model.mean_, model.components_, model.mixing_ = mean, unmixing, mixing
-        are_numbers = all(re.fullmatch(r"ch\d+", name) for name in names)  # the command's own
+        are_numbers = names == [f"ch{c + 1}" for c in range(len(names))]  # the command's own
         model._name_channels(None if are_numbers else np.array(names, object))
         return model
 

@@ -125,7 +125,7 @@ def mode_products(
 
 
 def mttkrp(
-    x: ArrayLike, factors: Sequence[ArrayLike], mode: int, out: Array | None = None
+    x: ArrayLike, factors: Sequence[ArrayLike | None], mode: int, out: Array | None = None
 ) -> Array:
     """An unfolding times the Khatri-Rao product of the other modes' factors, forming neither.
 
@@ -133,7 +133,8 @@ def mttkrp(
     ----------
     x : array_like
     factors : sequence of array_like
-        A matrix of shape (x.shape[n], rank) for each mode n; that of `mode` is not read.
+        A matrix of shape (x.shape[n], rank) for each mode n; that of `mode` is not read, and may be
+        None.
     mode : int
     out : ndarray, optional
 
@@ -142,6 +143,9 @@ def mttkrp(
     ndarray, shape (x.shape[mode], rank)
         Nothing is conjugated.
     """
+    if -len(factors) <= mode < len(factors) and factors[mode] is None:
+        factors = list(factors)
+        factors[mode] = factors[(mode + 1) % len(factors)]
     return _core.mttkrp(x, factors, mode, out)
 
 
@@ -176,14 +180,15 @@ def einsum(
         Up to 32.
     out : ndarray, optional
     path : sequence of (int, int), optional
-        The order of the pairwise products, as `einsum_path` gives it.
+        The order of the pairwise products, as `einsum_path` or NumPy's gives it.
 
     Returns
     -------
     ndarray or scalar
         Always a new array, never a view.
     """
-    return _core.einsum(spec, operands, path and [place for pair in path for place in pair], out)
+    places = [i for pair in path if not isinstance(pair, str) for i in pair] if path else None
+    return _core.einsum(spec, operands, places, out)
 
 
 def einsum_path(spec: str, *operands: ArrayLike) -> list[tuple[int, int]]:

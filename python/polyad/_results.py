@@ -90,6 +90,9 @@ class TuckerResult(Result):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.to_tensorly())
 
+    def __getitem__(self, index: int) -> Any:
+        return self.to_tensorly()[index]
+
 
 @dataclass(slots=True, eq=False)
 class CPResult(Result):
@@ -122,6 +125,9 @@ class CPResult(Result):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.to_tensorly())
+
+    def __getitem__(self, index: int) -> Any:
+        return self.to_tensorly()[index]
 
 
 @dataclass(slots=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from polyad import _core
-from polyad._arrays import Array
+from polyad._arrays import Array, as_array
 from polyad._symmetric import SymmetricTensor, wrapped
 
 
@@ -75,7 +75,7 @@ def complex_cumulant(samples: ArrayLike) -> Array:
 
 
 class Accumulator:
-    """The moments and cumulants of samples that arrive in blocks.
+    """The moments and cumulants of samples that arrive in blocks. It cannot be pickled.
 
     Parameters
     ----------
@@ -83,7 +83,7 @@ class Accumulator:
     order : int
         The highest that will be asked for.
     dtype : dtype
-        Of the blocks.
+        To which blocks are converted.
 
     Attributes
     ----------
@@ -92,14 +92,18 @@ class Accumulator:
     """
 
     def __init__(self, channels: int, order: int = 4, dtype: DTypeLike = np.float64) -> None:
+        self._layout = channels, order, np.dtype(dtype)
         self._sums = _core.accumulator_new(np.empty((0, channels), dtype), order)
         self._lock = Lock()
         self.samples = 0
 
     def add(self, samples: ArrayLike) -> None:
         """Take in a block of rows. One that is refused changes nothing."""
+        block, dtype = samples, self._layout[2]
+        if type(block) is not np.ndarray or block.dtype != dtype:
+            block = as_array(samples).astype(dtype, casting="same_kind", copy=False)
         with self._lock:
-            self.samples = _core.accumulator_add(self._sums, samples)
+            self.samples = _core.accumulator_add(self._sums, block)
 
     def merge(self, other: Accumulator) -> None:
         """Take in all that another accumulator has seen."""
@@ -108,6 +112,14 @@ class Accumulator:
         first, second = sorted((self._lock, other._lock), key=id)
         with first, second:
             self.samples = _core.accumulator_merge(self._sums, other._sums)
+
+    def __copy__(self) -> Accumulator:
+        twin = Accumulator(*self._layout)
+        twin.merge(self)
+        return twin
+
+    def __deepcopy__(self, memo: object) -> Accumulator:
+        return self.__copy__()
 
     def moment(self, order: int) -> SymmetricTensor:
         """As `polyad.moment` of all the samples so far."""

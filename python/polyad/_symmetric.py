@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ class SymmetricTensor:
 
     def __init__(self, order: int, dimension: int, entries: ArrayLike) -> None:
         array, size = as_array(entries), _core.symmetric_size(order, dimension)
+        if size < 0:
+            raise ValueError(f"no packed tensor has order {order} and dimension {dimension}")
         if array.ndim not in (1, 2) or array.shape[-1] != size:
             raise ValueError(
                 f"order {order} and dimension {dimension} take {size} entries, not {array.shape}"
@@ -90,6 +93,17 @@ class SymmetricTensor:
     def __getitem__(self, index: int | tuple[int, ...]) -> Any:
         """One entry, or that of each tensor in a stack."""
         return self._parts[2].T[_core.symmetric_position(self._parts, index)]
+
+    def __iter__(self) -> Iterator[SymmetricTensor]:
+        """The tensors of a stack."""
+        if self.entries.ndim < 2:
+            raise TypeError("only a stack can be iterated; see to_dense and slices")
+        return (wrapped((self.order, self.dimension, row)) for row in self.entries)
+
+    def __float__(self) -> float:
+        if self.shape:
+            raise TypeError("only a tensor of order 0 is a number")
+        return float(self.entries[0])
 
     def __repr__(self) -> str:
         size = f"order {self.order}, dimension {self.dimension}"

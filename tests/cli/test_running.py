@@ -1,8 +1,10 @@
 """Help, progress, signals, and what is left when writing fails."""
 
+import itertools
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -103,3 +105,25 @@ def test_the_report_does_not_grow_with_the_recording():
     assert len(page) < 80000
     assert page.count("<svg") == 4 * 5
     assert not any(words in page for words in ("http", "src=", "nan", "inf "))
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="there is no strace")
+@pytest.mark.parametrize("call", ["rename", "renameat2", "link", "unlink"])
+def test_a_kill_at_any_step_of_replacing_leaves_one_whole_output(call):
+    outputs = []
+    for name, seed in (("new", 1), ("old", 0)):
+        np.save(f"{name}.npy", mixture(seed=seed)[0])
+        run("ica", f"{name}.npy", "--out", "model", "--force")
+        Path("model/mine.txt").write_text("kept")
+        outputs.append(contents())
+    for step in itertools.count(1):
+        run("ica", "old.npy", "--out", "model", "--force")
+        kill = ["strace", "-o", os.devnull, "-e", f"inject={call}:signal=KILL:when={step}"]
+        result = subprocess.run(
+            [*kill, COMMAND, "ica", "new.npy", "--out", "model", "--force"], capture_output=True
+        )
+        assert contents() in outputs
+        if result.returncode != -signal.SIGKILL:
+            break
+    if step == 1:
+        pytest.skip(f"{call} cannot be traced here")

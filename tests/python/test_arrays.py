@@ -136,3 +136,23 @@ def test_empty_and_scalar_results():
 
 def test_all_that_is_public_is_documented():
     assert all(inspect.getdoc(getattr(polyad, name)) for name in polyad.__all__)
+
+
+def test_masks_count_in_a_list_too():
+    with pytest.raises(ValueError, match="NaN"):
+        polyad.mean([np.ma.masked_greater(row, 1) for row in X[0]])
+
+
+def test_the_longest_lists_are_refused_in_good_order():
+    model = ([1], [[[1]]] * 31)
+    with pytest.raises(ValueError, match="16 factors"):
+        polyad.cp_match(model, model)
+
+
+def test_the_peers_idioms_work():
+    factors = [RANDOM.standard_normal((n, 2)) for n in X.shape]
+    path = np.einsum_path("ijk,jr,kr->ir", X, *factors[1:], optimize=("optimal", 10**6))[0]
+    expected = polyad.einsum("ijk,jr,kr->ir", X, *factors[1:], path=path)
+    assert_allclose(polyad.mttkrp(X, [None, *factors[1:]], 0), expected)
+    assert polyad.cp_match((None, factors), (None, factors))[1] == pytest.approx(1)
+    assert polyad.cp(X, 2, seed=RANDOM)[0].shape == (2,)

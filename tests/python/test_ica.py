@@ -51,9 +51,12 @@ def test_fastica_equals_scikit_learn():
 
 
 def test_the_foetal_ecg_separates_as_in_r():
-    ica = polyad.ICA().fit(np.loadtxt(shared("ecg/foetal_ecg.dat"))[:, 1:])
+    x = np.loadtxt(shared("ecg/foetal_ecg.dat"))[:, 1:]
+    ica = polyad.ICA().fit(x)
     expected = np.loadtxt(shared("ecg/foetal_ecg_jade_unmixing.csv"), delimiter=",")
     assert polyad.amari_index(expected, ica.mixing_) < 1e-6
+    summary = run("ica", shared("ecg/foetal_ecg.dat"), "--out", "model")
+    assert ica.assess(x).verdicts.tolist() == [c["verdicts"] for c in summary["components"]]
     assert ica.report_.criterion == pytest.approx(1871.251855)
 
 
@@ -162,3 +165,8 @@ print(polyad.ICA(2).fit_transform(numpy.random.default_rng(0).laplace(size=(500,
 """
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment) == b"(500, 2)\n"
+
+
+def test_gaussian_components_are_named():
+    x = np.random.default_rng(0).standard_normal((3000, 2))
+    assert polyad.ICA().fit(x).assess(x).verdicts[0, 1] == "gaussian"

@@ -1,3 +1,4 @@
+import copy
 import itertools
 import pickle
 
@@ -76,6 +77,8 @@ def test_a_symmetric_tensor_acts_as_its_dense_form():
         polyad.SymmetricTensor.from_powers(u.T, 3, [2, -1]),
         np.einsum("r,ri,rj,rk->ijk", [2, -1], u, u, u),
     )
+    assert_allclose([member.to_dense() for member in t.slices(2)], dense)
+    assert_allclose(float(t.contract(vector, 3)), dense @ vector @ vector @ vector)
     with pytest.raises(IndexError):
         t[0, 0, 4]
 
@@ -106,6 +109,7 @@ def test_an_accumulator_equals_one_call():
     second.add(x[1000:])
     first.merge(second)
     of_complex.add(x + 1j * x[::-1])
+    copy.copy(first).add(x.astype("f4"))
     assert first.samples == 3000
     assert_allclose(first.cumulant(4).entries, polyad.cumulant(x, 4).entries)
     assert_allclose(first.moment(2), x.T @ x / 3000)

@@ -18,7 +18,7 @@ typedef struct {
 
 // Triggers lie in the low 16 bits of BioSemi's status, which must not be rescaled.
 static bool is_narrowed_status(const encoder *job, const edf_signal *signal) {
-    return job->origin_bytes > job->layout.file.sample_bytes &&
+    return signal->samples > 0 && job->origin_bytes > job->layout.file.sample_bytes &&
            is_status_name(signal->fields[EDF_LABEL]);
 }
 

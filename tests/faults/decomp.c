@@ -1,0 +1,69 @@
+#include "tests/faults/allocation.h"
+
+SUITE(decomp_faults);
+
+// Later iterations allocate as the first ones do.
+static const polyad_control BRIEF = {.max_iterations = 3};
+
+Test(decomp_faults, dense_models) {
+    for (polyad_type type = POLYAD_F64; type <= POLYAD_C64; type++) {
+        const polyad_tensor *x = gaussian(type, SHAPE(9, 8, 7));
+        const polyad_tensor *flat = gaussian(type, SHAPE(30, 2, 2));
+        const polyad_tensor *gappy = copy_as(type, x);
+        const polyad_tucker_options truncated = {(int64_t[]){2, 3, 2}, .control = BRIEF};
+        polyad_tucker_model *tucker = EMPTY(polyad_tucker_model);
+        polyad_cp_model *cp = EMPTY(polyad_cp_model);
+        put(gappy, (int64_t[]){1, 2, 3}, NAN);
+        OK(polyad_hosvd(x, &truncated, tucker));
+        OK(polyad_cp(x, 2, NULL, cp));
+        SURVIVES(polyad_tucker_model, polyad_hosvd(flat, NULL, &result))
+        SURVIVES(polyad_tucker_model,
+                 polyad_hosvd(x, &(polyad_tucker_options){NULL, 1e-9, true}, &result))
+        SURVIVES(polyad_tucker_model, polyad_tucker(x, &truncated, &result))
+        SURVIVES(polyad_tensor, polyad_tucker_reconstruct(tucker, &result))
+        SURVIVES(polyad_cp_model,
+                 polyad_cp(x, 2, &(polyad_cp_options){2, .control = BRIEF}, &result))
+        SURVIVES(polyad_cp_model,
+                 polyad_cp(gappy, 2, &(polyad_cp_options){.control = BRIEF}, &result))
+        SURVIVES(polyad_tensor, polyad_cp_reconstruct(cp, &result))
+        SURVIVES(number, polyad_cp_match(cp, cp, NULL, &result))
+    }
+}
+
+Test(decomp_faults, symmetric_models) {
+    polyad_symmetric *a = empty_symmetric();
+    polyad_cp_model *cp = EMPTY(polyad_cp_model);
+    polyad_symmetric_tucker_model *tucker = EMPTY(polyad_symmetric_tucker_model);
+    const polyad_eigenpairs_options few = {3, .control.max_iterations = 20};
+    OK(polyad_symmetric_from_powers(NULL, gaussian(POLYAD_F64, SHAPE(4, 3)), 4, a));
+    OK(polyad_symmetric_cp(a, 3, NULL, cp));
+    OK(polyad_hoevd(a, NULL, tucker));
+    SURVIVES(polyad_symmetric_tucker_model, polyad_hoevd(a, NULL, &result))
+    SURVIVES(polyad_symmetric_tucker_model,
+             polyad_symmetric_tucker(a, &(polyad_symmetric_tucker_options){2, 0, BRIEF}, &result))
+    SURVIVES(polyad_symmetric, polyad_symmetric_tucker_reconstruct(tucker, &result))
+    for (int rank = 0; rank < 9; rank += 2)
+        SURVIVES(polyad_cp_model,
+                 polyad_symmetric_cp(
+                     a, rank, &(polyad_symmetric_cp_options){rank == 2, 2, 0, BRIEF}, &result))
+    SURVIVES(polyad_symmetric, polyad_symmetric_cp_reconstruct(cp, &result))
+    SURVIVES(polyad_eigenpair_list, polyad_eigenpairs(a, &few, &result))
+    SURVIVES(polyad_cp_model, polyad_best_rank_one(a, &few, &result))
+}
+
+Test(decomp_faults, diagonalization) {
+    const polyad_symmetric *a = pack(symmetric_gaussian(POLYAD_F64, 4, 9));
+    const polyad_tensor *matrices = symmetric_gaussian(POLYAD_F64, 3, 12);
+    const polyad_tensor *complex_matrices = gaussian(POLYAD_C128, SHAPE(3, 4, 4));
+    const polyad_diagonalize_options warm = {
+        .weights = (double[]){1, 2, 3}, identity(4), 2, 0, BRIEF};
+    polyad_diagonalization *found = EMPTY(polyad_diagonalization);
+    for (polyad_route route = POLYAD_ROUTE_AUTO; route <= POLYAD_ROUTE_QUASI_NEWTON; route++) {
+        const polyad_diagonalize_options options = {route, .control.max_iterations = 12};
+        SURVIVES(polyad_diagonalization, polyad_diagonalize(a, &options, &result))
+        SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(matrices, &options, &result))
+    }
+    SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(complex_matrices, &warm, &result))
+    OK(polyad_joint_diagonalize(complex_matrices, &warm, found));
+    SURVIVES(polyad_tensor, polyad_diagonalization_reconstruct(found, &result))
+}

@@ -1,0 +1,71 @@
+#include "tests/faults/allocation.h"
+
+SUITE(ica_faults);
+
+static void fit_and_assess(const polyad_tensor *x, polyad_ica_options options) {
+    const polyad_source source = polyad_source_of(x);
+    polyad_ica *model = empty_model();
+    options.control.max_iterations = options.method == POLYAD_ICA_HOEVD ? 0 : 16;
+    OK(polyad_ica_fit(x, &options, model));
+    SURVIVES(polyad_ica, polyad_ica_fit_source(&source, &options, &result))
+    SURVIVES(polyad_ica_trust, polyad_ica_assess(model, &source, &result))
+}
+
+Test(ica_faults, fits) {
+    const polyad_tensor *x =
+        noisy(mixed(independent_sources(300, 3), mixing_of_condition(5, 3, 5)), 0.01);
+    const polyad_tensor *hard = mixed(independent_sources(300, 3), mixing_of_condition(3, 3, 1e5));
+    const polyad_tensor *noise = zeros(POLYAD_F64, SHAPE(5, 5));
+    for (int c = 0; c < 5; c++)
+        set(noise, c, c, 1e-5);
+    set(hard, 7, 0, 1e4);
+    for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
+        fit_and_assess(x, (polyad_ica_options){method, .components = 3});
+    fit_and_assess(hard, (polyad_ica_options){POLYAD_ICA_PICARD, .start = identity(3), 2});
+    fit_and_assess(x, (polyad_ica_options){POLYAD_ICA_STOTD, .from_samples = true,
+                                           .variance_share = 0.99, .standardize = true});
+    fit_and_assess(x, (polyad_ica_options){POLYAD_ICA_MD, 3, .noise_covariance = noise});
+    fit_and_assess(x, (polyad_ica_options){.eigenmatrices = true,
+                                           .count_by_mdl = true,
+                                           .white_noise = true,
+                                           .beamformer = POLYAD_MVDR});
+    for (int i = 0; i < 3; i++)
+        fit_and_assess(
+            gaussian(POLYAD_C64, SHAPE(300, 3)),
+            (polyad_ica_options){(int[]){POLYAD_ICA_JADE, POLYAD_ICA_HOEVD, POLYAD_ICA_SOBI}[i]});
+}
+
+Test(ica_faults, models) {
+    const polyad_tensor *x = copy_as(POLYAD_F32, independent_sources(300, 2));
+    const polyad_ica_options named = {.channel_names = (const char *[]){"a", "b"}};
+    const char *folder = scratch("model");
+    polyad_ica *model = empty_model();
+    OK(polyad_ica_fit(x, &named, model));
+    SURVIVES(polyad_ica, polyad_ica_fit(x, &named, &result))
+    SURVIVES(polyad_tensor, polyad_ica_transform(model, x, &result))
+    SURVIVES(polyad_tensor, polyad_ica_inverse_transform(model, x, &result))
+    SURVIVES(polyad_tensor, polyad_ica_remove(model, x, 1, (int64_t[]){1}, &result))
+    SURVIVES(number, polyad_ica_save(model, folder))
+    SURVIVES(polyad_ica, polyad_ica_load(folder, &result))
+}
+
+Test(ica_faults, measures) {
+    const polyad_tensor *mixing = gaussian(POLYAD_C128, SHAPE(4, 2));
+    const polyad_tensor *estimate = gaussian(POLYAD_F32, SHAPE(4, 2));
+    const polyad_tensor *filters = adjoint(estimate);
+    const polyad_tensor *covariance = identity(4);
+    const double moments[] = {1, 2};
+    SURVIVES(polyad_tensor, polyad_beamform(POLYAD_LCMV, mixing, NULL, &result))
+    SURVIVES(polyad_tensor, polyad_beamform(POLYAD_MVDR, mixing, covariance, &result))
+    SURVIVES(polyad_tensor, polyad_mixing_error(estimate, mixing, true, &result, NULL))
+    SURVIVES(number, polyad_minimum_distance_index(filters, mixing, &result))
+    SURVIVES(number, polyad_amari_index(filters, mixing, &result))
+    SURVIVES(polyad_separation_quality,
+             polyad_separation_measure(filters, mixing, covariance, &result))
+    SURVIVES(polyad_tensor, polyad_rejection_rates(estimate, mixing, &result))
+    SURVIVES(polyad_tensor, polyad_interference_bound(estimate, mixing, &result))
+    SURVIVES(number, polyad_mixing_error_bound(estimate, mixing, true, &result))
+    SURVIVES(polyad_tensor, polyad_hardness(mixing, 0.1, &result))
+    SURVIVES(polyad_tensor, polyad_pairwise_bound(mixing, 0.1, &result))
+    SURVIVES(polyad_tensor, polyad_jade_rates(mixing, 0.1, moments, moments, &result))
+}
