@@ -1,4 +1,8 @@
 // CP models: weighted sums of outer products of unit vectors.
+//
+// A result owns its tensors until its free function, which empties it and also takes an empty one;
+// a call that fails leaves it untouched. Infinity gives POLYAD_ERROR_DATA, and LAPACK's failure
+// POLYAD_ERROR_NUMERIC.
 #ifndef POLYAD_DECOMP_CP_H
 #define POLYAD_DECOMP_CP_H
 
@@ -24,7 +28,9 @@ typedef struct {
     polyad_control control;
 } polyad_cp_options;
 
-// CP of a dense tensor of any type and of order 2 or more. NaN marks a missing entry.
+// CP of a dense tensor of any type and of order 2 or more. NaN marks a missing entry. Factor n is
+// extent[n] x rank. A sweep costs twice the size of x times the rank; missing entries need a copy
+// of x.
 POLYAD_API polyad_status polyad_cp(const polyad_tensor *x, int64_t rank,
                                    const polyad_cp_options *options, polyad_cp_model *model);
 
@@ -38,12 +44,14 @@ typedef struct {
 } polyad_symmetric_cp_options;
 
 // CP of a real symmetric tensor of order 3 or more. The rank may exceed the dimension; 0 estimates
-// it.
+// it. The factor is dimension x rank. Most of the cost is an SVD of polyad_symmetric_flatten's
+// matrix. NaN gives POLYAD_ERROR_DATA, and so does a rank that cannot be estimated.
 POLYAD_API polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
                                              const polyad_symmetric_cp_options *options,
                                              polyad_cp_model *model);
 
-// The dense tensor of any model, and the packed tensor of a symmetric one.
+// The dense tensor of any model, and the packed tensor of a symmetric one. Cost: the size of `out`
+// times the rank.
 POLYAD_API polyad_status polyad_cp_reconstruct(const polyad_cp_model *model, polyad_tensor *out);
 POLYAD_API polyad_status polyad_symmetric_cp_reconstruct(const polyad_cp_model *model,
                                                          polyad_symmetric *out);
@@ -51,7 +59,8 @@ POLYAD_API polyad_status polyad_symmetric_cp_reconstruct(const polyad_cp_model *
 // Pairs each term r of `a` with the term partner[r] of `b`, which has at least as many, so as to
 // maximize the score: the mean over pairs of the cosine between the two terms times the ratio of
 // their norms. It is 1 for equal models. Only `order`, `weights` and `factors` are read, and they
-// need not be normalized. `partner` may be NULL.
+// need not be normalized. `partner` may be NULL. Cost: the rank squared times the sum of the
+// extents, and the rank cubed.
 POLYAD_API polyad_status polyad_cp_match(const polyad_cp_model *a, const polyad_cp_model *b,
                                          int64_t *partner, double *score);
 

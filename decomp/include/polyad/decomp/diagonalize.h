@@ -1,6 +1,9 @@
 // Orthogonal diagonalization of a stack of symmetric tensors: the rotation that maximizes the sum
 // of their squared diagonal entries. One tensor gives maximal diagonality, matrices give joint
 // diagonalization, and tensors of order 3 give STOTD.
+//
+// A result owns its tensors until its free function, which empties it and also takes an empty one;
+// a call that fails leaves it untouched. NaN, infinity or asymmetry gives POLYAD_ERROR_DATA.
 #ifndef POLYAD_DECOMP_DIAGONALIZE_H
 #define POLYAD_DECOMP_DIAGONALIZE_H
 
@@ -37,12 +40,14 @@ typedef struct {
     polyad_convergence convergence; // of the best start
 } polyad_diagonalization;
 
-// For one real packed tensor of order 2 or more, or a stack of them.
+// For one real packed tensor of order 2 or more, or a stack of them. An iteration costs about one
+// polyad_symmetric_transform of the stack, and memory is a few copies of it in double precision.
 POLYAD_API polyad_status polyad_diagonalize(const polyad_symmetric *stack,
                                             const polyad_diagonalize_options *options,
                                             polyad_diagonalization *result);
 
-// For a dense stack x dimension x dimension tensor of real symmetric or any complex matrices.
+// For a dense stack x dimension x dimension tensor of real symmetric or any complex matrices. An
+// iteration costs 2 stack dimension^3.
 POLYAD_API polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
                                                   const polyad_diagonalize_options *options,
                                                   polyad_diagonalization *result);

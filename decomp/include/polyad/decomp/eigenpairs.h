@@ -1,4 +1,7 @@
 // Real eigenpairs A x^(N-1) = value x, with unit x, of a real symmetric tensor of order 2 or more.
+//
+// A result owns its tensors until its free function, which empties it and also takes an empty one;
+// a call that fails leaves it untouched. NaN or infinity gives POLYAD_ERROR_DATA.
 #ifndef POLYAD_DECOMP_EIGENPAIRS_H
 #define POLYAD_DECOMP_EIGENPAIRS_H
 
@@ -34,13 +37,15 @@ typedef struct {
     polyad_convergence convergence; // counts the starts as iterations
 } polyad_eigenpair_list;
 
-// A third of the starts climb, a third descend, and a third take Newton steps to any pair.
+// A third of the starts climb, a third descend, and a third take Newton steps to any pair. A step
+// costs about order^2 times the distinct entries, and dimension^3.
 POLYAD_API polyad_status polyad_eigenpairs(const polyad_symmetric *a,
                                            const polyad_eigenpairs_options *options,
                                            polyad_eigenpair_list *pairs);
 POLYAD_API void polyad_eigenpair_list_free(polyad_eigenpair_list *pairs);
 
-// The eigenpair of largest magnitude that the starts find, as a symmetric model of one term.
+// The eigenpair of largest magnitude that the starts find, as a symmetric model of one term. Its
+// starts climb and descend in turn, at the same cost.
 POLYAD_API polyad_status polyad_best_rank_one(const polyad_symmetric *a,
                                               const polyad_eigenpairs_options *options,
                                               polyad_cp_model *model);

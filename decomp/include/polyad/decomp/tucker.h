@@ -1,4 +1,8 @@
 // Tucker models: a core times a matrix with orthonormal columns in each mode. All four types.
+//
+// A result owns its tensors until its free function, which empties it and also takes an empty one;
+// a call that fails leaves it untouched. NaN or infinity gives POLYAD_ERROR_DATA, and LAPACK's
+// failure POLYAD_ERROR_NUMERIC.
 #ifndef POLYAD_DECOMP_TUCKER_H
 #define POLYAD_DECOMP_TUCKER_H
 
@@ -23,15 +27,18 @@ typedef struct {
 } polyad_tucker_model;
 
 // The higher-order SVD. Small singular values are as accurate as an SVD of the unfolding gives.
+// Each mode costs the size of x times the mode's extent, and that extent cubed. Memory is at most
+// about that of x.
 POLYAD_API polyad_status polyad_hosvd(const polyad_tensor *x, const polyad_tucker_options *options,
                                       polyad_tucker_model *model);
 
 // A locally best approximation, by orthogonal iteration (HOOI) from the sequential HOSVD. The
-// residual is the relative fall of the error in a sweep; the defaults are 1e-9 and 500 sweeps.
-// The singular values are the core's.
+// residual is the relative fall of the error in a sweep; the defaults are 1e-9 and 500 sweeps. The
+// singular values are the core's. A sweep costs the size of x times a rank, for each mode.
 POLYAD_API polyad_status polyad_tucker(const polyad_tensor *x, const polyad_tucker_options *options,
                                        polyad_tucker_model *model);
 
+// The dense tensor, by polyad_mode_products.
 POLYAD_API polyad_status polyad_tucker_reconstruct(const polyad_tucker_model *model,
                                                    polyad_tensor *out);
 POLYAD_API void polyad_tucker_model_free(polyad_tucker_model *model);
@@ -51,7 +58,9 @@ typedef struct {
     polyad_convergence convergence;
 } polyad_symmetric_tucker_model;
 
-// The higher-order EVD, and a locally best symmetric approximation that starts from it.
+// The higher-order EVD, and a locally best symmetric approximation that starts from it. The first
+// costs about dimension x order times the distinct entries, and a sweep of the second about as much
+// as polyad_symmetric_transform.
 POLYAD_API polyad_status polyad_hoevd(const polyad_symmetric *a,
                                       const polyad_symmetric_tucker_options *options,
                                       polyad_symmetric_tucker_model *model);
@@ -59,6 +68,7 @@ POLYAD_API polyad_status polyad_symmetric_tucker(const polyad_symmetric *a,
                                                  const polyad_symmetric_tucker_options *options,
                                                  polyad_symmetric_tucker_model *model);
 
+// The packed tensor, by polyad_symmetric_transform.
 POLYAD_API polyad_status polyad_symmetric_tucker_reconstruct(
     const polyad_symmetric_tucker_model *model, polyad_symmetric *out);
 POLYAD_API void polyad_symmetric_tucker_model_free(polyad_symmetric_tucker_model *model);

@@ -4,6 +4,9 @@
 // variance; `unmixing` is sources x channels. Inputs may have any type. Outputs are float64, or
 // complex128 where they can be complex. Row p of a result belongs to the estimate that best
 // matches source p.
+//
+// Outputs follow dense.h. NaN, infinity or dependent columns give POLYAD_ERROR_DATA. Each call
+// takes about channels x sources^2 multiplications, and channels^3 with a covariance.
 #ifndef POLYAD_ICA_MEASURES_H
 #define POLYAD_ICA_MEASURES_H
 
@@ -40,6 +43,8 @@ POLYAD_API polyad_status polyad_separation_measure(const polyad_tensor *unmixing
                                                    const polyad_tensor *mixing,
                                                    const polyad_tensor *noise_covariance,
                                                    polyad_separation_quality *quality);
+
+// Releases the four tensors, and empties them.
 POLYAD_API void polyad_separation_quality_free(polyad_separation_quality *quality);
 
 // Cardoso's P: the ISR of the estimate's LCMV filter.

@@ -1,4 +1,8 @@
 // Fitting, applying and storing a model.
+//
+// A model owns its tensors until its free function, which empties it and also takes an empty one; a
+// call that fails leaves it untouched. Tensor outputs follow dense.h. Costs are for T samples, I
+// channels and J components.
 #ifndef POLYAD_ICA_MODEL_H
 #define POLYAD_ICA_MODEL_H
 
@@ -104,7 +108,10 @@ typedef struct {
     polyad_ica_report report; // all zero in a loaded model
 } polyad_ica;
 
-// Fits a model to samples x channels. Free it with polyad_ica_free.
+// Fits a model to samples x channels. Free it with polyad_ica_free. Whitening costs T I^2, the
+// fourth cumulant T J^4 / 24, and an iteration J^5, or 2 T I J for a method that works from
+// samples. Memory does not grow with T. Samples that are not finite, constant or too few give
+// POLYAD_ERROR_DATA, and too many components for the method POLYAD_ERROR_MEMORY.
 POLYAD_API polyad_status polyad_ica_fit(const polyad_tensor *samples,
                                         const polyad_ica_options *options, polyad_ica *model);
 POLYAD_API polyad_status polyad_ica_fit_source(const polyad_source *source,
@@ -112,7 +119,8 @@ POLYAD_API polyad_status polyad_ica_fit_source(const polyad_source *source,
                                                polyad_ica *model);
 POLYAD_API void polyad_ica_free(polyad_ica *model);
 
-// Samples to sources (samples x components), and back. The output has the input's type.
+// Samples to sources (samples x components), and back. The output has the input's type. Cost: T I
+// J. NaN or infinity gives POLYAD_ERROR_DATA.
 POLYAD_API polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
                                               polyad_tensor *out);
 POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
@@ -120,13 +128,13 @@ POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
                                                       polyad_tensor *out);
 
 // Subtracts the listed components from the samples and leaves all else, even what the model
-// dropped. `out` may be `samples`.
+// dropped. `out` may be `samples`. Cost and failures are as above.
 POLYAD_API polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
                                            int64_t count, const int64_t *components,
                                            polyad_tensor *out);
 
 // The model as a folder: unmixing.npy, mixing.npy, mean.npy and model.txt. Saving replaces those
-// four files, as polyad_folder_write does.
+// four files, as polyad_folder_write does. They fail as the functions of files.h do.
 POLYAD_API polyad_status polyad_ica_save(const polyad_ica *model, const char *folder);
 POLYAD_API polyad_status polyad_ica_load(const char *folder, polyad_ica *model);
 

@@ -28,7 +28,9 @@ typedef struct {
 } polyad_ica_trust;
 
 // One pass over the samples that the model was fitted to. The variance of the method's estimating
-// equations is taken across blocks of samples, so it holds for serially correlated ones too.
+// equations is taken across blocks of samples, so it holds for serially correlated ones too. Cost:
+// about 3 J^2 for each sample, and up to 48 x 5 matrices of J x J. A loaded model is refused. Free
+// the result with polyad_ica_trust_free.
 POLYAD_API polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *source,
                                            polyad_ica_trust *trust);
 POLYAD_API void polyad_ica_trust_free(polyad_ica_trust *trust);

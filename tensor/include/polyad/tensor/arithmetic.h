@@ -1,5 +1,7 @@
 // Element-wise arithmetic and reductions. Operands have one type and shape: a zero stride
 // repeats a smaller tensor. An element-wise output may be exactly one of the inputs.
+//
+// Outputs follow dense.h. Each call is one pass over its operands, with no temporary of their size.
 #ifndef POLYAD_TENSOR_ARITHMETIC_H
 #define POLYAD_TENSOR_ARITHMETIC_H
 

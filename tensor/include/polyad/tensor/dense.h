@@ -43,7 +43,7 @@ typedef struct {
 POLYAD_API size_t polyad_type_size(polyad_type type);
 POLYAD_API const char *polyad_type_name(polyad_type type);
 
-// A new row-major tensor of zeros.
+// A new row-major tensor of zeros. The system clears a large one as it is first touched.
 POLYAD_API polyad_status polyad_tensor_new(polyad_type type, int order, const int64_t *extent,
                                            polyad_tensor *out);
 
@@ -57,8 +57,12 @@ POLYAD_API int64_t polyad_tensor_size(const polyad_tensor *x);
 // receives a malformed view reports it.
 POLYAD_API polyad_tensor polyad_tensor_view(polyad_type type, void *data, int order,
                                             const int64_t *extent, const int64_t *stride);
+
+// The same for memory that may not be written.
 POLYAD_API polyad_tensor polyad_tensor_const_view(polyad_type type, const void *data, int order,
                                                   const int64_t *extent, const int64_t *stride);
+
+// The same two for a row-major matrix.
 POLYAD_API polyad_tensor polyad_matrix_view(polyad_type type, void *data, int64_t rows,
                                             int64_t columns);
 POLYAD_API polyad_tensor polyad_matrix_const_view(polyad_type type, const void *data, int64_t rows,
@@ -88,10 +92,11 @@ POLYAD_API polyad_status polyad_reshape(const polyad_tensor *x, int order, const
 POLYAD_API polyad_status polyad_diagonal(const polyad_tensor *x, int mode, int other_mode,
                                          polyad_tensor *view);
 
-// Copies x into a tensor of the same type.
+// Copies x into a tensor of the same type. One pass, with no temporary.
 POLYAD_API polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out);
 
-// Copies x into a tensor of the given type. Complex to real is refused.
+// Copies x into a tensor of the given type. Complex to real is refused. One pass, with no
+// temporary.
 POLYAD_API polyad_status polyad_convert(const polyad_tensor *x, polyad_type type,
                                         polyad_tensor *out);
 
@@ -108,8 +113,8 @@ typedef enum {
     POLYAD_CYCLIC,      // De Lathauwer's: row-major, starting after the last listed mode
 } polyad_unfolding;
 
-// The matrix whose rows stand for the listed modes and whose columns for the others; and back,
-// to a tensor of the given shape.
+// The matrix whose rows stand for the listed modes and whose columns for the others; and back, to a
+// tensor of the given shape. Each is one copy.
 POLYAD_API polyad_status polyad_unfold(const polyad_tensor *x, int count, const int *modes,
                                        polyad_unfolding ordering, polyad_tensor *out);
 POLYAD_API polyad_status polyad_fold(const polyad_tensor *matrix, int count, const int *modes,

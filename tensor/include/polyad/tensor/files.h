@@ -1,4 +1,8 @@
 // NumPy's .npy files, and folders of results.
+//
+// A file that the system refuses gives POLYAD_ERROR_IO, and one with wrong content
+// POLYAD_ERROR_FORMAT. Time is in proportion to the bytes moved, and only loading needs over a few
+// megabytes.
 #ifndef POLYAD_TENSOR_FILES_H
 #define POLYAD_TENSOR_FILES_H
 
@@ -16,6 +20,8 @@ POLYAD_API polyad_status polyad_npy_save(const polyad_tensor *x, const char *pat
 typedef struct polyad_npy_file polyad_npy_file;
 POLYAD_API polyad_status polyad_npy_open(const char *path, polyad_tensor *shape,
                                          polyad_npy_file **file);
+
+// NULL is safe to pass.
 POLYAD_API void polyad_npy_close(polyad_npy_file *file);
 
 // Fills a matrix of that type, with any strides, from the file's entry [row, column] on.

@@ -1,4 +1,8 @@
 // Statuses, threads and kernel sets.
+//
+// Every function that returns a status may fail with POLYAD_ERROR_ARGUMENT, for a wrong shape,
+// type, mode or option, and with POLYAD_ERROR_MEMORY. Each header names any other failure. Inputs
+// are never changed, and no pointer to one is kept.
 #ifndef POLYAD_TENSOR_RUNTIME_H
 #define POLYAD_TENSOR_RUNTIME_H
 

@@ -1,6 +1,9 @@
 // Moments and cumulants of samples. Samples are rows, channels are columns, and averages divide by
 // the number of samples. Results have the samples' type; long sums are kept in double precision.
 // A sample that is NaN or infinite is refused with its place.
+//
+// That is POLYAD_ERROR_DATA, like too few samples; a reader's own failure is passed on. Outputs
+// follow dense.h. For T samples of J channels, memory does not grow with T.
 #ifndef POLYAD_TENSOR_STATISTICS_H
 #define POLYAD_TENSOR_STATISTICS_H
 
@@ -34,18 +37,22 @@ typedef struct {
     polyad_workers workers;
 } polyad_source;
 
+// A view of a samples x channels matrix, which must outlive it.
 POLYAD_API polyad_source polyad_source_of(const polyad_tensor *samples);
+
+// Samples from a reader, which is asked for a few megabytes at a time.
 POLYAD_API polyad_source polyad_source_of_reader(polyad_type type, int64_t channels,
                                                  polyad_reader *read, void *context);
 
-// The mean of each channel.
+// The mean of each channel. One pass.
 POLYAD_API polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out);
 
 // The channels x channels matrix E[x x'] of the centred samples, with ' the conjugate transpose.
+// Cost: T J^2 / 2.
 POLYAD_API polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out);
 
 // lags x channels x channels: E[x(t + lag) x(t)'] of the centred samples, averaged over the pairs
-// that lie within one epoch.
+// that lie within one epoch. Cost: T J^2 for each lag, and room for the samples of the longest.
 POLYAD_API polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t count,
                                                    const int64_t *lags, polyad_tensor *out);
 
@@ -57,7 +64,8 @@ POLYAD_API polyad_status polyad_cumulant(const polyad_source *source, int order,
                                          polyad_symmetric *out);
 
 // Cum(z_i, z_j*, z_k, z_l*) of complex samples, circular or not, as a Hermitian matrix whose rows
-// are the pairs i <= k and whose columns are the pairs j <= l, in lexicographic order.
+// are the pairs i <= k and whose columns are the pairs j <= l, in lexicographic order. Cost: as for
+// 2 J real channels at order 4.
 POLYAD_API polyad_status polyad_complex_cumulant(const polyad_source *source, polyad_tensor *out);
 
 // Keeps the mean and the central moments, up to an order, of samples that arrive in blocks. Results
@@ -65,15 +73,25 @@ POLYAD_API polyad_status polyad_complex_cumulant(const polyad_source *source, po
 // block that is refused changes nothing. One thread at a time may use an accumulator.
 typedef struct polyad_accumulator polyad_accumulator;
 
+// The caller frees it. It holds a packed tensor of each order.
 POLYAD_API polyad_status polyad_accumulator_new(polyad_type type, int64_t channels, int order,
                                                 polyad_accumulator **out);
 POLYAD_API void polyad_accumulator_free(polyad_accumulator *accumulator);
+
+// Takes a samples x channels matrix of its type, at the cost of polyad_cumulant and a merge.
 POLYAD_API polyad_status polyad_accumulator_add(polyad_accumulator *accumulator,
                                                 const polyad_tensor *samples);
-// Adds all that `other` has seen, and leaves `other` as it is.
+
+// Adds all that `other` has seen, and leaves `other` as it is. Both have one type, width and order.
+// Cost: about 2^order times the distinct entries.
 POLYAD_API polyad_status polyad_accumulator_merge(polyad_accumulator *accumulator,
                                                   const polyad_accumulator *other);
+
+// How many it has seen.
 POLYAD_API int64_t polyad_accumulator_samples(const polyad_accumulator *accumulator);
+
+// As polyad_moment, polyad_cumulant and polyad_complex_cumulant of all its samples, at about the
+// cost of a merge.
 POLYAD_API polyad_status polyad_accumulator_moment(polyad_accumulator *accumulator, int order,
                                                    polyad_symmetric *out);
 POLYAD_API polyad_status polyad_accumulator_cumulant(polyad_accumulator *accumulator, int order,
