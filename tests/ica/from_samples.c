@@ -198,3 +198,28 @@ Test(from_samples, options_of_another_method_and_oversized_requests_are_refused)
                            empty_model()),
             ARGUMENT, "takes real samples");
 }
+
+static double contrast_at(polyad_score score, double y) {
+    return score == POLYAD_SCORE_EXP ? -exp(-y * y / 2) : score == POLYAD_SCORE_CUBE ? pow(y, 4) / 4 : log(cosh(y));
+}
+
+Test(from_samples, fastica_s_criterion_is_the_distance_from_a_gaussian_s_contrast) {
+    const polyad_tensor *x = mixed(independent_sources(2000, 3), mixing_of_condition(3, 3, 5));
+    for (polyad_score score = POLYAD_SCORE_LOG_COSH; score <= POLYAD_SCORE_CUBE; score++) {
+        polyad_ica *model = empty_model();
+        polyad_tensor *y = empty();
+        OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_FASTICA, .score = score}, model));
+        OK(polyad_ica_transform(model, x, y));
+        double of_gaussian = 0;
+        for (int i = -1000; i <= 1000; i++)
+            of_gaussian += contrast_at(score, i / 100.0) * exp(-i * i / 2e4) / sqrt(2 * M_PI) / 100;
+        double distance = 0;
+        for (int j = 0; j < 3; j++) {
+            double mean = 0;
+            for (int t = 0; t < 2000; t++)
+                mean += contrast_at(score, at(y, t, j)) / 2000;
+            distance += fabs(mean - of_gaussian);
+        }
+        NEAR(model->report.criterion, distance, 1e-5);
+    }
+}

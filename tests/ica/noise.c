@@ -166,3 +166,37 @@ static void check_hardness(void) {
 Test(noise, performance_depends_on_the_mixture_only_through_its_hardness) {
     under_each_method(check_hardness);
 }
+
+// Wax and Kailath's description length for real samples, from the variances by falling size.
+static int64_t count_by_definition(const polyad_tensor *singular_values, double samples) {
+    const int64_t n = singular_values->extent[0];
+    int64_t best = 1;
+    double shortest = INFINITY;
+    for (int64_t k = 1; k < n; k++) {
+        double arithmetic = 0;
+        double geometric = 1;
+        for (int64_t i = k; i < n; i++) {
+            arithmetic += pow(item(singular_values, i), 2) / (double)(n - k);
+            geometric *= pow(item(singular_values, i), 2 / (double)(n - k));
+        }
+        const double parameters = (double)(k * (2 * n - k + 1)) / 2;
+        const double length = samples * (double)(n - k) * log(arithmetic / geometric) + parameters * log(samples);
+        best = length < shortest ? k : best;
+        shortest = fmin(length, shortest);
+    }
+    return best;
+}
+
+Test(noise, mdl_follows_its_definition_as_sources_sink_into_the_noise) {
+    int counts_seen = 0;
+    for (int level = 1; level <= 30; level++) {
+        const polyad_tensor *x = noisy(mixed(independent_sources(500, 5), mixing_of_condition(8, 5, 20)), 0.04 * level);
+        polyad_tucker_model *svd = EMPTY(polyad_tucker_model);
+        polyad_ica *model = empty_model();
+        OK(polyad_hosvd(centred(x), NULL, svd));
+        OK(polyad_ica_fit(x, &(polyad_ica_options){.count_by_mdl = true}, model));
+        CHECK(model->unmixing.extent[0] == count_by_definition(&svd->singular_values[1], 500));
+        counts_seen |= 1 << model->unmixing.extent[0];
+    }
+    CHECK(__builtin_popcount((unsigned)counts_seen) >= 3);
+}
