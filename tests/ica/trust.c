@@ -140,3 +140,22 @@ Test(trust, gives_no_figure_where_it_would_mislead) {
     const polyad_source other = polyad_source_of(bursts);
     REFUSED(polyad_ica_assess(model, &other, EMPTY(polyad_ica_trust)), ARGUMENT, "not the samples");
 }
+
+// A score adds no error for binary sources, which leaves that of the whitening: 1 / (4 T).
+Test(trust, binary_sources_have_the_interference_of_cardosos_bound) {
+    double mean = 0;
+    for (int run = 0; run < 30; run++) {
+        const polyad_tensor *x = zeros(POLYAD_F64, SHAPE(4000, 2));
+        EACH_INDEX (i, x)
+            put(x, i, 2 * (double)below(2) - 1);
+        x = mixed(x, mixing_of_condition(2, 2, 3));
+        const polyad_source source = polyad_source_of(x);
+        polyad_ica *model = empty_model();
+        polyad_ica_trust *trust = EMPTY(polyad_ica_trust);
+        OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_PICARD_O}, model));
+        OK(polyad_ica_assess(model, &source, trust));
+        const double figure = at(&trust->interference, 0, 1);
+        mean += (isnan(figure) ? 0 : 4000 * figure) / 30;
+    }
+    NEAR(mean, 0.25, 0.05);
+}
