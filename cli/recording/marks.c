@@ -15,16 +15,30 @@ static int by_sample(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-void break_at_boundaries(recording *data) {
-    if (data->break_count > 0)
-        return;
-    data->breaks = KEPT(int64_t, data->annotation_count);
+// The samples after the boundaries, rising, with room for `more`.
+static int64_t *boundary_samples(const recording *data, int64_t more, int64_t *count) {
+    int64_t *samples = KEPT(int64_t, data->annotation_count + more);
+    *count = 0;
     for (int64_t i = 0; i < data->annotation_count; i++) {
         const double sample = ceil(data->annotations[i].onset * data->rate - 0.01);
         if (is_boundary(data->annotations[i].text) && sample > 0 && sample < (double)data->length)
-            data->breaks[data->break_count++] = (int64_t)sample;
+            samples[(*count)++] = (int64_t)sample;
     }
-    qsort(data->breaks, (size_t)data->break_count, sizeof *data->breaks, by_sample);
+    qsort(samples, (size_t)*count, sizeof *samples, by_sample);
+    return samples;
+}
+
+void break_at_boundaries(recording *data) {
+    int64_t count = 0;
+    int64_t *breaks = boundary_samples(data, data->break_count, &count);
+    for (int64_t i = 0; i < data->break_count; i++)
+        breaks[count++] = data->breaks[i];
+    qsort(breaks, (size_t)count, sizeof *breaks, by_sample);
+    data->breaks = breaks;
+    data->break_count = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (i == 0 || breaks[i] != breaks[i - 1])
+            breaks[data->break_count++] = breaks[i];
 }
 
 void add_annotation(recording *data, annotation mark) {
@@ -39,12 +53,12 @@ void add_annotation(recording *data, annotation mark) {
 }
 
 void mark_breaks(recording *data) {
-    for (int64_t i = 0; i < data->annotation_count; i++)
-        if (is_boundary(data->annotations[i].text))
-            return;
+    int64_t count = 0;
+    const int64_t *marked = boundary_samples(data, 0, &count);
     for (int64_t i = 0; data->rate > 0 && i < data->break_count && data->breaks[i] < data->length;
          i++)
-        add_annotation(data, (annotation){(double)data->breaks[i] / data->rate, 0, BOUNDARY});
+        if (!bsearch(&data->breaks[i], marked, (size_t)count, sizeof *marked, by_sample))
+            add_annotation(data, (annotation){(double)data->breaks[i] / data->rate, 0, BOUNDARY});
 }
 
 void change_rate(double rate, recording *data) {

@@ -46,15 +46,28 @@ static polyad_status scale_channel(int64_t c, double factor, polyad_ica *model) 
     return POLYAD_OK;
 }
 
+static const char *fitted_unit(const json_t *units, int64_t c) {
+    const char *unit = json_string_value(json_array_get(units, (size_t)c));
+    return unit ? unit : "";
+}
+
+// 1 where either unit is missing, and NaN where they are unlike.
+static double stated_ratio(const recording *data, const json_t *units, int64_t c) {
+    const char *own = data->channels[c].unit;
+    return *own && *fitted_unit(units, c) ? unit_ratio(own, fitted_unit(units, c)) : 1;
+}
+
 polyad_status adapt_units(const recording *data, const json_t *units, double scale,
                           polyad_ica *model) {
-    bool is_known = true;
+    bool has_unlike = false;
+    for (int64_t c = 0; c < data->width; c++)
+        has_unlike |= isnan(stated_ratio(data, units, c));
     bool is_noted = false;
     for (int64_t c = 0; c < data->width; c++) {
         const char *own = data->channels[c].unit;
-        const char *fitted = json_string_value(json_array_get(units, (size_t)c));
-        const bool has_both = *own && fitted && *fitted;
-        const double factor = scale > 0 ? scale : has_both ? unit_ratio(own, fitted) : 1;
+        const char *fitted = fitted_unit(units, c);
+        const double ratio = stated_ratio(data, units, c);
+        const double factor = scale > 0 && (isnan(ratio) || !has_unlike) ? scale : ratio;
         if (isnan(factor))
             return FAIL(POLYAD_ERROR_DATA,
                         "%s is in %s, but the model's is in %s; give their ratio with --scale",
@@ -63,8 +76,8 @@ polyad_status adapt_units(const recording *data, const json_t *units, double sca
             NOTE("The model is converted from %s to the input's %s.", fitted, own);
             is_noted = true;
         }
-        is_known &= has_both || scale > 0;
         TRY(scale_channel(c, factor, model));
     }
-    return is_known ? POLYAD_OK : check_size(data, model);
+    // Even stated units can be wrong, as when a model was saved over the one they describe.
+    return scale > 0 ? POLYAD_OK : check_size(data, model);
 }

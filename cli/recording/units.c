@@ -28,15 +28,27 @@ static bool is_among(const char *word, const char *const *words,
     return *words;
 }
 
-static const char *base_of(const char *unit) {
-    return is_among(unit, (const char *[]){"volt", "volts", NULL}, strcasecmp) ? "V" : unit;
+static bool is_volt(const char *unit) {
+    return is_among(unit, (const char *[]){"V", "volt", "volts", NULL}, strcasecmp);
+}
+
+// Recorders write volts in any case. Elsewhere case matters, and a power would raise the prefix
+// too.
+static bool share_base(const prefix *a, const char *unit, const prefix *b, const char *other) {
+    const char *base = after(a, unit);
+    if (is_volt(base))
+        return is_volt(after(b, other));
+    return *base && strcmp(base, after(b, other)) == 0 &&
+           strncmp(unit, a->name, strlen(a->name)) == 0 &&
+           strncmp(other, b->name, strlen(b->name)) == 0 && !memchr(base, '^', strcspn(base, "/"));
 }
 
 double unit_ratio(const char *unit, const char *other) {
+    if (strcmp(unit, other) == 0)
+        return 1;
     for (const prefix *a = PREFIXES; a->name; a++)
         for (const prefix *b = PREFIXES; b->name; b++)
-            if (*after(a, unit) &&
-                strcasecmp(base_of(after(a, unit)), base_of(after(b, other))) == 0)
+            if (share_base(a, unit, b, other))
                 return pow(10, a->power - b->power);
     return NAN;
 }
@@ -53,13 +65,13 @@ bool is_known_unit(const char *unit) {
 }
 
 static double seconds_in(const char *word) {
-    if (is_among(word, (const char *[]){"min", "mins", "minutes", NULL}, strcasecmp))
+    if (is_among(word, (const char *[]){"min", "mins", "minute", "minutes", NULL}, strcasecmp))
         return 60;
-    if (is_among(word, (const char *[]){"h", "hr", "hours", NULL}, strcasecmp))
+    if (is_among(word, (const char *[]){"h", "hr", "hrs", "hour", "hours", NULL}, strcasecmp))
         return 3600;
     for (const prefix *front = PREFIXES; front->name; front++)
-        if (is_among(after(front, word), (const char *[]){"s", "sec", "secs", "seconds", NULL},
-                     strcasecmp))
+        if (is_among(after(front, word),
+                     (const char *[]){"s", "sec", "secs", "second", "seconds", NULL}, strcasecmp))
             return pow(10, front->power);
     return 0;
 }
@@ -74,6 +86,8 @@ double seconds_in_heading(const char *heading) {
         start--;
     char word[32] = "";
     memcpy(word, heading + start, end - start < sizeof word ? end - start : 0);
+    if (is_among(word, (const char *[]){"times", "timestamps", NULL}, strcasecmp))
+        return 0;
     return seconds_in(word + (strncasecmp(word, "timestamp", 9) == 0 ? 9
                               : strncasecmp(word, "time", 4) == 0    ? 4
                                                                      : 0));

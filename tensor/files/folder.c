@@ -16,6 +16,7 @@ typedef struct {
     pd_path stage, target;
     const char *const *obsolete;
     int staged, replaced;
+    bool has_failed; // and its message must stay
 } publication;
 
 // What to do for one name, which stands for a path in each of the two folders.
@@ -25,7 +26,7 @@ typedef polyad_status name_action(publication *job, const char *name, const char
 static polyad_status for_each_name(const pd_path *listed, name_action *act, publication *job) {
     DIR *folder = opendir(listed->text);
     if (!folder)
-        return POLYAD_ERROR_IO; // with no message, which could hide that of an earlier failure
+        return job->has_failed ? POLYAD_ERROR_IO : pd_file_error("list", job->target.text);
     polyad_status status = POLYAD_OK;
     for (const struct dirent *file = readdir(folder); file && !status; file = readdir(folder)) {
         if (strcmp(file->d_name, ".") == 0 || strcmp(file->d_name, "..") == 0)
@@ -122,7 +123,6 @@ static bool exchange(publication *job) {
 }
 
 static polyad_status publish(publication *job) {
-    polyad_fail(POLYAD_ERROR_IO, "cannot list the files for %s", job->target.text);
     PD_TRY(for_each_name(&job->stage, check_room, job));
     if (job->staged > 1 && job->replaced > 0 && exchange(job))
         return for_each_name(&job->stage, rescue_latecomer, job);
@@ -173,7 +173,10 @@ polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
     if (status == POLYAD_OK && !is_new)
         status = publish(&job);
     else if (status == POLYAD_OK && rename(job.stage.text, job.target.text) != 0)
-        status = pd_file_error("create", path);
+        // Another writer may have made the folder meanwhile.
+        status =
+            errno == ENOTEMPTY || errno == EEXIST ? publish(&job) : pd_file_error("create", path);
+    job.has_failed = status != POLYAD_OK;
     for_each_name(&job.stage, discard, &job);
     rmdir(job.stage.text);
     return status;

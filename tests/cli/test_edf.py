@@ -131,6 +131,16 @@ def test_gaps_stay_gaps():
     assert run("info", "y.bdf")["annotations"] == about["annotations"]
 
 
+def test_gaps_and_boundaries_both_break_time():
+    onsets = [0, 1, 2, 3, 4, 60, 61, 62, 63, 64]
+    lists = [b"+%d\x14\x14\0" % onset + b"+2\x14boundary\x14" * (onset == 2) for onset in onsets]
+    write_edf("x.edf", [*eeg(), notes(*lists)], 10, variant="EDF+D")
+    assert run("info", "x.edf")["stretches"] == 3
+    for name in ("y.edf", "y.set"):
+        run("convert", "x.edf", "--out", name)
+        assert run("info", name)["stretches"] == 3
+
+
 @pytest.mark.parametrize(
     ("samples", "rate"), [(1000, 250), (1009, 256), (777, 1000 / 3), (90, 0.5)]
 )

@@ -137,6 +137,8 @@ def test_wavelengths_are_headings_and_gaps_are_missing_entries(first_cells):
         ("Time [\u03bcs]", 0, 250000),
         ("Time (minutes)", 0, 1 / 240),
         ("timestamp", 1700000000000, 250),
+        ("timestamps", 1700000000000, 250),
+        ("Time (hour)", 0, 1 / 14400),
         ("times", 0, 0.25),
     ],
 )
@@ -190,5 +192,13 @@ def test_a_model_follows_the_units_of_its_input():
     for words in (["volts.csv"], ["bare.csv", "--scale", 1e6]):
         run(*clean, *words)
         assert_allclose(np.load("y.npy") * 1e6, without(X + 50, "model", [0]), 1e-12)
+    for unit in ("T", "mV^2"):
+        header = f"a [{unit}],b [mV],c [mV]"
+        np.savetxt("mixed.csv", (X + 50) / [4, 1e3, 1e3], "%.17g", ",", header=header, comments="")
+        run(*clean, "mixed.csv", "--scale", 4)
+        assert_allclose(np.load("y.npy") * [4, 1e3, 1e3], without(X + 50, "model", [0]), 1e-12)
+    for name, factor in (("mean", 1e-6), ("mixing", 1e-6), ("unmixing", 1e6)):
+        np.save(f"model/{name}.npy", np.load(f"model/{name}.npy") * factor)
+    assert "--scale" in refusal(*clean, "micro.csv")  # the summary's units are stale
     run("convert", "micro.csv", "--rate", 100, "--out", "y.edf")
     assert run("info", "y.edf")["channels"][0]["unit"] == "\xb5V"

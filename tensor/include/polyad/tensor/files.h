@@ -36,8 +36,9 @@ POLYAD_API polyad_status polyad_npy_save_source(const polyad_source *source, int
 // Calls `write` to fill a temporary folder with files, then moves them into the folder `path`,
 // which is made if need be. Files of the same names are replaced, the `obsolete` ones (a list that
 // ends with NULL, or NULL) are removed, and others are left. If `write` fails, `path` is untouched.
-// On Linux the files are replaced in one step, unless `path` has subfolders, is a mount point or is
-// the working folder; otherwise one by one.
+// On Linux files are replaced in one step, by exchanging folders. That needs a folder of one's own
+// with no subfolders, in a writable parent, on a file system with hard links, that is neither a
+// mount point nor the working folder. Otherwise they are removed and replaced one by one.
 typedef polyad_status polyad_folder_writer(void *context, const char *folder);
 POLYAD_API polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
                                              polyad_folder_writer *write, void *context);
