@@ -13,6 +13,7 @@ SUITES = (
     "contract",
     "packed",
     "small",
+    "arithmetic",
     "binding",
     "survey",
     "decompose",

@@ -68,10 +68,10 @@ void polyad_ica_free(polyad_ica *model) {
     *model = (polyad_ica){0};
 }
 
-// out = (x - centre) matrix^T + offset
+// out = (x - centre) matrix^T expansion + offset
 static polyad_status apply(const char *name, const polyad_tensor *x, const double *centre,
-                           const polyad_tensor *matrix, const polyad_tensor *offset,
-                           polyad_tensor *out) {
+                           const polyad_tensor *matrix, const polyad_tensor *expansion,
+                           const polyad_tensor *offset, polyad_tensor *out) {
     PD_TRY(pd_check_order(name, x, 2));
     PD_REQUIRE(x->extent[1] == matrix->extent[1], "%s must have %" PRId64 " columns, but is %s",
                name, matrix->extent[1], PD_SHAPE(x));
@@ -79,17 +79,19 @@ static polyad_status apply(const char *name, const polyad_tensor *x, const doubl
                polyad_type_name(matrix->type), polyad_type_name(x->type), name);
     PD_TRY(pd_check_finite(name, x));
     PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, x->type, 2, (int64_t[]){x->extent[0], matrix->extent[0]}, &result));
+    PD_TRY(pd_output_open(
+        out, x->type, 2,
+        (int64_t[]){x->extent[0], expansion ? expansion->extent[1] : matrix->extent[0]}, &result));
     PD_TRY(pd_check_in_place(&result, name, x));
     const polyad_source source = polyad_source_of(x);
-    PD_TRY(pd_project(&(pd_feed){&source, centre, NULL, matrix}, offset, &result));
+    PD_TRY(pd_project(&(pd_feed){&source, centre, NULL, matrix}, expansion, offset, &result));
     return pd_output_close(&result, out);
 }
 
 polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
                                    polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
-    return apply("samples", samples, model->mean.data, &model->unmixing, NULL, out);
+    return apply("samples", samples, model->mean.data, &model->unmixing, NULL, NULL, out);
 }
 
 polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
@@ -97,7 +99,7 @@ polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad
     PD_TRY(pd_check_model(model));
     PD_REQUIRE_POINTER(sources);
     const polyad_tensor mean = pd_repeated(&model->mean, 0, sources->extent[0]);
-    return apply("sources", sources, NULL, &model->mixing, &mean, out);
+    return apply("sources", sources, NULL, &model->mixing, NULL, &mean, out);
 }
 
 polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
@@ -107,19 +109,24 @@ polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *sa
                count);
     const int64_t total = model->unmixing.extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    double *signs = pd_scope_zeros(&scope, total, sizeof *signs);
-    const polyad_tensor removed = pd_scope_copy(&scope, model->mixing.type, &model->mixing);
-    const polyad_tensor change =
-        pd_scope_matrix(&scope, removed.type, removed.extent[0], removed.extent[0]);
+    bool *is_listed = pd_scope_zeros(&scope, total, sizeof *is_listed);
+    const int64_t most = pd_max(pd_min(count, total), 1);
+    polyad_tensor filters = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
+    polyad_tensor changes = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
     PD_TRY(scope.status);
-    for (int64_t i = 0; i < count; i++) {
+    pd_fill(0, &filters);
+    pd_fill(0, &changes);
+    for (int64_t i = 0, taken = 0; i < count; i++) {
         PD_REQUIRE(components[i] >= 0 && components[i] < total,
                    "a model of %" PRId64 " components has none numbered %" PRId64
                    " (counting from 0)",
                    total, components[i]);
-        signs[components[i]] = -1;
+        for (int64_t c = 0; !is_listed[components[i]] && c < filters.extent[1]; c++) {
+            pd_set_entry(&filters, taken, c, pd_entry(&model->unmixing, components[i], c));
+            pd_set_entry(&changes, taken, c, -pd_entry(&model->mixing, c, components[i]));
+        }
+        taken += !is_listed[components[i]];
+        is_listed[components[i]] = true;
     }
-    pd_scale_mode(&removed, 1, signs, &removed);
-    PD_TRY(pd_matmul(&removed, &model->unmixing, &change));
-    return apply("samples", samples, model->mean.data, &change, samples, out);
+    return apply("samples", samples, model->mean.data, &filters, &changes, samples, out);
 }

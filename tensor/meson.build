@@ -44,6 +44,7 @@ tensor_sources = files(
   'samples/lagged.c',
   'samples/moments.c',
   'samples/pass.c',
+  'samples/projection.c',
   'samples/scores.c',
   'samples/source.c',
   'samples/spikes.c',
@@ -61,5 +62,6 @@ tensor_sources = files(
   'symmetric/slices.c',
   'symmetric/symmetric.c',
   'symmetric/transform.c',
+  'symmetric/unpack.c',
 )
 install_subdir('include/polyad', install_dir: get_option('includedir'))

@@ -32,6 +32,39 @@ def compare_edf(name: str, path: Path, unit: float, copy: Path) -> None:
     compare(name, path, peer, peer().get_data("eeg").T / unit, copy)
 
 
+def large_commands(folder: Path) -> None:
+    """On the EDF file of 64 x 1,000,000, beside MNE doing the same."""
+
+    def filtered_by_mne() -> Array:
+        raw = mne.io.read_raw(folder / "x.edf", preload=True, verbose="error")
+        return raw.filter(1, None, verbose="error").get_data()
+
+    edf, model = folder / "x.edf", folder / "model"
+    start = np.load(folder / "x.npy", mmap_mode="r")[:50_000]
+    cases: list[tuple[list[object], Callable[[], object] | None]] = [
+        (["ica", edf, "--out", model], None),
+        (["apply", model, edf, "--out", folder / "y.npy"], None),
+        (["clean", model, edf, "--remove", 1, "--out", folder / "y.edf"], None),
+        (["cumulant", edf, "--order", 3, "--out", folder / "y.npy"], None),
+        (
+            ["convert", edf, "--highpass", 1, "--out", folder / "y.npy"],
+            lambda: np.save(folder / "z.npy", filtered_by_mne()),
+        ),
+        (
+            ["convert", edf, "--to", 100, "--out", folder / "y.csv"],
+            lambda: np.savetxt(folder / "z.csv", start, "%.17g"),
+        ),
+    ]
+    for words, peer in cases:
+        time_command(words, peer)
+
+
+def time_command(words: list[object], peer: Callable[[], object] | None = None) -> None:
+    seconds = best_time(partial(polyad, *words, "--force"))
+    shown = " ".join(word.name if isinstance(word, Path) else str(word) for word in words)
+    row(shown, duration(seconds), f"{best_time(peer) / seconds:.1f}" if peer else "")
+
+
 def run_in(folder: Path) -> None:
     table("Reading", "file", "size", "Polyad", "loadtxt or MNE", "times faster", "polyad info")
     x, text, copy = 100 * mixture(32, 100_000), folder / "x.txt", folder / "copy.npy"
@@ -43,20 +76,18 @@ def run_in(folder: Path) -> None:
     for kind in ("edf", "bdf"):
         polyad("convert", folder / "x.npy", "--rate", 500, "--out", folder / f"x.{kind}")
         compare_edf(f"{kind.upper()}, 64 x 1,000,000", folder / f"x.{kind}", 1, copy)
-    if not SHARED_DATA.exists():
-        return
     ecg, eeg = SHARED_DATA / "ecg/foetal_ecg.dat", SHARED_DATA / "eeg/S001R03.edf"
-    compare("the foetal ECG", ecg, partial(np.loadtxt, ecg), np.loadtxt(ecg), copy)
-    compare_edf("EDF, 64 x 20,000", eeg, 1e-6, copy)
-    table("Whole commands, report included", "command", "time")
-    for words in (
-        ["ica", ecg, "--out", folder / "ecg"],
-        ["ica", eeg, "--highpass", 1, "--out", folder / "eeg"],
-        ["clean", folder / "eeg", eeg, "--remove", 1, "--out", folder / "clean.edf"],
-        ["decompose", "cp", SHARED_DATA / "tensors/claus.mat", "--rank", 3, "--out", folder / "cp"],
-    ):
-        shown = " ".join(word.name if isinstance(word, Path) else str(word) for word in words[:-2])
-        row(shown, duration(best_time(partial(polyad, *words, "--force"))))
+    if SHARED_DATA.exists():
+        compare("the foetal ECG", ecg, partial(np.loadtxt, ecg), np.loadtxt(ecg), copy)
+        compare_edf("EDF, 64 x 20,000", eeg, 1e-6, copy)
+    table("Whole commands", "command", "time", "times MNE or savetxt")
+    large_commands(folder)
+    if SHARED_DATA.exists():
+        time_command(["ica", ecg, "--out", folder / "ecg"])
+        time_command(["ica", eeg, "--highpass", 1, "--out", folder / "eeg"])
+        time_command(["clean", folder / "eeg", eeg, "--remove", 1, "--out", folder / "y.edf"])
+        amino_acids = SHARED_DATA / "tensors/claus.mat"
+        time_command(["decompose", "cp", amino_acids, "--rank", 3, "--out", folder / "cp"])
 
 
 def run() -> None:

@@ -309,8 +309,11 @@ class ICA(Base):  # type: ignore[misc]
             raise NotFittedError("this ICA is not fitted yet; call fit first") from None
 
     def _samples(self, X: ArrayLike) -> Any:
-        samples, channels = as_matrix(X), len(self._model()[0])
-        names = None if samples is X else column_names(X)
+        channels = len(self._model()[0])
+        if type(X) is np.ndarray and X.shape[1:] == (channels,):
+            return X
+        samples = as_matrix(X)
+        names = column_names(X)
         if names is not None and not np.array_equal(
             names, getattr(self, "feature_names_in_", names)
         ):

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 // Waking a thread costs microseconds, and far more on a busy machine.
-static const double CYCLES_PER_WORKER = 6e4;
+static const double CYCLES_PER_WORKER = 2e4;
 
 static atomic_int chosen_threads;
 static _Thread_local bool is_in_task;

@@ -6,6 +6,8 @@
 
 enum {
     STRIP_ENTRIES = 1 << 14,
+    SHORT_ROW = 4,
+    SPLIT_ROWS = 512,
     CROSSED_SIDE = 32,          // the side of a block that operands traverse in different orders
     SMALLEST_REARRANGED = 1024, // below this, building offset tables costs more than it saves
 };
@@ -64,8 +66,15 @@ static bool pair_crossed_loops(pd_nest *nest) {
     return false;
 }
 
+// Such as N x 3 to 3 x N, for which tiles would be mostly empty.
+static bool splits_short_rows(const pd_nest *nest) {
+    const int64_t step = nest->loop[0].stride[PD_A];
+    return step > 1 && step <= SHORT_ROW && nest->loop[0].extent > CROSSED_SIDE;
+}
+
 static bool is_rearrangement(const pd_map *map, const pd_nest *nest, int64_t size) {
-    if (map->operation != pd_conversion_from(map->type) || size < SMALLEST_REARRANGED)
+    if (map->operation != pd_conversion_from(map->type) || size < SMALLEST_REARRANGED ||
+        splits_short_rows(nest))
         return false;
     for (int i = 1; i < nest->count; i++)
         if (pd_abs(nest->loop[i].stride[PD_A]) < pd_abs(nest->loop[i - 1].stride[PD_A]))
@@ -91,7 +100,9 @@ void pd_map_run(const pd_map *map, pd_nest *nest) {
     plan.map = map;
     plan.inner = pd_nest_loop(nest, 0);
     plan.second = pd_nest_loop(nest, 1);
-    plan.inner_block = pd_min(plan.inner.extent, crossed ? CROSSED_SIDE : STRIP_ENTRIES);
+    plan.inner_block = pd_min(plan.inner.extent, !crossed                  ? STRIP_ENTRIES
+                                                 : splits_short_rows(nest) ? SPLIT_ROWS
+                                                                           : CROSSED_SIDE);
     plan.second_block = pd_min(plan.second.extent, STRIP_ENTRIES / plan.inner_block);
     plan.blocks.count = 2;
     plan.blocks.loop[0] = pd_loop_of_blocks(plan.inner, plan.inner_block);

@@ -10,6 +10,7 @@ enum {
     C_BLOCK_BYTES = 128 << 10, // the part of c that is revisited for each group of streams
     DEPTH_BYTES = 2 << 10,
     STREAMS = 32,
+    RUN_ROWS = 256,
     ALIASED_STREAMS = 16, // rows a multiple of ALIASING_BYTES apart compete for few cache sets
     ALIASING_BYTES = 512,
 };
@@ -106,8 +107,13 @@ static void stream_across(polyad_type type, const pd_block_product *whole, bool 
     const void *streamed = b_streams ? whole->b : whole->a;
     const int64_t span = pd_even_block(
         length, pd_max(PD_MAX_TILE_COLUMNS, C_BLOCK_BYTES / bytes / reuse), PD_MAX_TILE_COLUMNS);
-    const int64_t streams =
-        pd_even_block(whole->depth, step * bytes % ALIASING_BYTES ? STREAMS : ALIASED_STREAMS, 1);
+    // Short rows that follow each other are one stream, however many they are.
+    const bool is_one_run = step == length && step * bytes <= 2L * PD_CACHE_LINE;
+    const int64_t streams = pd_even_block(whole->depth,
+                                          is_one_run                      ? RUN_ROWS
+                                          : step * bytes % ALIASING_BYTES ? STREAMS
+                                                                          : ALIASED_STREAMS,
+                                          1);
     const int64_t most[] = {b_streams ? whole->rows : span, b_streams ? span : whole->columns,
                             whole->depth};
     for (int64_t at = 0; at < length; at += span) {
@@ -128,7 +134,7 @@ static void stream_across(polyad_type type, const pd_block_product *whole, bool 
             const void *next =
                 pd_advance(type, next_k || next_at ? streamed : following, next_k * step + next_at);
             run_block(type, &block, b_streams,
-                      pd_upcoming_of(next, pd_min(streams, whole->depth - next_k),
+                      pd_upcoming_of(next, is_one_run ? 0 : pd_min(streams, whole->depth - next_k),
                                      pd_min(span, length - next_at) * bytes, step * bytes,
                                      prefetches_in(type, &block)));
         }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    SUM_BYTES = 16 << 10
+    SUM_BYTES = 16 << 10,
+    FOLDED_ENTRIES = 512
 };
 
 static void store_sums(const pd_product *product, pd_strip strip, bool conjugate) {
@@ -21,6 +22,31 @@ static void store_sums(const pd_product *product, pd_strip strip, bool conjugate
         const pd_scalar before = product->accumulate ? pd_get(type, strip.c, at) : 0;
         pd_set(type, strip.c, at, before + (conjugate ? conj(sum) : sum));
     }
+}
+
+// Short rows that follow each other, all times one number, are summed several abreast.
+static void sum_across_rows(polyad_type type, const pd_strip *strip) {
+    const pd_kernels *kernels = pd_kernels_for(type);
+    const int64_t abreast = pd_min(FOLDED_ENTRIES / strip->count, strip->rows / 16) / 8 * 8;
+    if (abreast == 0 || strip->step[PD_A] != 1 || strip->row[PD_A] != strip->count ||
+        strip->step[PD_B] || strip->row[PD_B]) {
+        kernels->sum_across_rows(strip);
+        return;
+    }
+    _Alignas(64) pd_scalar wide_sums[FOLDED_ENTRIES];
+    pd_strip part = *strip;
+    part.rows = strip->rows / abreast;
+    part.count = part.row[PD_A] = abreast * strip->count;
+    part.c = memset(wide_sums, 0, (size_t)(part.count * pd_bytes(pd_double_type(type))));
+    kernels->sum_across_rows(&part);
+    const int64_t reals = strip->count * pd_parts(type);
+    pd_kernels_for(POLYAD_F64)
+        ->sum_across_rows(
+            &(pd_strip){abreast, reals, wide_sums, &(double){1}, strip->c, {reals}, {1}});
+    pd_strip rest = *strip;
+    rest.a = pd_advance(type, strip->a, part.rows * part.count);
+    rest.rows %= abreast;
+    kernels->sum_across_rows(&rest);
 }
 
 polyad_status pd_product_by_sums(const pd_product *product) {
@@ -63,7 +89,10 @@ polyad_status pd_product_by_sums(const pd_product *product) {
             do {
                 strip.a = pd_advance(type, product->a, a_start + term.offset[PD_A]);
                 strip.b = pd_advance(type, product->b, b_start + term.offset[PD_B]);
-                (along ? kernels->sum_along_rows : kernels->sum_across_rows)(&strip);
+                if (along)
+                    kernels->sum_along_rows(&strip);
+                else
+                    sum_across_rows(type, &strip);
             } while (pd_cursor_next(&term));
             void *c = pd_advance(type, product->c, output.offset[PD_C] + first * kept.stride[PD_C]);
             store_sums(product,

@@ -8,7 +8,7 @@ enum {
     RUN_BYTES = 512, // what a tile aims for along the output
     MAX_SIDE = 1024,
     STREAMED_TILE_BYTES = 2 << 20,
-    STREAMED_BYTES = 8 << 20, // larger outputs would only flush the caches
+    STREAMED_BYTES = 16 << 20, // larger outputs would only flush the caches
 };
 
 // The loops along one side of a tile. The outermost is cut into blocks.

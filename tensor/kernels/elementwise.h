@@ -69,7 +69,10 @@ INLINE void map_with_steps(pd_elementwise operation, const pd_strip *job, int64_
     }
 }
 
-// Contiguous and repeated operands get loops of their own, which vectorize.
+#define OWN_COPY (PD_FROM_F32 + (PD_REAL_BYTES == 8) + 2 * (PD_PARTS == 2))
+
+// Contiguous and repeated operands get loops of their own, which vectorize. So does taking a column
+// of a narrow matrix.
 INLINE void map(pd_elementwise operation, const pd_strip *strip) {
     const int64_t a_step = strip->step[PD_A];
     const int64_t b_step = operation >= PD_COMBINE ? strip->step[PD_B] : 1;
@@ -80,6 +83,12 @@ INLINE void map(pd_elementwise operation, const pd_strip *strip) {
         map_with_steps(operation, strip, 0, 1, 1);
     else if (c_step == 1 && a_step == 1 && b_step == 0)
         map_with_steps(operation, strip, 1, 0, 1);
+    else if (operation == OWN_COPY && c_step == 1 && a_step == 2)
+        map_with_steps(operation, strip, 2, 1, 1);
+    else if (operation == OWN_COPY && c_step == 1 && a_step == 3)
+        map_with_steps(operation, strip, 3, 1, 1);
+    else if (operation == OWN_COPY && c_step == 1 && a_step == 4)
+        map_with_steps(operation, strip, 4, 1, 1);
     else
         map_with_steps(operation, strip, a_step, b_step, c_step);
 }

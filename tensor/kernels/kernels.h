@@ -112,6 +112,8 @@ typedef struct {
     void (*sum_across_rows)(const pd_strip *); // one sum for each column
     void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
     void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, bool add);
+    // to[i] = from[positions[i]]
+    void (*pick)(const void *from, const int64_t *positions, int64_t count, void *to);
     // Copies a scattered matrix to contiguous rows at the offsets `to_rows`, past the caches, and
     // starts fetching the same offsets from `next`. The entries must be aligned to their size.
     void (*stream_tile)(const pd_scattered *from, const void *next, void *to,
@@ -126,6 +128,9 @@ typedef struct {
 
     // Real types only.
     void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
+    // Adds a - b to the sums, and gives the sum of (unit (a - b))^2.
+    double (*add_differences)(const void *a, const void *b, int64_t count, double unit,
+                              double *sums);
     // c[i][j] = a[i][j] b[i]. May read up to a vector past the end of each row of a.
     void (*scale_rows)(const pd_strip *);
     // c = (a - centre) scale in float32, for contiguous rows.

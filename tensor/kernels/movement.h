@@ -152,3 +152,8 @@ static void expand(void *rows, int64_t depth, int64_t count, bool conjugate_a, b
     }
 }
 #endif
+
+static void pick(const void *from, const int64_t *positions, int64_t count, void *to) {
+    for (int64_t i = 0; i < count; i++)
+        ((entry *)to)[i] = ((const entry *)from)[positions[i]];
+}

@@ -25,19 +25,30 @@ INLINE wide_vector swap_parts(wide_vector value) {
     return swapped;
 }
 
-// The products of contiguous entries; `*done` is how many it covered.
-INLINE wide_entry vector_dot(const entry *a, const entry *b, int64_t count, bool conjugate_b,
-                             int64_t *done) {
+// The products of contiguous entries, or with one b; `*done` is how many it covered.
+INLINE wide_entry vector_dot(const entry *a, const entry *b, int64_t b_step, int64_t count,
+                             bool conjugate_b, int64_t *done) {
     enum {
         STEP = WIDE_LANES / 2
     };
     wide_vector straight = {0};
     wide_vector crossed = {0};
+    wide_vector more_straight = {0}; // a second chain hides the latency of an addition
+    wide_vector more_crossed = {0};
+    wide_vector repeated;
+    for (int lane = 0; lane < WIDE_LANES; lane++)
+        repeated[lane] = ((const real *)b)[lane % 2];
     int64_t j = 0;
-    for (; j + STEP <= count; j += STEP) {
-        straight += load_wide(a + j) * load_wide(b + j);
-        crossed += load_wide(a + j) * swap_parts(load_wide(b + j));
+    for (; j + 2L * STEP <= count; j += 2L * STEP) {
+        const wide_vector first = b_step ? load_wide(b + j) : repeated;
+        const wide_vector second = b_step ? load_wide(b + j + STEP) : repeated;
+        straight += load_wide(a + j) * first;
+        crossed += load_wide(a + j) * swap_parts(first);
+        more_straight += load_wide(a + j + STEP) * second;
+        more_crossed += load_wide(a + j + STEP) * swap_parts(second);
     }
+    straight += more_straight;
+    crossed += more_crossed;
     const double sign = conjugate_b ? -1 : 1;
     wide_entry sum = 0;
     for (int lane = 0; lane < WIDE_LANES; lane += 2)
@@ -53,7 +64,7 @@ INLINE wide_entry dot(const entry *a, const entry *b, int64_t b_step, int64_t co
                       bool conjugate_b) {
     int64_t j = 0;
 #if PD_PARTS == 2
-    wide_entry total = b_step ? vector_dot(a, b, count, conjugate_b, &j) : 0;
+    wide_entry total = count >= WIDE_LANES ? vector_dot(a, b, b_step, count, conjugate_b, &j) : 0;
 #else
     enum {
         CHAINS = 4
@@ -128,3 +139,24 @@ static void sum_across_rows(const pd_strip *strip) {
     else
         add_all_rows(strip, strip->step[PD_A], strip->step[PD_B]);
 }
+
+#if PD_PARTS == 1
+static double add_differences(const void *a, const void *b, int64_t count, double unit,
+                              double *sums) {
+    wide_vector squares = {0};
+    double rest = 0;
+    int64_t j = 0;
+    for (; j + WIDE_LANES <= count; j += WIDE_LANES) {
+        const wide_vector difference =
+            load_wide((const real *)a + j) - load_wide((const real *)b + j);
+        store(sums + j, (vector)((wide_vector)load(sums + j) + difference));
+        squares += (difference * unit) * (difference * unit);
+    }
+    for (; j < count; j++) {
+        const double difference = (double)((const real *)a)[j] - ((const real *)b)[j];
+        sums[j] += difference;
+        rest += (difference * unit) * (difference * unit);
+    }
+    return sum_lanes(squares) + rest;
+}
+#endif

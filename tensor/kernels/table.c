@@ -25,11 +25,13 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .symmetric_times_vector = symmetric_times_vector,
     .gather = gather,
     .scatter = scatter,
+    .pick = pick,
     .stream_tile = stream_tile,
 #if PD_PARTS == 2
     .expand = expand,
 #else
     .tile = tile,
+    .add_differences = add_differences,
     .scale_rows = scale_rows,
     .standardize_to_single = standardize_to_single,
     .score = score,

@@ -58,3 +58,12 @@ void pd_set_identity(const polyad_tensor *x) {
     pd_fill(0, x);
     pd_fill(1, &diagonal);
 }
+
+void pd_normalize_columns(const polyad_tensor *x, double *norms) {
+    for (int64_t j = 0; j < x->extent[1]; j++) {
+        const polyad_tensor column = pd_select(x, 1, j);
+        norms[j] = pd_norm(&column);
+        if (norms[j] >= DBL_MIN)
+            pd_scale(1 / norms[j], &column, &column);
+    }
+}

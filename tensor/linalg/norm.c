@@ -13,7 +13,7 @@ typedef struct {
     const polyad_tensor *a, *b;
     pd_loop inner;
     pd_nest runs; // over runs of the inner loop, then the other loops
-    int64_t pieces;
+    int64_t pieces, run;
     pd_scalar sums[MOST_PIECES];
 } dot_plan;
 
@@ -32,7 +32,7 @@ static polyad_status dot_piece(void *context, int64_t piece, int worker) {
     pd_cursor at;
     pd_cursor_start(&at, &plan->runs, first);
     for (int64_t left = pd_piece_start(total, plan->pieces, piece + 1) - first; left > 0; left--) {
-        strip.count = pd_min(RUN, plan->inner.extent - at.index[0] * RUN);
+        strip.count = pd_min(plan->run, plan->inner.extent - at.index[0] * plan->run);
         strip.a = pd_advance(type, plan->a->data, at.offset[PD_A]);
         strip.b = pd_advance(type, plan->b->data, at.offset[PD_B]);
         kernels->sum_along_rows(&strip);
@@ -53,10 +53,15 @@ pd_scalar pd_dot(const polyad_tensor *a, const polyad_tensor *b) {
     plan.a = a;
     plan.b = b;
     plan.inner = pd_nest_loop(&nest, 0);
+    plan.pieces = pd_min(MOST_PIECES, pd_workers((double)(size * pd_bytes(a->type)) / 8));
+    plan.run =
+        pd_min(plan.inner.extent,
+               pd_round_up(pd_divide_up(size, plan.pieces * pd_divide_up(size, plan.pieces * RUN)),
+                           PD_MAX_LANES));
     plan.runs.count = 1;
-    plan.runs.loop[0] = pd_loop_of_blocks(plan.inner, pd_min(RUN, plan.inner.extent));
+    plan.runs.loop[0] = pd_loop_of_blocks(plan.inner, plan.run);
     pd_nest_append(&plan.runs, &nest, 1);
-    plan.pieces = pd_min(MOST_PIECES, pd_workers((double)(size * pd_bytes(a->type)) / 16));
+
     pd_parallel((int)plan.pieces, plan.pieces, dot_piece, &plan);
     pd_scalar sum = 0;
     for (int64_t piece = 0; piece < plan.pieces; piece++)
@@ -85,13 +90,4 @@ double pd_norm(const polyad_tensor *x) {
         (squares > 0x1p-900 && squares < INFINITY))
         return sqrt(squares);
     return scaled_norm(x, squares < 1 ? 0x1p600 : 0x1p-600);
-}
-
-void pd_normalize_columns(const polyad_tensor *x, double *norms) {
-    for (int64_t j = 0; j < x->extent[1]; j++) {
-        const polyad_tensor column = pd_select(x, 1, j);
-        norms[j] = pd_norm(&column);
-        if (norms[j] >= DBL_MIN)
-            pd_scale(1 / norms[j], &column, &column);
-    }
 }

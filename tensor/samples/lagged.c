@@ -24,8 +24,8 @@ static polyad_status add_samples(lagged_pass *job, const polyad_tensor *samples,
     const int64_t end = job->held + samples->extent[0];
     const polyad_tensor fresh = pd_range(&job->window, 0, job->held, samples->extent[0]);
     const polyad_source piece = polyad_source_of(samples);
-    PD_TRY(
-        pd_project(&(pd_feed){&piece, feed->centre, feed->scale, feed->projection}, NULL, &fresh));
+    PD_TRY(pd_project(&(pd_feed){&piece, feed->centre, feed->scale, feed->projection}, NULL, NULL,
+                      &fresh));
     for (int64_t i = 0; i < job->count; i++) {
         const int64_t first = pd_max(job->held, job->lags[i]);
         if (first >= end)

@@ -215,31 +215,3 @@ polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *co
         *samples = total;
     return POLYAD_OK;
 }
-
-typedef struct {
-    const polyad_tensor *offset, *out;
-} projection_target;
-
-static polyad_status write_block(void *context, const pd_block *block, int lane) {
-    (void)lane;
-    const projection_target *target = context;
-    const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
-    const polyad_type type = pd_double_type(to.type);
-    const polyad_tensor from = {
-        block->data, type, 2, {block->rows, to.extent[1]}, {block->stride / pd_parts(type), 1}};
-    if (target->offset) {
-        PD_AUTO(pd_scope) scope = {0};
-        const polyad_tensor rows = pd_range(target->offset, 0, block->first, block->rows);
-        const polyad_tensor offset = rows.type == type ? rows : pd_scope_copy(&scope, type, &rows);
-        PD_TRY(scope.status);
-        pd_map_tensors(PD_COMBINE, 1, &from, 1, &offset, &from);
-    }
-    pd_copy(&from, &to);
-    return POLYAD_OK;
-}
-
-polyad_status pd_project(const pd_feed *feed, const polyad_tensor *offset,
-                         const polyad_tensor *out) {
-    return pd_pass(feed, pd_feed_schedule(feed, (double)pd_feed_width(feed)), write_block,
-                   &(projection_target){offset, out}, NULL);
-}

@@ -42,6 +42,7 @@ pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles);
 polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples);
 
-// out = y + offset, where both have a row for each sample. The offset may be NULL, or `out` itself.
-polyad_status pd_project(const pd_feed *feed, const polyad_tensor *offset,
-                         const polyad_tensor *out);
+// out = y expansion + offset, where y and the offset have a row for each sample. The offset may be
+// `out` itself. The expansion may be NULL for the identity, and only then may the offset be NULL.
+polyad_status pd_project(const pd_feed *feed, const polyad_tensor *expansion,
+                         const polyad_tensor *offset, const polyad_tensor *out);

@@ -1,169 +1,185 @@
-// Between dense tensors and packed ones.
+// From dense tensors to packed ones. The average over permutations is one representative plus the
+// mean difference from it, which keeps an exactly symmetric tensor's entries exact.
 #include "tensor/base/threads.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/symmetric/fibres.h"
 #include "tensor/symmetric/symmetric.h"
 
 #include <math.h>
+#include <string.h>
 
 // Rounding in a long sum leaves asymmetries of many epsilons; a real one is far larger.
 static double asymmetry_allowed(polyad_type type) {
     return pd_is_single(type) ? 1e-4 : 1e-10;
 }
 
-// One dense tensor, visited by fibres along its last mode.
 typedef struct {
-    const pd_packing *packing;
-    const polyad_tensor *dense;
-    int64_t index[POLYAD_MAX_ORDER];
-    int64_t offset;     // of the fibre
-    int64_t *positions; // of its entries in the packed tensor
-} fibre_walk;
-
-static void locate_fibre(fibre_walk *walk) {
-    const int order = walk->dense->order;
-    int64_t multiset[POLYAD_MAX_ORDER];
-    walk->offset = 0;
-    for (int n = 0; n < order - 1; n++) {
-        multiset[n] = walk->index[n];
-        walk->offset += walk->index[n] * walk->dense->stride[n];
-    }
-    pd_multiset_sort(order - 1, multiset);
-    pd_packing_insertions(walk->packing, order, multiset, 0, walk->positions);
-}
-
-static bool next_fibre(fibre_walk *walk, int first_mode) {
-    for (int n = walk->dense->order - 2; n >= first_mode; n--) {
-        if (++walk->index[n] < walk->packing->dimension)
-            return true;
-        walk->index[n] = 0;
-    }
-    return false;
-}
+    bool differs; // or else the excess is unset
+    double squares;
+} comparison;
 
 typedef struct {
     pd_packing packing;
-    polyad_tensor dense;    // with a first mode that counts tensors
-    polyad_tensor packed;   // a row for each
-    int64_t *positions;     // a fibre's worth for each worker
-    char *fibres;           // likewise
-    double *multiplicities; // the multiplicities
-    pd_scalar *sums;        // a tensor's worth for each worker
-    double *asymmetry;      // of each tensor, relative to its norm; NULL if it does not matter
-} conversion;
+    polyad_tensor dense;  // with a first mode that counts tensors
+    polyad_tensor packed; // a contiguous row for each
+    int64_t pieces;       // of each tensor; if there are several, the tensors take turns
+    double *multiplicities;
+    double *asymmetry; // of each tensor, relative to its norm; NULL if it does not matter
+    // For each worker or piece.
+    int64_t room; // for a fibre
+    int64_t *positions;
+    char *fibres;
+    double *excess; // a fibre's worth of differences, then a tensor's worth
+    int64_t excess_size;
+    comparison *comparisons;
+} averaging;
 
-static polyad_status unpack_slice(void *context, int64_t task, int worker) {
-    const conversion *job = context;
-    const int64_t dimension = job->packing.dimension;
-    const polyad_type type = job->dense.type;
+typedef struct {
+    const averaging *job;
+    polyad_tensor dense;
+    void *representatives;
+    int64_t slot; // of the first piece
+    double unit;  // keeps the squares in range
+} one_tensor;
+
+static polyad_status compare_piece(void *context, int64_t piece, int worker) {
+    (void)worker;
+    const one_tensor *own = context;
+    const averaging *job = own->job;
+    const polyad_type type = own->dense.type;
     const pd_kernels *kernels = pd_kernels_for(type);
-    const int64_t slices = job->dense.order > 2 ? dimension : 1;
-    const polyad_tensor dense = pd_select(&job->dense, 0, task / slices);
-    const int64_t step = dense.stride[dense.order - 1];
-    const int64_t origin = 0;
-    char *fibre = pd_advance(type, job->fibres, worker * dimension);
-    fibre_walk walk = {
-        &job->packing, &dense, {task % slices}, 0, job->positions + worker * dimension};
-    const pd_scattered from = {
-        pd_advance(type, job->packed.data, task / slices * job->packed.stride[0]), 1, dimension,
-        &origin, walk.positions};
-    do {
-        locate_fibre(&walk);
-        for (int64_t i = 0; job->packed.stride[1] != 1 && i < dimension; i++)
-            walk.positions[i] *= job->packed.stride[1];
-        void *to = pd_advance(type, dense.data, walk.offset);
-        kernels->gather(&from, step == 1 ? to : fibre, 0);
-        if (step != 1)
-            kernels->elementwise[pd_conversion_from(type)](
-                &(pd_strip){1, dimension, fibre, NULL, to, .step = {1, 0, step}});
-    } while (next_fibre(&walk, 1));
+    const int64_t dimension = job->packing.dimension;
+    const int64_t parts = pd_parts(type);
+    const int64_t slot = own->slot + piece;
+    double *differences = job->excess + slot * job->excess_size;
+    double *excess = differences + parts * job->room;
+    void *expected = pd_advance(type, job->fibres, 2 * slot * job->room);
+    pd_strip gathering = {1, dimension, .c = pd_advance(type, expected, job->room),
+                          .step = {own->dense.stride[own->dense.order - 1], 0, 1}};
+    pd_fibre_walk walk = pd_fibre_walk_of(&job->packing, &own->dense, job->pieces, piece,
+                                          job->positions + slot * job->room);
+    double squares = 0;
+    bool differs = false;
+    while (pd_next_group(&walk)) {
+        kernels->pick(own->representatives, walk.positions, dimension, expected);
+        bool group_differs = false;
+        do {
+            gathering.a = pd_fibre(&walk);
+            if (gathering.step[PD_A] != 1)
+                kernels->elementwise[pd_conversion_from(type)](&gathering);
+            const void *fibre = gathering.step[PD_A] == 1 ? gathering.a : gathering.c;
+            if (memcmp(fibre, expected, (size_t)(dimension * pd_bytes(type))) == 0)
+                continue;
+            if (!group_differs)
+                memset(differences, 0, (size_t)(parts * dimension) * sizeof *differences);
+            group_differs = true;
+            squares +=
+                pd_kernels_for(pd_real_type(type))
+                    ->add_differences(fibre, expected, parts * dimension, own->unit, differences);
+        } while (pd_next_fibre(&walk));
+        if (group_differs && !differs)
+            memset(excess, 0, (size_t)(parts * job->packed.extent[1]) * sizeof *excess);
+        differs |= group_differs;
+        for (int64_t i = 0; group_differs && i < dimension; i++)
+            for (int64_t part = 0; part < parts; part++)
+                excess[walk.positions[i] * parts + part] += differences[i * parts + part];
+    }
+    job->comparisons[slot] = (comparison){differs, squares};
     return POLYAD_OK;
 }
 
-static double relative_distance(fibre_walk *walk, const pd_scalar *means) {
-    const polyad_tensor *dense = walk->dense;
-    const double norm = pd_norm(dense);
-    if (norm < DBL_MIN)
-        return 0;
-    const double unit = 1 / norm;
-    double sum = 0;
+// The entries whose indices are sorted.
+static void take_representatives(const one_tensor *own) {
+    const polyad_tensor *dense = &own->dense;
+    const int64_t step = dense->stride[dense->order - 1];
+    pd_fibre_walk walk = {.dense = dense};
+    pd_strip run = {1, .c = own->representatives, .step = {step, 0, 1}};
     do {
-        locate_fibre(walk);
-        for (int64_t i = 0; i < walk->packing->dimension; i++) {
-            const pd_scalar value = pd_get(dense->type, dense->data,
-                                           walk->offset + i * dense->stride[dense->order - 1]);
-            sum += pd_squared_magnitude((value - means[walk->positions[i]]) * unit);
-        }
-    } while (next_fibre(walk, 0));
-    return sqrt(sum);
+        const int64_t first = dense->order > 1 ? walk.index[dense->order - 2] : 0;
+        run.count = dense->extent[0] - first;
+        run.a = pd_advance(dense->type, pd_fibre(&walk), first * step);
+        pd_kernels_for(dense->type)->elementwise[pd_conversion_from(dense->type)](&run);
+        run.c = pd_advance(dense->type, run.c, run.count);
+    } while (pd_multiset_next(dense->order - 1, dense->extent[0], walk.index));
 }
 
-// Averages over permutations. Summing differences from one representative keeps an exactly
-// symmetric tensor's entries exact.
-static polyad_status pack_tensor(void *context, int64_t index, int worker) {
-    const conversion *job = context;
-    const int64_t dimension = job->packing.dimension;
-    const int64_t size = job->packed.extent[1];
-    const polyad_tensor dense = pd_select(&job->dense, 0, index);
-    const int64_t step = dense.stride[dense.order - 1];
-    pd_scalar *means = job->sums + worker * size * 2;
-    pd_scalar *excess = means + size;
-    fibre_walk walk = {&job->packing, &dense, {0}, 0, job->positions + worker * dimension};
-    int64_t seen = 0; // sorted indices come first among their permutations, and in packed order
-    bool is_exact = true;
-    do {
-        locate_fibre(&walk);
-        for (int64_t i = 0; i < dimension; i++) {
-            const pd_scalar value = pd_get(dense.type, dense.data, walk.offset + i * step);
-            const int64_t position = walk.positions[i];
-            if (position == seen) {
-                means[seen] = value;
-                excess[seen++] = 0;
-            } else if (value != means[position]) {
-                excess[position] += value - means[position];
-                is_exact = false;
-            }
-        }
-    } while (next_fibre(&walk, 0));
-    for (int64_t e = 0; e < size; e++) {
-        means[e] += excess[e] / job->multiplicities[e];
-        pd_set_entry(&job->packed, index, e, means[e]);
+static polyad_status average_tensor(void *context, int64_t index, int worker) {
+    const averaging *job = context;
+    const polyad_tensor row = pd_select(&job->packed, 0, index);
+    const int64_t parts = pd_parts(row.type);
+    one_tensor own = {job, pd_select(&job->dense, 0, index), row.data, worker};
+    take_representatives(&own);
+    const double part = pd_norm(&row);
+    const double size = part >= DBL_MIN ? part : pd_norm(&own.dense);
+    own.unit = size >= DBL_MIN && size < INFINITY ? 1 / size : 1;
+    PD_TRY(pd_parallel((int)job->pieces, job->pieces, compare_piece, &own));
+
+    double *total = NULL;
+    double squares = 0;
+    for (int64_t slot = worker; slot < worker + job->pieces; slot++) {
+        double *excess = job->excess + slot * job->excess_size + parts * job->room;
+        if (!job->comparisons[slot].differs)
+            continue;
+        if (total)
+            pd_real_combine(parts * row.extent[0], 1, total, 1, excess, total);
+        total = total ? total : excess;
+        squares += job->comparisons[slot].squares;
     }
     if (job->asymmetry)
-        job->asymmetry[index] = is_exact ? 0 : relative_distance(&walk, means);
-    return POLYAD_OK;
-}
-
-// Scalars need no rearranging, and the walks need a last mode.
-static bool copies_scalars(const polyad_tensor *dense, const polyad_tensor *packed, bool unpacks) {
-    if (dense->order == 1) {
-        const polyad_tensor column = pd_select(packed, 1, 0);
-        pd_copy(unpacks ? &column : dense, unpacks ? dense : &column);
+        job->asymmetry[index] = 0;
+    if (!total)
+        return POLYAD_OK;
+    const polyad_type real = pd_real_type(row.type);
+    double norm = 0;
+    for (int64_t i = 0; i < parts * row.extent[0]; i++) {
+        const double count = job->multiplicities[i >> (parts - 1)];
+        const double shift = total[i] / count;
+        const double mean = creal(pd_get(real, row.data, i)) + shift;
+        pd_set(real, row.data, i, mean);
+        squares -= count * (shift * own.unit) * (shift * own.unit);
+        norm += count * (mean * own.unit) * (mean * own.unit);
     }
-    return dense->order == 1 || polyad_tensor_size(dense) == 0;
+    // Differences too large to square dwarf the representatives, and so are all asymmetry.
+    if (job->asymmetry)
+        job->asymmetry[index] = size < DBL_MIN      ? 0
+                                : isfinite(squares) ? sqrt(fmax(squares, 0) / (norm + squares))
+                                                    : 1;
+    return POLYAD_OK;
 }
 
 static polyad_status symmetrize_rows(const polyad_tensor *dense, const polyad_tensor *packed,
                                      bool checks) {
-    if (copies_scalars(dense, packed, false))
+    if (polyad_tensor_size(dense) == 0)
         return POLYAD_OK;
+    if (dense->order == 1) { // scalars have no fibres
+        const polyad_tensor column = pd_select(packed, 1, 0);
+        pd_copy(dense, &column);
+        return POLYAD_OK;
+    }
     const int order = dense->order - 1;
     const int64_t count = dense->extent[0];
-    const int workers = (int)pd_min(count, pd_workers(10 * (double)polyad_tensor_size(dense)));
+    const int64_t size = packed->extent[1];
+    // Each worker takes a packed tensor's worth of memory, so together about the input's.
+    const int workers = (int)pd_min(pd_workers((double)polyad_tensor_size(dense)),
+                                    polyad_tensor_size(dense) / size + 1);
     PD_AUTO(pd_scope) scope = {0};
-    conversion job = {pd_packing_new(&scope, order, dense->extent[1]), *dense, *packed};
-    job.positions = pd_scope_array(&scope, workers * dense->extent[1], sizeof *job.positions);
-    job.multiplicities = pd_scope_array(&scope, packed->extent[1], sizeof *job.multiplicities);
-    job.sums = pd_scope_array(&scope, packed->extent[1] * workers * 2, sizeof *job.sums);
-    if (checks) { // a refusal must leave the output untouched
-        job.asymmetry = pd_scope_array(&scope, count, sizeof *job.asymmetry);
-        job.packed = pd_scope_matrix(&scope, packed->type, count, packed->extent[1]);
-    }
+    averaging job = {
+        pd_packing_new(&scope, order, dense->extent[1]),
+        pd_fastest_last(dense),
+        pd_scope_matrix(&scope, packed->type, count, size), // a refusal leaves the output untouched
+        count < workers ? workers : 1,
+        pd_scope_array(&scope, size, sizeof(double)),
+        checks ? pd_scope_array(&scope, count, sizeof(double)) : NULL,
+        dense->extent[1] + PD_CACHE_LINE};
+    job.excess_size = pd_parts(dense->type) * (job.room + size) + PD_CACHE_LINE;
+    job.positions = pd_scope_array(&scope, workers * job.room, sizeof *job.positions);
+    job.fibres = pd_scope_array(&scope, 2 * job.room * workers, (size_t)pd_bytes(dense->type));
+    job.excess = pd_scope_array(&scope, workers * job.excess_size, sizeof *job.excess);
+    job.comparisons = pd_scope_array(&scope, workers, sizeof *job.comparisons);
     PD_TRY(scope.status);
     pd_multiplicities(order, dense->extent[1], job.multiplicities);
-    PD_TRY(pd_parallel(workers, count, pack_tensor, &job));
-    if (!checks)
-        return POLYAD_OK;
-    for (int64_t k = 0; k < count; k++) {
+    PD_TRY(pd_parallel(job.pieces > 1 ? 1 : workers, count, average_tensor, &job));
+    for (int64_t k = 0; checks && k < count; k++) {
         if (job.asymmetry[k] <= asymmetry_allowed(dense->type))
             continue;
         if (count == 1)
@@ -211,35 +227,4 @@ polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetr
 
 polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out) {
     return pack(x, false, false, out);
-}
-
-static polyad_status unpack_rows(const polyad_tensor *packed, const polyad_tensor *dense) {
-    if (copies_scalars(dense, packed, true))
-        return POLYAD_OK;
-    const int64_t dimension = dense->extent[1];
-    const int workers = pd_workers(4 * (double)polyad_tensor_size(dense));
-    PD_AUTO(pd_scope) scope = {0};
-    conversion job = {pd_packing_new(&scope, dense->order - 1, dimension), *dense, *packed};
-    job.positions = pd_scope_array(&scope, workers * dimension, sizeof *job.positions);
-    job.fibres = pd_scope_array(&scope, workers * dimension, (size_t)pd_bytes(dense->type));
-    PD_TRY(scope.status);
-    return pd_parallel(workers, dense->extent[0] * (dense->order > 2 ? dimension : 1), unpack_slice,
-                       &job);
-}
-
-polyad_status polyad_symmetric_unpack(const polyad_symmetric *a, polyad_tensor *out) {
-    PD_TRY(pd_check_stack("a", a));
-    PD_REQUIRE(a->order < POLYAD_MAX_ORDER, "a has order %d; unpacking takes at most %d", a->order,
-               POLYAD_MAX_ORDER - 1);
-    const polyad_tensor packed = pd_stack_rows(a);
-    const bool is_stack = a->entries.order == 2;
-    int64_t extent[POLYAD_MAX_ORDER] = {packed.extent[0]};
-    for (int n = 1; n <= a->order; n++)
-        extent[n] = a->dimension;
-    PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, packed.type, a->order + is_stack, extent + !is_stack, &result));
-    PD_TRY(pd_check_apart(&result, "a", &packed));
-    const polyad_tensor dense = is_stack ? pd_view(&result) : pd_repeated(&result, 0, 1);
-    PD_TRY(unpack_rows(&packed, &dense));
-    return pd_output_close(&result, out);
 }

@@ -200,7 +200,9 @@ Test(from_samples, options_of_another_method_and_oversized_requests_are_refused)
 }
 
 static double contrast_at(polyad_score score, double y) {
-    return score == POLYAD_SCORE_EXP ? -exp(-y * y / 2) : score == POLYAD_SCORE_CUBE ? pow(y, 4) / 4 : log(cosh(y));
+    return score == POLYAD_SCORE_EXP    ? -exp(-y * y / 2)
+           : score == POLYAD_SCORE_CUBE ? pow(y, 4) / 4
+                                        : log(cosh(y));
 }
 
 Test(from_samples, fastica_s_criterion_is_the_distance_from_a_gaussian_s_contrast) {

@@ -180,7 +180,8 @@ static int64_t count_by_definition(const polyad_tensor *singular_values, double 
             geometric *= pow(item(singular_values, i), 2 / (double)(n - k));
         }
         const double parameters = (double)(k * (2 * n - k + 1)) / 2;
-        const double length = samples * (double)(n - k) * log(arithmetic / geometric) + parameters * log(samples);
+        const double length =
+            samples * (double)(n - k) * log(arithmetic / geometric) + parameters * log(samples);
         best = length < shortest ? k : best;
         shortest = fmin(length, shortest);
     }
@@ -190,7 +191,8 @@ static int64_t count_by_definition(const polyad_tensor *singular_values, double 
 Test(noise, mdl_follows_its_definition_as_sources_sink_into_the_noise) {
     int counts_seen = 0;
     for (int level = 1; level <= 30; level++) {
-        const polyad_tensor *x = noisy(mixed(independent_sources(500, 5), mixing_of_condition(8, 5, 20)), 0.04 * level);
+        const polyad_tensor *x =
+            noisy(mixed(independent_sources(500, 5), mixing_of_condition(8, 5, 20)), 0.04 * level);
         polyad_tucker_model *svd = EMPTY(polyad_tucker_model);
         polyad_ica *model = empty_model();
         OK(polyad_hosvd(centred(x), NULL, svd));

@@ -128,7 +128,7 @@ POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
                                                       polyad_tensor *out);
 
 // Subtracts the listed components from the samples and leaves all else, even what the model
-// dropped. `out` may be `samples`. Cost and failures are as above.
+// dropped. `out` may be `samples`. It costs 2 T I for each, and fails as above.
 POLYAD_API polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
                                            int64_t count, const int64_t *components,
                                            polyad_tensor *out);

@@ -1,0 +1,42 @@
+// The pass that writes its samples out.
+#include "tensor/linalg/matrix.h"
+#include "tensor/samples/pass.h"
+
+typedef struct {
+    const polyad_tensor *expansion, *offset, *out;
+    int64_t width;
+    polyad_tensor blocks; // for each lane: room for a block in the output's width
+} projection_target;
+
+static polyad_status write_block(void *context, const pd_block *block, int lane) {
+    const projection_target *target = context;
+    const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
+    const polyad_type type = pd_double_type(to.type);
+    polyad_tensor result = {
+        block->data, type, 2, {block->rows, target->width}, {block->stride / pd_parts(type), 1}};
+    if (target->offset) {
+        const polyad_tensor own = pd_select(&target->blocks, 0, lane);
+        const polyad_tensor sums = polyad_matrix_view(type, own.data, block->rows, to.extent[1]);
+        const polyad_tensor offset = pd_range(target->offset, 0, block->first, block->rows);
+        pd_copy(&offset, &sums);
+        if (target->expansion)
+            PD_TRY(pd_matmul_with(PD_ACCUMULATE, &result, target->expansion, &sums));
+        else
+            pd_map_tensors(PD_COMBINE, 1, &result, 1, &sums, &sums);
+        result = sums;
+    }
+    pd_copy(&result, &to);
+    return POLYAD_OK;
+}
+
+polyad_status pd_project(const pd_feed *feed, const polyad_tensor *expansion,
+                         const polyad_tensor *offset, const polyad_tensor *out) {
+    const pd_schedule schedule = pd_feed_schedule(feed, (double)out->extent[1]);
+    PD_AUTO(pd_scope) scope = {0};
+    projection_target target = {expansion, offset, out, pd_feed_width(feed) / pd_parts(out->type)};
+    if (offset)
+        target.blocks = pd_scope_matrix(&scope, pd_double_type(out->type), schedule.lanes,
+                                        schedule.block_rows * out->extent[1]);
+    PD_TRY(scope.status);
+    return pd_pass(feed, schedule, write_block, &target, NULL);
+}
