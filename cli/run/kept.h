@@ -9,7 +9,8 @@ _Noreturn void end_without_memory(void);
 void *keep(int64_t count, size_t size) __attribute__((returns_nonnull));
 #define KEPT(type, count) ((type *)keep(count, sizeof(type)))
 void *keep_copy(const void *bytes, size_t size) __attribute__((returns_nonnull));
-char *keep_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *keep_text(const char *format, ...)
+    __attribute__((format(printf, 1, 2), nonnull(1), returns_nonnull));
 
 // An empty tensor for the library to fill.
 polyad_tensor *keep_tensor(void);
