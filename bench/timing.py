@@ -24,10 +24,12 @@ def best_time(run: Callable[[], object], seconds: float = 0.08) -> float:
     """The fastest of as many runs as fit in about this long; at least two, unless one is slow."""
     time.sleep(SETTLE_SECONDS)
     times: list[float] = []
-    while sum(times) < (1.0 if len(times) < 3 else seconds):
+    spent = 0.0
+    while spent < (1.0 if len(times) < 3 else seconds):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
+        spent += times[-1]
     return min(times)
 
 
