@@ -15,7 +15,7 @@ decomp_sources = files(
   'cp/symmetric.c',
   'diagonalize/criterion.c',
   'diagonalize/diagonalize.c',
-  'diagonalize/opening.c',
+  'diagonalize/sketch.c',
   'diagonalize/route.c',
   'diagonalize/stack.c',
   'diagonalize/sweep_matrices.c',

@@ -44,7 +44,7 @@ static polyad_status rotation_for(const pd_whitening *whitening, const polyad_te
     double *factors = pd_scope_array(&scope, forward->extent[1], sizeof *factors);
     PD_TRY(scope.status);
     for (int64_t c = 0; c < forward->extent[1]; c++)
-        factors[c] = 1 / whitening->spectrum.survey.scale[c];
+        factors[c] = 1 / whitening->spectrum.stats.scale[c];
     pd_scale_mode(&scaled, 1, factors, &scaled);
     PD_TRY(pd_matmul(&scaled, &whitening->signal.backward, rotation));
     const polyad_tensor rows = pd_transposed(rotation);
@@ -65,7 +65,7 @@ static polyad_status copy_vector(polyad_type type, const double *values, int64_t
 static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_report *report) {
     const pd_spectrum *spectrum = &whitening->spectrum;
     const int64_t channels = spectrum->directions.extent[0];
-    report->samples = spectrum->survey.samples;
+    report->samples = spectrum->stats.samples;
     report->rank = spectrum->rank;
     report->standardized = whitening->standardized;
     report->noise_variance = whitening->noise_variance;
@@ -74,7 +74,7 @@ static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_
     PD_TRY(copy_vector(POLYAD_F64, spectrum->strengths, spectrum->varying, &report->spectrum));
     PD_TRY(copy_vector(POLYAD_F64, spectrum->deviation, channels, &report->deviation));
     for (int64_t c = 0; c < channels; c++)
-        ((double *)report->deviation.data)[c] /= spectrum->survey.scale[c];
+        ((double *)report->deviation.data)[c] /= spectrum->stats.scale[c];
     return POLYAD_OK;
 }
 
@@ -82,7 +82,7 @@ static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_
 static polyad_status compose(const pd_whitening *whitening, const pd_separation *separation,
                              polyad_beamformer beamformer, const polyad_tensor *unmixing,
                              const polyad_tensor *mixing) {
-    const double *scale = whitening->spectrum.survey.scale;
+    const double *scale = whitening->spectrum.stats.scale;
     const polyad_tensor *rotation = &separation->rotation;
     if (separation->report->method == POLYAD_ICA_PICARD) {
         PD_AUTO(polyad_tensor) inverse = {0};
@@ -116,7 +116,7 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     int64_t *order = pd_scope_array(&scope, components, sizeof *order);
     pd_scalar *phases = pd_scope_array(&scope, 2 * components, sizeof *phases);
     PD_TRY(scope.status);
-    PD_TRY(copy_vector(type, whitening->spectrum.survey.mean, channels, &model->mean));
+    PD_TRY(copy_vector(type, whitening->spectrum.stats.mean, channels, &model->mean));
     PD_TRY(pd_tensor_new(type, 2, unmixing.extent, &model->unmixing));
     PD_TRY(pd_tensor_new(type, 2, mixing.extent, &model->mixing));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->cumulants));
@@ -157,7 +157,7 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
     pd_whitening whitening;
     PD_TRY(pd_whiten(&scope, source, &settings, &whitening));
 
-    const pd_feed whitened = pd_whitened_feed(source, &whitening);
+    const pd_sample_view whitened = pd_whitened_view(source, &whitening);
     const polyad_type type = whitened.projection->type;
     const int64_t components = whitened.projection->extent[0];
     PD_TRY(pd_method_settle(&method, type, components));

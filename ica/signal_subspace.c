@@ -22,7 +22,7 @@ static bool units_differ(const pd_spectrum *spectrum) {
     double lowest = INFINITY;
     double highest = 0;
     for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
-        const double deviation = spectrum->typical_deviation[c] / spectrum->survey.scale[c];
+        const double deviation = spectrum->typical_deviation[c] / spectrum->stats.scale[c];
         lowest = deviation > 0 ? fmin(lowest, deviation) : lowest;
         highest = fmax(highest, deviation);
     }
@@ -39,7 +39,7 @@ static polyad_status find_axes(const pd_whitening *whitening, principal_axes *ax
     PD_TRY(scope.status);
     for (int64_t c = 0; c < backward->extent[0]; c++) {
         const double per_unit =
-            whitening->standardized ? spectrum->typical_deviation[c] : spectrum->survey.scale[c];
+            whitening->standardized ? spectrum->typical_deviation[c] : spectrum->stats.scale[c];
         units[c] = per_unit > 0 ? 1 / per_unit : 0;
     }
     pd_scale_mode(backward, 0, units, &in_units);
@@ -70,7 +70,7 @@ static polyad_status subtract_noise(const pd_whitening *whitening, const polyad_
     const polyad_tensor square = pd_scope_matrix(&scope, type, n, n);
     const polyad_tensor turn = pd_scope_matrix(&scope, type, n, n);
     PD_TRY(scope.status);
-    pd_scale_mode(&forward, 1, whitening->spectrum.survey.scale, &forward);
+    pd_scale_mode(&forward, 1, whitening->spectrum.stats.scale, &forward);
     PD_TRY(pd_matmul(&forward, &covariance, &half));
     PD_TRY(pd_matmul_adjoint(&half, &forward, &square)); // the noise's share of the white samples
     PD_TRY(pd_eigh(&square, axes->variances, NULL));
@@ -122,7 +122,7 @@ static polyad_status count_sources(const pd_spectrum *spectrum, const polyad_ica
     int64_t positive = 0;
     double total = 0;
     const int64_t most = options->noise_covariance && !options->components
-                             ? count_above_noise(axes, (double)spectrum->survey.samples)
+                             ? count_above_noise(axes, (double)spectrum->stats.samples)
                              : axes->count;
     while (positive < most &&
            axes->variances[positive] > (options->noise_covariance ? 8 * DBL_EPSILON : 0))
@@ -140,7 +140,7 @@ static polyad_status count_sources(const pd_spectrum *spectrum, const polyad_ica
     }
     if (options->count_by_mdl) {
         const int64_t found =
-            count_by_mdl(axes->versus_noise, axes->count, (double)spectrum->survey.samples,
+            count_by_mdl(axes->versus_noise, axes->count, (double)spectrum->stats.samples,
                          pd_is_complex(axes->analysis.type));
         // The directions that were dropped as rounding are all the noise if they are too many for a
         // reference and some repaired channels, or if no other floor is in sight or expected.
@@ -157,7 +157,7 @@ static polyad_status subtract_white_noise(const pd_spectrum *spectrum, int64_t c
                                           const principal_axes *axes, double *noise_variance) {
     // Too few samples crowd the noise of all channels into the directions that they span.
     const int64_t directions =
-        spectrum->survey.samples <= axes->count + 1 ? spectrum->varying : axes->count;
+        spectrum->stats.samples <= axes->count + 1 ? spectrum->varying : axes->count;
     double variance = 0;
     for (int64_t i = count; i < axes->count; i++)
         variance += axes->variances[i] / (double)(directions - count);

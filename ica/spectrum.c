@@ -12,17 +12,17 @@ static const double ROUNDING_BUDGET = 0.01; // of a channel's variance
 
 // The channels that vary, scaled to unit deviation.
 typedef struct {
-    pd_feed feed;
+    pd_sample_view view;
     polyad_tensor standardizer, projection;
 } standard_channels;
 
 static polyad_status measure_again(const void *context, const polyad_tensor *whitener,
                                    const polyad_tensor *gram) {
     const standard_channels *channels = context;
-    pd_feed feed = channels->feed;
-    feed.projection = &channels->projection;
-    PD_TRY(pd_matmul(whitener, &channels->standardizer, feed.projection));
-    return pd_covariance(&feed, gram);
+    pd_sample_view view = channels->view;
+    view.projection = &channels->projection;
+    PD_TRY(pd_matmul(whitener, &channels->standardizer, view.projection));
+    return pd_covariance(&view, gram);
 }
 
 // factor factor' = covariance, with a column for each channel that varies.
@@ -32,7 +32,7 @@ static polyad_status find_factor(const polyad_source *source, const pd_spectrum 
     const int64_t n = factor->extent[1];
     const polyad_type type = factor->type;
     PD_AUTO(pd_scope) scope = {0};
-    const standard_channels standard = {pd_standard_feed(source, &spectrum->survey),
+    const standard_channels standard = {pd_standard_view(source, &spectrum->stats),
                                         pd_scope_matrix(&scope, type, n, channels),
                                         pd_scope_matrix(&scope, type, n, channels)};
     const polyad_tensor restorer = pd_scope_matrix(&scope, type, channels, n);
@@ -55,14 +55,14 @@ static polyad_status find_factor(const polyad_source *source, const pd_spectrum 
 
 static double magnitude_of(const pd_spectrum *spectrum, int64_t c) {
     return hypot(spectrum->deviation[c],
-                 cabs(pd_get(spectrum->directions.type, spectrum->survey.mean, c)) *
-                     spectrum->survey.scale[c]);
+                 cabs(pd_get(spectrum->directions.type, spectrum->stats.mean, c)) *
+                     spectrum->stats.scale[c]);
 }
 
 // Recordings pass through float32 whatever type they arrive in.
 static double noise_of(const pd_spectrum *spectrum, int64_t c, const double *rounding_steps) {
-    const double epsilon = spectrum->survey.needs_double[c] ? DBL_EPSILON : FLT_EPSILON;
-    const double step = rounding_steps[c] * spectrum->survey.scale[c];
+    const double epsilon = spectrum->stats.needs_double[c] ? DBL_EPSILON : FLT_EPSILON;
+    const double step = rounding_steps[c] * spectrum->stats.scale[c];
     return fmax(
         fmax(epsilon * magnitude_of(spectrum, c), FLT_EPSILON * spectrum->typical_deviation[c]),
         1.5 * step / sqrt(12));
@@ -114,12 +114,12 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     const int64_t channels = pd_channels(source);
     const polyad_type type = pd_double_type(source->samples.type);
     *spectrum = (pd_spectrum){0};
-    PD_TRY(pd_survey_take(scope, source, &spectrum->survey));
+    PD_TRY(pd_channel_stats_take(scope, source, &spectrum->stats));
     for (int64_t c = 0; c < channels; c++)
-        spectrum->varying += spectrum->survey.peak[c] > 0;
+        spectrum->varying += spectrum->stats.peak[c] > 0;
     if (spectrum->varying == 0)
         return PD_FAIL(POLYAD_ERROR_DATA, "every channel is constant over the %" PRId64 " samples",
-                       spectrum->survey.samples);
+                       spectrum->stats.samples);
     const polyad_tensor covariance = pd_scope_matrix(scope, type, channels, channels);
     const polyad_tensor factor = pd_scope_matrix(scope, type, channels, spectrum->varying);
     spectrum->directions = pd_scope_matrix(scope, type, channels, spectrum->varying);
@@ -130,12 +130,12 @@ polyad_status pd_spectrum_take(pd_scope *scope, const polyad_source *source,
     double *steps = pd_scope_zeros(scope, channels, sizeof *steps);
     PD_TRY(scope->status);
 
-    const pd_feed feed = pd_standard_feed(source, &spectrum->survey);
-    PD_TRY(pd_covariance(&feed, &covariance));
+    const pd_sample_view view = pd_standard_view(source, &spectrum->stats);
+    PD_TRY(pd_covariance(&view, &covariance));
     for (int64_t c = 0; c < channels; c++)
         spectrum->typical_deviation[c] = spectrum->deviation[c] =
             sqrt(creal(pd_entry(&covariance, c, c)));
-    PD_TRY(pd_discount_spikes(source, &spectrum->survey, spectrum->typical_deviation,
+    PD_TRY(pd_discount_spikes(source, &spectrum->stats, spectrum->typical_deviation,
                               &spectrum->spike));
     PD_TRY(find_factor(source, spectrum, &covariance, &factor));
     if (rounding_steps)

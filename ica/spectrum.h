@@ -1,11 +1,11 @@
 // The directions that samples span, measured against their rounding noise.
 #pragma once
 
-#include "tensor/samples/survey.h"
+#include "tensor/samples/channel_stats.h"
 
-// All is in the units of the survey's standard feed.
+// All is in the units of the standard view.
 typedef struct {
-    pd_survey survey;
+    pd_channel_stats stats;
     pd_spike spike;
     double *deviation, *typical_deviation, *noise; // of each channel
     int64_t varying;                               // the channels that are not constant

@@ -47,7 +47,7 @@ polyad_status pd_check_whitening_options(const polyad_source *source,
 static polyad_status count_directions(const pd_spectrum *spectrum,
                                       const polyad_ica_options *options, int64_t *directions) {
     const int64_t wanted = options->components;
-    const int64_t samples = spectrum->survey.samples;
+    const int64_t samples = spectrum->stats.samples;
     const int64_t most = wanted ? wanted : options->variance_share > 0 ? 1 : spectrum->varying;
     if (samples <= most)
         return PD_FAIL(POLYAD_ERROR_DATA,
@@ -93,9 +93,9 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                                                 : POLYAD_OK;
 }
 
-pd_feed pd_whitened_feed(const polyad_source *source, const pd_whitening *whitening) {
-    pd_feed feed = pd_standard_feed(source, &whitening->spectrum.survey);
-    feed.projection = &whitening->signal.forward;
-    feed.is_single = pd_is_single(source->samples.type);
-    return feed;
+pd_sample_view pd_whitened_view(const polyad_source *source, const pd_whitening *whitening) {
+    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
+    view.projection = &whitening->signal.forward;
+    view.is_single = pd_is_single(source->samples.type);
+    return view;
 }

@@ -5,7 +5,7 @@
 
 #include <polyad/ica.h>
 
-// z = forward x and x = backward z, for x in the units of the survey's standard feed.
+// z = forward x and x = backward z, for x in the units of the standard view.
 typedef struct {
     polyad_tensor forward, backward;
 } pd_whitener;
@@ -26,7 +26,7 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening);
 
 // The whitened signal, in the source's own precision.
-pd_feed pd_whitened_feed(const polyad_source *source, const pd_whitening *whitening);
+pd_sample_view pd_whitened_view(const polyad_source *source, const pd_whitening *whitening);
 
 // The second half of pd_whiten, in signal_subspace.c: it reduces `full` to `signal`.
 polyad_status pd_find_signal_subspace(pd_scope *scope, const polyad_ica_options *options,

@@ -51,7 +51,7 @@ tensor_sources = files(
   'samples/staircase.c',
   'samples/statistics.c',
   'samples/summary.c',
-  'samples/survey.c',
+  'samples/channel_stats.c',
   'samples/workers.c',
   'symmetric/contract.c',
   'symmetric/contractor.c',

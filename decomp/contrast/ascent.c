@@ -40,20 +40,21 @@ bool pd_ascent_needs_precision(const pd_ascent *ascent, double residual) {
     return ascent->is_rough && !may_end_rough && residual <= fmax(ascent->tolerance, resolution);
 }
 
-polyad_status pd_ascent_feed(const pd_ascent *ascent, const polyad_tensor *w, pd_feed *feed) {
-    *feed = *ascent->contrast->whitened;
-    feed->projection = &ascent->projection;
-    feed->is_single = feed->projects_in_single = ascent->is_rough;
+polyad_status pd_ascent_view(const pd_ascent *ascent, const polyad_tensor *w,
+                             pd_sample_view *view) {
+    *view = *ascent->contrast->whitened;
+    view->projection = &ascent->projection;
+    view->is_single = view->projects_in_single = ascent->is_rough;
     return pd_matmul(w, ascent->contrast->whitened->projection, &ascent->projection);
 }
 
 polyad_status pd_ascent_measure(const pd_ascent *ascent, const polyad_tensor *w,
                                 bool wants_squares) {
-    pd_feed feed;
+    pd_sample_view view;
     pd_score_means means = ascent->means;
     means.squares.data = wants_squares ? means.squares.data : NULL;
-    PD_TRY(pd_ascent_feed(ascent, w, &feed));
-    PD_TRY(pd_gradient_pass(&feed, ascent->contrast->score, NULL, &means));
+    PD_TRY(pd_ascent_view(ascent, w, &view));
+    PD_TRY(pd_gradient_pass(&view, ascent->contrast->score, NULL, &means));
     PD_TRY(pd_matmul(w, &ascent->contrast->covariance, &ascent->spare));
     PD_TRY(pd_matmul_adjoint(&ascent->spare, w, &ascent->covariance));
     pd_scale_mode(&ascent->covariance, 0, means.of_channel[PD_SLOPE], &ascent->excess);

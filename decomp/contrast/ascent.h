@@ -29,8 +29,8 @@ double pd_resolution(const pd_contrast *contrast, bool is_rough);
 // Whether the rough passes have done what they can, or what was asked.
 bool pd_ascent_needs_precision(const pd_ascent *ascent, double residual);
 
-// The feed of the outputs of w.
-polyad_status pd_ascent_feed(const pd_ascent *ascent, const polyad_tensor *w, pd_feed *feed);
+// The view of the outputs of w.
+polyad_status pd_ascent_view(const pd_ascent *ascent, const polyad_tensor *w, pd_sample_view *view);
 polyad_status pd_ascent_measure(const pd_ascent *ascent, const polyad_tensor *w,
                                 bool wants_squares);
 

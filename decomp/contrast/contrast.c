@@ -1,6 +1,6 @@
 // Runs the starts of a contrast and keeps the best.
 #include "decomp/contrast/ascent.h"
-#include "decomp/solvers/contest.h"
+#include "decomp/solvers/restarts.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -47,9 +47,9 @@ static polyad_status describe(const pd_ascent *ascent, pd_contrast_optimum *foun
     pd_normalize_columns(&rows, found->scales);
     pd_score_means means = ascent->means;
     means.products.data = means.squares.data = NULL;
-    pd_feed feed;
-    PD_TRY(pd_ascent_feed(ascent, &found->w, &feed));
-    PD_TRY(pd_gradient_pass(&feed, contrast->kind == PD_FIXED_POINT ? contrast->score : PD_CUBE,
+    pd_sample_view view;
+    PD_TRY(pd_ascent_view(ascent, &found->w, &view));
+    PD_TRY(pd_gradient_pass(&view, contrast->kind == PD_FIXED_POINT ? contrast->score : PD_CUBE,
                             NULL, &means));
     for (int64_t i = 0; i < rows.extent[0]; i++) {
         found->scales[i] *= ascent->signs[i];
@@ -99,19 +99,20 @@ polyad_status pd_maximize_contrast(const pd_contrast *contrast,
                                  pd_scope_array(&scope, n, sizeof(double))};
     pd_ascent ascent;
     PD_TRY(pd_ascent_new(&scope, contrast, &ascent));
-    pd_contest contest = {0};
+    pd_restarts restarts = {0};
     for (int64_t start = 0;
-         start < pd_max(options->starts, 1) && pd_contest_is_open(&contest, -INFINITY); start++) {
+         start < pd_max(options->starts, 1) && pd_restarts_continue(&restarts, -INFINITY);
+         start++) {
         PD_TRY(run_start(&ascent, options, start, &trial));
-        const double slack = fmax(1e-8, ascent.tolerance / 10) * fabs(contest.loss);
-        if (pd_contest_enter(&contest, -trial.criterion, slack, trial.convergence)) {
+        const double slack = fmax(1e-8, ascent.tolerance / 10) * fabs(restarts.loss);
+        if (pd_restarts_record(&restarts, -trial.criterion, slack, trial.convergence)) {
             pd_copy(&trial.w, &best->w);
             memcpy(best->kurtoses, trial.kurtoses, (size_t)n * sizeof(double));
             memcpy(best->scales, trial.scales, (size_t)n * sizeof(double));
         }
     }
-    best->criterion = -contest.loss;
-    best->starts_at_best = contest.starts_at_best;
-    best->convergence = contest.convergence;
+    best->criterion = -restarts.loss;
+    best->starts_at_best = restarts.starts_at_best;
+    best->convergence = restarts.convergence;
     return POLYAD_OK;
 }

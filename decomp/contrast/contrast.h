@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     pd_contrast_kind kind;
     pd_score score;
-    const pd_feed *whitened;
+    const pd_sample_view *whitened;
     polyad_tensor covariance; // of those samples; only the cumulants allow other than the identity
     double amplification;     // of the channels' relative rounding errors, by the whitening
 } pd_contrast;

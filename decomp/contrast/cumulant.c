@@ -11,9 +11,9 @@ static const double LEAST_CURVATURE = 1e-3;
 static polyad_status contract_slices(const pd_ascent *ascent, const polyad_tensor *w) {
     const polyad_tensor *r = &ascent->covariance;
     const polyad_tensor *kr = &ascent->spare;
-    pd_feed feed;
-    PD_TRY(pd_ascent_feed(ascent, w, &feed));
-    PD_TRY(pd_gradient_pass(&feed, PD_CUBE, &ascent->excess,
+    pd_sample_view view;
+    PD_TRY(pd_ascent_view(ascent, w, &view));
+    PD_TRY(pd_gradient_pass(&view, PD_CUBE, &ascent->excess,
                             &(pd_score_means){.products = ascent->coupled}));
     PD_TRY(pd_matmul(&ascent->excess, r, kr));
     for (int64_t i = 0; i < w->extent[0]; i++)

@@ -3,7 +3,7 @@
 #include "decomp/cp/als.h"
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
-#include "decomp/solvers/contest.h"
+#include "decomp/solvers/restarts.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -70,18 +70,18 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     const pd_factors trial = pd_factors_new(&scope, &problem->x, best->entries.extent[1]);
     PD_TRY(scope.status);
     const double exact = 100 * pd_epsilon(problem->x.type);
-    pd_contest contest = {0};
-    for (int64_t start = 0; start < options->starts && pd_contest_is_open(&contest, exact);
+    pd_restarts restarts = {0};
+    for (int64_t start = 0; start < options->starts && pd_restarts_continue(&restarts, exact);
          start++) {
         pd_monitor own = *monitor;
         double error = INFINITY;
         choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
         PD_TRY(pd_als(problem, &own, &trial, &error));
-        if (pd_contest_enter(&contest, error, 0, own.convergence))
+        if (pd_restarts_record(&restarts, error, 0, own.convergence))
             pd_copy(&trial.entries, &best->entries);
     }
-    monitor->convergence = contest.convergence;
-    *lowest = contest.loss;
+    monitor->convergence = restarts.convergence;
+    *lowest = restarts.loss;
     return POLYAD_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
-#include "decomp/solvers/contest.h"
+#include "decomp/solvers/restarts.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -72,18 +72,18 @@ static polyad_status fit_free(pd_scope *scope, const polyad_symmetric *a,
     PD_TRY(pd_monitor_start(&options->control, DEFAULT_TOLERANCE, DEFAULT_STEPS, &monitor));
     solution trial = new_solution(scope, a->dimension, rank);
     PD_TRY(scope->status);
-    pd_contest contest = {0};
-    for (int64_t start = 0; start < starts && pd_contest_is_open(&contest, exact_error(epsilon));
+    pd_restarts restarts = {0};
+    for (int64_t start = 0; start < starts && pd_restarts_continue(&restarts, exact_error(epsilon));
          start++) {
         PD_TRY(run_start(a, flattening, pd_random_stream(options->seed, (uint64_t)start),
                          start % 2 == 0 && !is_high, monitor, &trial));
-        if (pd_contest_enter(&contest, trial.error, 0, trial.convergence)) {
+        if (pd_restarts_record(&restarts, trial.error, 0, trial.convergence)) {
             const solution before = *best;
             *best = trial;
             trial = before;
         }
     }
-    best->convergence = contest.convergence;
+    best->convergence = restarts.convergence;
     return POLYAD_OK;
 }
 

@@ -97,7 +97,7 @@ static double corner_product(const pd_stack *stack, int64_t p, int64_t q, int fi
 }
 
 // Real data leave many pairs far flatter than their diagonal entries suggest. Measuring that once
-// for each ascent halves the iterations on EEG.
+// for each run halves the iterations on EEG.
 static void measure_stiffness(const pd_stack *stack, const polyad_tensor *stiffness) {
     const int n = stack->order;
     for (int64_t p = 0; p < stack->dimension; p++) {
@@ -166,8 +166,8 @@ static polyad_status unfold(pd_scope *scope, stack_criterion *work) {
     return pd_parallel(pieces, pieces, unfold_rows, &job);
 }
 
-polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal goal,
-                              pd_monitor *monitor) {
+polyad_status pd_stack_quasi_newton(const pd_stack *stack, bool from_sketch, pd_goal goal,
+                                    pd_monitor *monitor) {
     const int64_t n = stack->dimension;
     PD_AUTO(pd_scope) scope = {0};
     stack_criterion work = {stack, stack->order == 2 ? 2 : stack->order / 2};
@@ -185,7 +185,7 @@ polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal g
     pd_fill(1, &work.stiffness);
     pd_set_identity(&w);
     if (from_sketch)
-        PD_TRY(pd_stack_open(stack, &w));
+        PD_TRY(pd_stack_sketch_rotation(stack, &w));
     else
         measure_stiffness(stack, &work.stiffness);
     if (stack->order > 2)

@@ -2,7 +2,7 @@
 #include "decomp/canonical.h"
 
 #include "decomp/diagonalize/stack.h"
-#include "decomp/solvers/contest.h"
+#include "decomp/solvers/restarts.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -67,9 +67,9 @@ static polyad_status run_starts(const pd_stack_input *input,
     const polyad_tensor rotation =
         pd_scope_matrix(&scope, best->rotation.type, stack->dimension, stack->dimension);
     PD_TRY(scope.status);
-    pd_contest contest = {0};
+    pd_restarts restarts = {0};
     int64_t starts = pd_max(options->starts, 1);
-    for (int64_t start = 0; start < starts && pd_contest_is_open(&contest, -INFINITY); start++) {
+    for (int64_t start = 0; start < starts && pd_restarts_continue(&restarts, -INFINITY); start++) {
         const bool is_turned = start > 0 || options->start;
         pd_monitor monitor;
         PD_TRY(
@@ -82,15 +82,15 @@ static polyad_status run_starts(const pd_stack_input *input,
         const double left = sqrt(off_diagonal_squares(stack)) * stack->norm;
         const double slack =
             fmax(1e-9, pow(100 * monitor.control.tolerance, 2)) * left + 1e-12 * stack->norm;
-        if (pd_contest_enter(&contest, left, slack, monitor.convergence))
+        if (pd_restarts_record(&restarts, left, slack, monitor.convergence))
             read_optimum(stack, left, best, result);
         // With nothing on the diagonals it may take more than a pair's rotation to gain.
         if (start == 0 && result->off_diagonal > 1 - 1e-9)
             starts = pd_max(starts, 2);
     }
-    result->starts_at_best = contest.starts_at_best;
-    result->convergence = contest.convergence;
-    result->convergence.residual = fmin(contest.convergence.residual, M_PI / 4);
+    result->starts_at_best = restarts.starts_at_best;
+    result->convergence = restarts.convergence;
+    result->convergence.residual = fmin(restarts.convergence.residual, M_PI / 4);
     if (options->weights) { // the diagonals themselves are not weighted
         PD_TRY(pd_stack_load(input, NULL, &best->rotation, stack));
         pd_stack_read_diagonals(stack, &best->diagonals);

@@ -71,12 +71,12 @@ polyad_status pd_sweep_tensors(const pd_stack *stack, double tolerance, int64_t 
 
 // A rough rotation from a few matrices drawn from a real stack, where that is much cheaper.
 bool pd_stack_has_sketch(const pd_stack *stack);
-polyad_status pd_stack_open(const pd_stack *stack, const polyad_tensor *rotation);
+polyad_status pd_stack_sketch_rotation(const pd_stack *stack, const polyad_tensor *rotation);
 
 // Runs the quasi-Newton engine on a real stack's criterion, from that rotation or from where it
 // stands.
-polyad_status pd_stack_ascend(const pd_stack *stack, bool from_sketch, pd_goal goal,
-                              pd_monitor *monitor);
+polyad_status pd_stack_quasi_newton(const pd_stack *stack, bool from_sketch, pd_goal goal,
+                                    pd_monitor *monitor);
 
 // Runs both engines until no pair rotation improves the criterion. A warm stack is nearly there.
 polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, bool is_warm,

@@ -6,7 +6,7 @@
 
 // Q(l, k) is the adjoint of Q(k, l). The unitary mixture ((1 + i) Q(k, l) + (1 - i) Q(l, k)) / 2
 // is Hermitian, which halves the work of diagonalizing.
-static polyad_status hermitian_slices(const pd_feed *whitened, polyad_tensor *slices) {
+static polyad_status hermitian_slices(const pd_sample_view *whitened, polyad_tensor *slices) {
     const int64_t n = whitened->projection->extent[0];
     PD_AUTO(polyad_symmetric) of_parts = {0};
     PD_AUTO(polyad_tensor) over_pairs = {0};
@@ -59,7 +59,7 @@ static polyad_status describe(const polyad_tensor *slices, const pd_method *meth
     return POLYAD_OK;
 }
 
-polyad_status pd_separate_complex(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_complex(const pd_sample_view *whitened, const pd_method *method,
                                   const pd_separation *separation) {
     PD_AUTO(polyad_tensor) slices = {0};
     PD_TRY(hermitian_slices(whitened, &slices));

@@ -20,8 +20,9 @@ static pd_contrast contrast_of(const pd_method *method) {
     }
 }
 
-polyad_status pd_separate_from_samples(const pd_feed *whitened, const pd_whitening *whitening,
-                                       const pd_method *method, const pd_separation *separation) {
+polyad_status pd_separate_from_samples(const pd_sample_view *whitened,
+                                       const pd_whitening *whitening, const pd_method *method,
+                                       const pd_separation *separation) {
     const polyad_tensor *forward = &whitening->signal.forward;
     const int64_t n = forward->extent[0];
     PD_AUTO(pd_scope) scope = {0};

@@ -3,7 +3,7 @@
 #include "decomp/tucker/subspace.h"
 #include "tensor/linalg/matrix.h"
 
-polyad_status pd_separate(const pd_feed *whitened, const pd_whitening *whitening,
+polyad_status pd_separate(const pd_sample_view *whitened, const pd_whitening *whitening,
                           const pd_method *method, const pd_separation *separation) {
     if (method->method == POLYAD_ICA_SOBI)
         return pd_separate_by_sobi(whitened, method, separation);

@@ -39,16 +39,17 @@ polyad_status pd_method_of(const polyad_ica_options *options, polyad_type type, 
 polyad_status pd_method_settle(pd_method *method, polyad_type type, int64_t components);
 
 // Runs a settled method, through one of the four that follow.
-polyad_status pd_separate(const pd_feed *whitened, const pd_whitening *whitening,
+polyad_status pd_separate(const pd_sample_view *whitened, const pd_whitening *whitening,
                           const pd_method *method, const pd_separation *separation);
-polyad_status pd_separate_from_samples(const pd_feed *whitened, const pd_whitening *whitening,
-                                       const pd_method *method, const pd_separation *separation);
-polyad_status pd_separate_by_sobi(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_from_samples(const pd_sample_view *whitened,
+                                       const pd_whitening *whitening, const pd_method *method,
+                                       const pd_separation *separation);
+polyad_status pd_separate_by_sobi(const pd_sample_view *whitened, const pd_method *method,
                                   const pd_separation *separation);
 
-polyad_status pd_separate_real(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_real(const pd_sample_view *whitened, const pd_method *method,
                                const pd_separation *separation);
-polyad_status pd_separate_complex(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_complex(const pd_sample_view *whitened, const pd_method *method,
                                   const pd_separation *separation);
 
 // What the real and the complex methods share.

@@ -65,7 +65,7 @@ static polyad_status separate_by_diagonalizing(const polyad_symmetric *cumulant,
                : cumulants_from_diagonals(&diagonal, cumulant->order, separation->cumulants);
 }
 
-polyad_status pd_separate_real(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_real(const pd_sample_view *whitened, const pd_method *method,
                                const pd_separation *separation) {
     PD_AUTO(polyad_symmetric) cumulant = {0};
     double norm = 0;

@@ -7,14 +7,15 @@
 
 #include <math.h>
 
-static polyad_status take_kurtoses(const pd_feed *whitened, const pd_separation *separation) {
+static polyad_status take_kurtoses(const pd_sample_view *whitened,
+                                   const pd_separation *separation) {
     const polyad_tensor *whitener = whitened->projection;
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor unmixing =
         pd_scope_matrix(&scope, whitener->type, whitener->extent[0], whitener->extent[1]);
     PD_TRY(scope.status);
     PD_TRY(pd_matmul(&separation->rotation, whitener, &unmixing));
-    pd_feed sources = *whitened;
+    pd_sample_view sources = *whitened;
     sources.projection = &unmixing;
     sources.is_single = false;
     pd_stretch *sums = NULL;
@@ -28,7 +29,7 @@ static polyad_status take_kurtoses(const pd_feed *whitened, const pd_separation 
     return POLYAD_OK;
 }
 
-polyad_status pd_separate_by_sobi(const pd_feed *whitened, const pd_method *method,
+polyad_status pd_separate_by_sobi(const pd_sample_view *whitened, const pd_method *method,
                                   const pd_separation *separation) {
     const polyad_type type = separation->rotation.type;
     const int64_t n = separation->rotation.extent[0];

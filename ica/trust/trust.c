@@ -38,7 +38,7 @@ static polyad_status take_sums(pd_scope *scope, const polyad_ica *model,
     if (report->score_scales.data)
         pd_scale_mode(&filters, 0, report->score_scales.data, &filters);
     PD_TRY(pd_score_stretches(
-        scope, &(pd_feed){source, model->mean.data, NULL, &filters, false, report->samples},
+        scope, &(pd_sample_view){source, model->mean.data, NULL, &filters, false, report->samples},
         uses_scores ? 0 : report->cumulant_order, pd_kernel_score(report->score), job->count,
         &stretches));
     job->stretches = stretches;

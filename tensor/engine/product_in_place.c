@@ -2,8 +2,8 @@
 // matrix, where packing would cost as much as multiplying.
 #include "tensor/base/memory.h"
 #include "tensor/engine/map.h"
+#include "tensor/engine/prefetch.h"
 #include "tensor/engine/product.h"
-#include "tensor/engine/upcoming.h"
 
 enum {
     STACK_BYTES = 16 << 10,
@@ -23,7 +23,7 @@ static int64_t next_width(int64_t remaining, int64_t lanes) {
 }
 
 static void run_block(polyad_type type, const pd_block_product *block, bool b_streams,
-                      pd_upcoming next) {
+                      pd_prefetch next) {
     const pd_kernels *kernels = pd_kernels_for(type);
     const int64_t bytes = pd_bytes(type);
     const int lane_bits = __builtin_ctzll((uint64_t)kernels->lanes);
@@ -48,7 +48,7 @@ static void run_block(polyad_type type, const pd_block_product *block, bool b_st
             for (int64_t i = band; i < pd_min(band + row_band, block->rows); i += height) {
                 tile.a = (const char *)block->a + i * block->a_row * bytes;
                 tile.c = (char *)block->c + (i * block->c_row + j) * bytes;
-                pd_upcoming_hand_out(&next, ((width - 1) >> lane_bits) + 1, &tile);
+                pd_prefetch_assign(&next, ((width - 1) >> lane_bits) + 1, &tile);
                 kernels->tile(&tile, pd_min(height, block->rows - i), width);
             }
         }
@@ -56,7 +56,7 @@ static void run_block(polyad_type type, const pd_block_product *block, bool b_st
 }
 
 void pd_block_product_run(polyad_type type, const pd_block_product *product) {
-    run_block(type, product, false, (pd_upcoming){0});
+    run_block(type, product, false, (pd_prefetch){0});
 }
 
 static int64_t prefetches_in(polyad_type type, const pd_block_product *block) {
@@ -90,7 +90,7 @@ static void stream_rows(polyad_type type, const pd_block_product *whole) {
             pd_advance(type, block.a, pd_kernels_for(type)->tile_rows * block.a_row);
         const int64_t runs = block.a_row == block.depth ? block.rows : 0; // long rows need no help
         run_block(type, &block, false,
-                  pd_upcoming_of(second_tile, runs, block.depth * bytes, block.a_row * bytes,
+                  pd_prefetch_of(second_tile, runs, block.depth * bytes, block.a_row * bytes,
                                  prefetches_in(type, &block)));
     }
 }
@@ -134,7 +134,7 @@ static void stream_across(polyad_type type, const pd_block_product *whole, bool 
             const void *next =
                 pd_advance(type, next_k || next_at ? streamed : following, next_k * step + next_at);
             run_block(type, &block, b_streams,
-                      pd_upcoming_of(next, is_one_run ? 0 : pd_min(streams, whole->depth - next_k),
+                      pd_prefetch_of(next, is_one_run ? 0 : pd_min(streams, whole->depth - next_k),
                                      pd_min(span, length - next_at) * bytes, step * bytes,
                                      prefetches_in(type, &block)));
         }
@@ -184,7 +184,7 @@ static void repeat(polyad_type type, const repetition *plan, const void *a, cons
             matrix.a = pd_advance(type, a, output.offset[PD_A] + term.offset[PD_A]);
             matrix.b = pd_advance(type, b, output.offset[PD_B] + term.offset[PD_B]);
             if (plan->is_cached)
-                run_block(type, &matrix, false, (pd_upcoming){0});
+                run_block(type, &matrix, false, (pd_prefetch){0});
             else if (!plan->b_streams && matrix.a_step == 1)
                 stream_rows(type, &matrix);
             else

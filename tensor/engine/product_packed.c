@@ -2,8 +2,8 @@
 // tensors, so no operand is ever unfolded. A complex product runs on the real tile kernel: a's
 // parts interleave along the depth, and each row of b is followed by i times itself.
 #include "tensor/base/memory.h"
+#include "tensor/engine/prefetch.h"
 #include "tensor/engine/product.h"
-#include "tensor/engine/upcoming.h"
 
 enum {
     REAL_DEPTH = 256,          // a panel of a stays in the first-level cache
@@ -88,7 +88,7 @@ static void pack_b(const workspace *work, const void *b) {
 }
 
 // The tiles fetch the next block of b meanwhile if it is given, and otherwise the next rows of a.
-static void multiply_blocks(const workspace *work, pd_upcoming next, void *c, bool accumulate) {
+static void multiply_blocks(const workspace *work, pd_prefetch next, void *c, bool accumulate) {
     const int64_t tile_rows = pd_even_block(work->rows, work->kernels->tile_rows, 1);
     const int64_t parts = work->parts;
     const int64_t widest = PD_TILE_VECTORS * work->kernels->lanes;
@@ -96,10 +96,10 @@ static void multiply_blocks(const workspace *work, pd_upcoming next, void *c, bo
                                                  work->columns * parts, work->depth * parts);
     const int64_t row_bytes = work->a_row * work->bytes;
     if (next.runs == 0 && work->a_row < 2 * work->depth + PD_CACHE_LINE)
-        next = pd_upcoming_of(work->a + tile_rows * row_bytes, work->rows, row_bytes, row_bytes,
+        next = pd_prefetch_of(work->a + tile_rows * row_bytes, work->rows, row_bytes, row_bytes,
                               prefetches);
     else
-        next = pd_upcoming_of(next.run, next.runs, next.run_bytes, next.run_stride, prefetches);
+        next = pd_prefetch_of(next.run, next.runs, next.run_bytes, next.run_stride, prefetches);
     _Alignas(PD_CACHE_LINE) char spare[PD_MAX_TILE_ROWS * PD_TILE_VECTORS * PD_CACHE_LINE];
     int64_t spare_rows[PD_MAX_TILE_ROWS];
     for (int64_t i = 0; i < PD_MAX_TILE_ROWS; i++)
@@ -120,7 +120,7 @@ static void multiply_blocks(const workspace *work, pd_upcoming next, void *c, bo
             tile.c = panel->is_contiguous ? (char *)c + c_columns[0] * work->bytes : spare;
             tile.c_rows = panel->is_contiguous ? work->real_c_rows + i : spare_rows;
             tile.accumulate = accumulate && panel->is_contiguous;
-            pd_upcoming_hand_out(&next, panel->vectors, &tile);
+            pd_prefetch_assign(&next, panel->vectors, &tile);
             work->real_kernels->tile(&tile, height, panel->width * parts);
             if (!panel->is_contiguous)
                 work->kernels->scatter(
@@ -144,13 +144,13 @@ static void sweep_columns(workspace *work, int64_t column_block, const void *b, 
         cut_panels(work);
         pack_b(work, b);
         // With few rows, b comes from memory faster than the tiles can hide unless they fetch it.
-        pd_upcoming next = {0};
+        pd_prefetch next = {0};
         const pd_loop step = pd_nest_loop(&work->product->group[PD_DEPTH], 0);
         if (work->rows <= FEW_ROWS && j + column_block < total &&
             pd_nest_loop(columns, 0).stride[PD_B] == 1) {
             int64_t start = 0;
             pd_nest_offsets(columns, PD_B, j + column_block, 1, &start);
-            next = (pd_upcoming){(const char *)b + (work->b_depth[0] + start) * work->bytes,
+            next = (pd_prefetch){(const char *)b + (work->b_depth[0] + start) * work->bytes,
                                  pd_min(step.extent, work->depth),
                                  pd_min(column_block, columns->loop[0].extent) * work->bytes,
                                  step.stride[PD_B] * work->bytes};

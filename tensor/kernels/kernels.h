@@ -30,8 +30,8 @@ typedef struct {
     void *c;
     const int64_t *c_rows; // the offset of each row
     bool accumulate;
-    const void *upcoming;  // memory to fetch meanwhile: a line for each k and vector of b
-    int64_t upcoming_step; // in bytes
+    const void *prefetch;  // memory to fetch meanwhile: a line for each k and vector of b
+    int64_t prefetch_step; // in bytes
 } pd_tile;
 
 // `rows` rows of `count` entries in each operand.
@@ -138,7 +138,7 @@ typedef struct {
     void (*score)(pd_score, const pd_scoring *);
 
     // float64 only. Rows are padded to whole vectors.
-    void (*survey)(const double *block, int64_t rows, int64_t row, const pd_column_totals *);
+    void (*add_totals)(const double *block, int64_t rows, int64_t row, const pd_column_totals *);
     void (*standardize)(double *block, int64_t rows, int64_t row, const double *centre,
                         const double *scale);
     // (x, y) <- (cosine x + sine y, cosine y - sine x)

@@ -40,7 +40,8 @@ INLINE vector larger(vector x, vector y) {
     return choose(x > y, x, y);
 }
 
-static void survey(const double *block, int64_t rows, int64_t row, const pd_column_totals *totals) {
+static void add_totals(const double *block, int64_t rows, int64_t row,
+                       const pd_column_totals *totals) {
 
     for (int64_t j = 0; j < row; j += LANES) {
         vector sum = {0};

@@ -36,7 +36,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .standardize_to_single = standardize_to_single,
     .score = score,
 #if PD_REAL_BYTES == 8
-    .survey = survey,
+    .add_totals = add_totals,
     .standardize = standardize,
     .rotate = rotate,
     .pair_sums = pair_sums,

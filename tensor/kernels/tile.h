@@ -11,7 +11,7 @@ INLINE vector load_tile_column(const real *row, int column, bool is_partial, lan
 INLINE void tile_of_shape(const pd_tile *job, lane_mask mask, int rows, int vectors, bool ragged) {
     const real *a = job->a;
     const real *b = job->b;
-    const char *upcoming = job->upcoming;
+    const char *prefetch = job->prefetch;
     const int64_t a_row = job->a_row;
     vector sum[TILE_ROWS][PD_TILE_VECTORS];
     UNROLLED
@@ -35,8 +35,8 @@ INLINE void tile_of_shape(const pd_tile *job, lane_mask mask, int rows, int vect
                 sum[i][j] += left * right[j];
         }
         UNROLLED
-        for (int j = 0; j < vectors; j++, upcoming += job->upcoming_step)
-            __builtin_prefetch(upcoming, 0, 2);
+        for (int j = 0; j < vectors; j++, prefetch += job->prefetch_step)
+            __builtin_prefetch(prefetch, 0, 2);
         a += job->a_step;
         b += job->b_step;
     }

@@ -50,8 +50,8 @@ polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_se
     return POLYAD_OK;
 }
 
-polyad_status pd_cumulant(const pd_feed *feed, int order, polyad_symmetric *out) {
-    const int64_t channels = pd_feed_width(feed);
+polyad_status pd_cumulant(const pd_sample_view *view, int order, polyad_symmetric *out) {
+    const int64_t channels = pd_view_width(view);
     PD_AUTO(polyad_symmetric) result = {0};
     PD_TRY(pd_symmetric_open(out, POLYAD_F64, PD_NOT_A_STACK, order, channels, &result));
     PD_AUTO(pd_scope) scope = {0};
@@ -61,7 +61,7 @@ polyad_status pd_cumulant(const pd_feed *feed, int order, polyad_symmetric *out)
             pd_scope_array(&scope, polyad_symmetric_size(n, channels), sizeof(double));
     moments.of_order[order] = result.entries.data;
     PD_TRY(scope.status);
-    PD_TRY(pd_moments(feed, &moments));
+    PD_TRY(pd_moments(view, &moments));
     PD_TRY(pd_cumulant_from_moments(order, channels, &moments));
     return pd_symmetric_close(&result, out);
 }

@@ -102,15 +102,15 @@ static void take_share(const gradient_pass *job, int lane, double factor, double
         pd_map_tensors(lane ? PD_COMBINE : PD_SCALE, factor, &rows, 1, lane ? out : NULL, out);
 }
 
-polyad_status pd_gradient_pass(const pd_feed *feed, pd_score score, const polyad_tensor *coupling,
-                               const pd_score_means *means) {
-    const int64_t n = pd_feed_width(feed);
-    pd_schedule schedule = pd_feed_schedule(feed, (double)n * (2 + (double)n / 16));
+polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
+                               const polyad_tensor *coupling, const pd_score_means *means) {
+    const int64_t n = pd_view_width(view);
+    pd_schedule schedule = pd_pass_schedule(view, (double)n * (2 + (double)n / 16));
     schedule.block_rows =
         pd_min(schedule.block_rows, pd_max(FEWEST_ROWS, BLOCK_ENTRIES / n / 8 * 8));
     PD_AUTO(pd_scope) scope = {0};
-    gradient_pass job = {feed->is_single ? POLYAD_F32 : POLYAD_F64, score, n,
-                         pd_block_stride(n, feed->is_single)};
+    gradient_pass job = {view->is_single ? POLYAD_F32 : POLYAD_F64, score, n,
+                         pd_block_stride(n, view->is_single)};
     job.lanes = pd_scope_zeros(&scope, schedule.lanes, sizeof *job.lanes);
     job.coupling = coupling ? new_rows(&scope, &job, job.type, n) : NULL;
     for (int i = 0; job.lanes && i < schedule.lanes; i++)
@@ -122,7 +122,7 @@ polyad_status pd_gradient_pass(const pd_feed *feed, pd_score score, const polyad
     if (coupling)
         pd_copy(coupling, &(polyad_tensor){job.coupling, job.type, 2, {n, n}, {1, job.stride}});
     int64_t samples = 0;
-    PD_TRY(pd_pass(feed, schedule, add_block, &job, &samples));
+    PD_TRY(pd_pass(view, schedule, add_block, &job, &samples));
     const double share = 1 / (double)samples;
     for (int i = 0; i < schedule.lanes; i++) {
         lane_sums *lane = &job.lanes[i];
@@ -135,9 +135,9 @@ polyad_status pd_gradient_pass(const pd_feed *feed, pd_score score, const polyad
         }
     }
     for (int sum = 0; !coupling && sum < PD_SCORE_SUMS; sum++)
-        PD_TRY(pd_sum_across(feed->source, means->of_channel[sum], n));
+        PD_TRY(pd_sum_across(view->source, means->of_channel[sum], n));
     if (means->products.data)
-        PD_TRY(pd_sum_across(feed->source, means->products.data, n * n));
-    return means->squares.data ? pd_sum_across(feed->source, means->squares.data, n * n)
+        PD_TRY(pd_sum_across(view->source, means->products.data, n * n));
+    return means->squares.data ? pd_sum_across(view->source, means->squares.data, n * n)
                                : POLYAD_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "tensor/samples/pass.h"
 
-// Means over the samples y of a feed. Matrices are float64 and dense; one without data is not
+// Means over the samples y of a view. Matrices are float64 and dense; one without data is not
 // computed.
 typedef struct {
     double *of_channel[PD_SCORE_SUMS];
@@ -13,5 +13,5 @@ typedef struct {
 } pd_score_means;
 
 // With a `coupling` K, the score g_i is y_i^2 (K y)_i, and only the matrices are computed.
-polyad_status pd_gradient_pass(const pd_feed *feed, pd_score score, const polyad_tensor *coupling,
-                               const pd_score_means *means);
+polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
+                               const polyad_tensor *coupling, const pd_score_means *means);

@@ -19,13 +19,13 @@ typedef struct {
 } lagged_pass;
 
 static polyad_status add_samples(lagged_pass *job, const polyad_tensor *samples,
-                                 const pd_feed *feed) {
+                                 const pd_sample_view *view) {
     const polyad_type type = job->window.type;
     const int64_t end = job->held + samples->extent[0];
     const polyad_tensor fresh = pd_range(&job->window, 0, job->held, samples->extent[0]);
     const polyad_source piece = polyad_source_of(samples);
-    PD_TRY(pd_project(&(pd_feed){&piece, feed->centre, feed->scale, feed->projection}, NULL, NULL,
-                      &fresh));
+    PD_TRY(pd_project(&(pd_sample_view){&piece, view->centre, view->scale, view->projection}, NULL,
+                      NULL, &fresh));
     for (int64_t i = 0; i < job->count; i++) {
         const int64_t first = pd_max(job->held, job->lags[i]);
         if (first >= end)
@@ -44,17 +44,17 @@ static polyad_status add_samples(lagged_pass *job, const polyad_tensor *samples,
     return POLYAD_OK;
 }
 
-static polyad_status slide_window(lagged_pass *job, const pd_feed *feed) {
+static polyad_status slide_window(lagged_pass *job, const pd_sample_view *view) {
     const int64_t step = job->window.extent[0] - job->longest;
     PD_AUTO(pd_scope) scope = {0};
-    pd_reading reading = pd_reading_start(&scope, feed->source, true);
+    pd_reading reading = pd_reading_start(&scope, view->source, true);
     PD_TRY(scope.status);
     do {
         PD_TRY(pd_reading_next(&reading));
         for (int64_t first = 0; first < reading.chunk.extent[0]; first += step) {
             const polyad_tensor samples =
                 pd_range(&reading.chunk, 0, first, pd_min(step, reading.chunk.extent[0] - first));
-            PD_TRY(add_samples(job, &samples, feed));
+            PD_TRY(add_samples(job, &samples, view));
         }
         job->held = reading.ends_epoch ? 0 : job->held;
     } while (reading.chunk.extent[0] > 0);
@@ -62,18 +62,18 @@ static polyad_status slide_window(lagged_pass *job, const pd_feed *feed) {
 }
 
 // Some pairs span two workers' parts. A pass without lags leaves each part's end in its window.
-static polyad_status continue_previous_worker(lagged_pass *job, const pd_feed *feed) {
-    const int rank = feed->source->workers.rank;
+static polyad_status continue_previous_worker(lagged_pass *job, const pd_sample_view *view) {
+    const int rank = view->source->workers.rank;
     const size_t size = (size_t)(job->longest * job->window.stride[0] * pd_bytes(job->window.type));
     lagged_pass dry = *job;
     dry.count = 0;
     pd_fill(0, &dry.window);
-    PD_TRY(slide_window(&dry, feed));
+    PD_TRY(slide_window(&dry, view));
     PD_AUTO(pd_scope) scope = {0};
     void *windows = NULL;
     void *lengths = NULL;
-    PD_TRY(pd_gather_across(&scope, feed->source, dry.window.data, size, &windows));
-    PD_TRY(pd_gather_across(&scope, feed->source, &(double){(double)dry.held}, sizeof(double),
+    PD_TRY(pd_gather_across(&scope, view->source, dry.window.data, size, &windows));
+    PD_TRY(pd_gather_across(&scope, view->source, &(double){(double)dry.held}, sizeof(double),
                             &lengths));
     if (rank > 0) {
         memcpy(job->window.data, (char *)windows + (size_t)(rank - 1) * size, size);
@@ -82,10 +82,10 @@ static polyad_status continue_previous_worker(lagged_pass *job, const pd_feed *f
     return POLYAD_OK;
 }
 
-polyad_status pd_lagged_covariances(const pd_feed *feed, int64_t count, const int64_t *lags,
+polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
                                     const polyad_tensor *out) {
-    const polyad_source *source = feed->source;
-    const int64_t total = feed->expected_samples;
+    const polyad_source *source = view->source;
+    const int64_t total = view->expected_samples;
     const polyad_type type = pd_double_type(source->samples.type);
     const int64_t channels = out->extent[1];
     lagged_pass job = {count, lags};
@@ -105,8 +105,8 @@ polyad_status pd_lagged_covariances(const pd_feed *feed, int64_t count, const in
     job.pairs = pd_scope_zeros(&scope, count, sizeof *job.pairs);
     PD_TRY(scope.status);
     if (source->workers.sum)
-        PD_TRY(continue_previous_worker(&job, feed));
-    PD_TRY(slide_window(&job, feed));
+        PD_TRY(continue_previous_worker(&job, view));
+    PD_TRY(slide_window(&job, view));
     PD_TRY(pd_sum_across(source, job.pairs, count));
     PD_TRY(pd_sum_across(source, job.sums.data, polyad_tensor_size(out) * pd_parts(type)));
     for (int64_t i = 0; i < count; i++) {

@@ -52,12 +52,12 @@ static void collect(const moment_pass *job, int i, int lanes, int64_t samples) {
         result[e] /= (double)samples;
 }
 
-polyad_status pd_moments(const pd_feed *feed, const pd_series *moments) {
-    const int64_t channels = pd_feed_width(feed);
+polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments) {
+    const int64_t channels = pd_view_width(view);
     double entries = 0;
     for (int order = 2; order <= POLYAD_MAX_ORDER; order++)
         entries += moments->of_order[order] ? (double)polyad_symmetric_size(order, channels) : 0;
-    pd_schedule schedule = pd_feed_schedule(feed, entries / 12);
+    pd_schedule schedule = pd_pass_schedule(view, entries / 12);
     schedule.lanes = (int)pd_min(schedule.lanes, 2 + (int64_t)(LANE_MEMORY / 8 / (entries + 1)));
 
     PD_AUTO(pd_scope) scope = {0};
@@ -70,20 +70,20 @@ polyad_status pd_moments(const pd_feed *feed, const pd_series *moments) {
         const int i = job.count++;
         job.results[i] = moments->of_order[order];
         job.sizes[i] = polyad_symmetric_size(order, channels);
-        PD_TRY(pd_staircase_plan(&scope, feed->is_single ? POLYAD_F32 : POLYAD_F64, order, channels,
+        PD_TRY(pd_staircase_plan(&scope, view->is_single ? POLYAD_F32 : POLYAD_F64, order, channels,
                                  schedule.block_rows, &job.stairs[i]));
         for (moment_lane *lane = job.lanes; lane < job.lanes + schedule.lanes; lane++) {
             lane->stairs[i] = pd_staircase_lane_new(&scope, &job.stairs[i]);
-            if (feed->is_single)
+            if (view->is_single)
                 lane->totals[i] = pd_scope_zeros(&scope, job.sizes[i], sizeof(double));
         }
     }
     PD_TRY(scope.status);
     int64_t samples = 0;
-    PD_TRY(pd_pass(feed, schedule, add_block, &job, &samples));
+    PD_TRY(pd_pass(view, schedule, add_block, &job, &samples));
     for (int i = 0; i < job.count; i++) {
         collect(&job, i, schedule.lanes, samples);
-        PD_TRY(pd_sum_across(feed->source, job.results[i], job.sizes[i]));
+        PD_TRY(pd_sum_across(view->source, job.results[i], job.sizes[i]));
     }
     return POLYAD_OK;
 }
@@ -92,12 +92,12 @@ static double pair_moment(const double *packed, int64_t dimension, int64_t i, in
     return packed[pd_pair_position(dimension, i, j)];
 }
 
-polyad_status pd_covariance(const pd_feed *feed, const polyad_tensor *out) {
-    const int64_t width = pd_feed_width(feed);
+polyad_status pd_covariance(const pd_sample_view *view, const polyad_tensor *out) {
+    const int64_t width = pd_view_width(view);
     PD_AUTO(pd_scope) scope = {0};
     double *m = pd_scope_array(&scope, polyad_symmetric_size(2, width), sizeof *m);
     PD_TRY(scope.status);
-    PD_TRY(pd_moments(feed, &(pd_series){.of_order[2] = m}));
+    PD_TRY(pd_moments(view, &(pd_series){.of_order[2] = m}));
     for (int64_t i = 0; i < out->extent[0]; i++)
         for (int64_t j = 0; j < out->extent[0]; j++)
             pd_set_entry(out, i, j,

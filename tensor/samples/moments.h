@@ -1,7 +1,7 @@
-// Packed moments and cumulants of a feed's real channels, in double precision.
+// Packed moments and cumulants of a view's real channels, in double precision.
 #pragma once
 
-#include "tensor/samples/survey.h"
+#include "tensor/samples/channel_stats.h"
 #include "tensor/symmetric/symmetric.h"
 
 // The packed tensors of each order; NULL for one that is not wanted, or is zero.
@@ -10,13 +10,13 @@ typedef struct {
 } pd_series;
 
 // Fills the series' tensors, of orders from 2, in one pass.
-polyad_status pd_moments(const pd_feed *feed, const pd_series *moments);
+polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments);
 
-// The covariance of a centred feed's channels, which may be complex; any type of output.
-polyad_status pd_covariance(const pd_feed *feed, const polyad_tensor *out);
+// The covariance of a centred view's channels, which may be complex; any type of output.
+polyad_status pd_covariance(const pd_sample_view *view, const polyad_tensor *out);
 
-// The cumulant of a centred feed, for orders from 2.
-polyad_status pd_cumulant(const pd_feed *feed, int order, polyad_symmetric *out);
+// The cumulant of a centred view, for orders from 2.
+polyad_status pd_cumulant(const pd_sample_view *view, int order, polyad_symmetric *out);
 
 // For each entry, and each way to split its indices in two, adds sign times the product of the
 // entries of `with_last` at the part that holds the last index and of `others` at the other part.
@@ -30,6 +30,6 @@ polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_se
 polyad_status pd_complex_cumulant_from_parts(const polyad_symmetric *of_parts,
                                              const polyad_tensor *out);
 
-// Of a centred feed with an expected number of samples.
-polyad_status pd_lagged_covariances(const pd_feed *feed, int64_t count, const int64_t *lags,
+// Of a centred view with an expected number of samples.
+polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
                                     const polyad_tensor *out);

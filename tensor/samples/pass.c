@@ -17,7 +17,7 @@ typedef struct {
 } lane_buffers;
 
 typedef struct {
-    const pd_feed *feed;
+    const pd_sample_view *view;
     pd_schedule schedule;
     pd_consumer *consume;
     void *context;
@@ -29,9 +29,9 @@ typedef struct {
     atomic_bool is_interrupted; // which only one lane finds out
 } pass;
 
-int64_t pd_feed_width(const pd_feed *feed) {
-    return feed->projection ? feed->projection->extent[0] * pd_parts(feed->projection->type)
-                            : pd_real_channels(feed->source);
+int64_t pd_view_width(const pd_sample_view *view) {
+    return view->projection ? view->projection->extent[0] * pd_parts(view->projection->type)
+                            : pd_real_channels(view->source);
 }
 
 int64_t pd_block_stride(int64_t width, bool is_single) {
@@ -40,11 +40,11 @@ int64_t pd_block_stride(int64_t width, bool is_single) {
     return (lines % 8 ? lines : lines + 1) * line; // a column should not fall in few cache sets
 }
 
-pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles) {
-    const polyad_source *source = feed->source;
+pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles) {
+    const polyad_source *source = view->source;
     const double channels = (double)pd_real_channels(source);
     const int64_t samples = source->read ? INT32_MAX : source->samples.extent[0];
-    cycles += channels + (feed->projection ? channels * (double)pd_feed_width(feed) / 16 : 0);
+    cycles += channels + (view->projection ? channels * (double)pd_view_width(view) / 16 : 0);
     return (pd_schedule){pd_workers(cycles * (double)samples),
                          pd_max(1, pd_min(BLOCK_ROWS, samples))};
 }
@@ -76,7 +76,7 @@ static pd_block round_block(pd_block block, int64_t width, float *rounded) {
 // Real samples whose rows are contiguous need no copy in double precision.
 static pd_block load_single_block(const pass *job, pd_block block, int64_t first, float *rounded) {
     const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, block.rows);
-    const int64_t channels = pd_real_channels(job->feed->source);
+    const int64_t channels = pd_real_channels(job->view->source);
     if (samples.stride[1] != 1 || pd_is_complex(samples.type) || !job->centre) {
         load_block(job, first, block.rows, block.data);
         return round_block(block, channels, rounded);
@@ -91,11 +91,11 @@ static pd_block load_single_block(const pass *job, pd_block block, int64_t first
 }
 
 static pd_block project_block(const pass *job, pd_block block, void *projected) {
-    const polyad_type type = job->feed->projects_in_single ? POLYAD_F32 : POLYAD_F64;
+    const polyad_type type = job->view->projects_in_single ? POLYAD_F32 : POLYAD_F64;
     const int64_t stride = job->output_stride;
-    const int64_t columns = pd_round_up(pd_feed_width(job->feed), pd_kernels_for(type)->lanes);
+    const int64_t columns = pd_round_up(pd_view_width(job->view), pd_kernels_for(type)->lanes);
     pd_block_product_run(type, &(pd_block_product){block.rows, columns,
-                                                   pd_real_channels(job->feed->source), block.data,
+                                                   pd_real_channels(job->view->source), block.data,
                                                    block.stride, 1, job->projection, stride,
                                                    projected, stride});
     return (pd_block){projected, block.rows, stride, block.first};
@@ -103,16 +103,16 @@ static pd_block project_block(const pass *job, pd_block block, void *projected) 
 
 static pd_block make_block(const pass *job, int64_t first, int64_t rows,
                            const lane_buffers *buffers) {
-    const pd_feed *feed = job->feed;
+    const pd_sample_view *view = job->view;
     pd_block block = {buffers->loaded, rows, job->input_stride, job->reading.first + first};
-    if (feed->projects_in_single)
+    if (view->projects_in_single)
         block = load_single_block(job, block, first, buffers->rounded);
     else
         load_block(job, first, rows, buffers->loaded);
     if (job->projection)
         block = project_block(job, block, buffers->projected);
-    if (feed->is_single && !feed->projects_in_single)
-        block = round_block(block, pd_feed_width(feed), buffers->rounded);
+    if (view->is_single && !view->projects_in_single)
+        block = round_block(block, pd_view_width(view), buffers->rounded);
     return block;
 }
 
@@ -136,7 +136,7 @@ static polyad_status run_lane(void *context, int64_t lane, int worker) {
 
 // A complex entry w acts on a channel's two parts as the matrix [re w, im w; -im w, re w].
 static void lay_out_projection(const pass *job, double *laid_out) {
-    const polyad_tensor *w = job->feed->projection;
+    const polyad_tensor *w = job->view->projection;
     const int64_t stride = job->output_stride;
     const int64_t parts = pd_parts(w->type);
     for (int64_t c = 0; c < w->extent[1]; c++) {
@@ -154,40 +154,40 @@ static void lay_out_projection(const pass *job, double *laid_out) {
 }
 
 static polyad_status prepare(pd_scope *scope, pass *job) {
-    const pd_feed *feed = job->feed;
-    const int64_t channels = pd_real_channels(feed->source);
-    const int64_t width = pd_feed_width(feed);
+    const pd_sample_view *view = job->view;
+    const int64_t channels = pd_real_channels(view->source);
+    const int64_t width = pd_view_width(view);
     const int64_t rows = job->schedule.block_rows + 1;
     job->input_stride = pd_block_stride(channels, false);
-    job->output_stride = pd_block_stride(width, feed->projects_in_single);
-    job->reading = pd_reading_start(scope, feed->source, false);
+    job->output_stride = pd_block_stride(width, view->projects_in_single);
+    job->reading = pd_reading_start(scope, view->source, false);
     job->buffers = pd_scope_zeros(scope, job->schedule.lanes, sizeof *job->buffers);
-    if (feed->centre || feed->scale) {
+    if (view->centre || view->scale) {
         job->centre = pd_scope_zeros(scope, job->input_stride, sizeof(double));
         job->scale = pd_scope_zeros(scope, job->input_stride, sizeof(double));
     }
     const int64_t weights = channels * job->output_stride;
-    double *laid_out = feed->projection ? pd_scope_zeros(scope, weights, sizeof(double)) : NULL;
+    double *laid_out = view->projection ? pd_scope_zeros(scope, weights, sizeof(double)) : NULL;
     job->projection =
-        feed->projects_in_single ? pd_scope_array(scope, weights, sizeof(float)) : laid_out;
+        view->projects_in_single ? pd_scope_array(scope, weights, sizeof(float)) : laid_out;
     const int64_t rounded_stride =
-        pd_block_stride(feed->projects_in_single ? channels : width, true);
+        pd_block_stride(view->projects_in_single ? channels : width, true);
     for (int lane = 0; job->buffers && lane < job->schedule.lanes; lane++) {
         lane_buffers *buffers = &job->buffers[lane];
         buffers->loaded = pd_scope_zeros(scope, rows * job->input_stride, sizeof(double));
-        if (feed->projection)
+        if (view->projection)
             buffers->projected = pd_scope_zeros(scope, rows * job->output_stride, sizeof(double));
-        if (feed->is_single)
+        if (view->is_single)
             buffers->rounded = pd_scope_zeros(scope, rows * rounded_stride, sizeof(float));
     }
     PD_TRY(scope->status);
     for (int64_t c = 0; job->centre && c < channels; c++) {
-        job->centre[c] = feed->centre ? feed->centre[c] : 0;
-        job->scale[c] = feed->scale ? feed->scale[c / pd_parts(feed->source->samples.type)] : 1;
+        job->centre[c] = view->centre ? view->centre[c] : 0;
+        job->scale[c] = view->scale ? view->scale[c / pd_parts(view->source->samples.type)] : 1;
     }
-    if (feed->projection)
+    if (view->projection)
         lay_out_projection(job, laid_out);
-    if (feed->projects_in_single) {
+    if (view->projects_in_single) {
         const polyad_tensor from = pd_vector_view(POLYAD_F64, laid_out, weights);
         const polyad_tensor to = pd_vector_view(POLYAD_F32, job->projection, weights);
         pd_copy(&from, &to);
@@ -195,10 +195,10 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
     return POLYAD_OK;
 }
 
-polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
+polyad_status pd_pass(const pd_sample_view *view, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples) {
     PD_AUTO(pd_scope) scope = {0};
-    pass job = {feed, schedule, consume, context};
+    pass job = {view, schedule, consume, context};
     PD_TRY(prepare(&scope, &job));
     PD_TRY(pd_reading_next(&job.reading));
     while (job.reading.chunk.extent[0] > 0) {
@@ -206,11 +206,11 @@ polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *co
         PD_TRY(pd_reading_next(&job.reading));
     }
     int64_t total = job.reading.first;
-    PD_TRY(pd_count_across(feed->source, &total));
-    if (feed->expected_samples && total != feed->expected_samples)
+    PD_TRY(pd_count_across(view->source, &total));
+    if (view->expected_samples && total != view->expected_samples)
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "the reader gave %" PRId64 " samples in one pass and %" PRId64 " in another",
-                       feed->expected_samples, total);
+                       view->expected_samples, total);
     if (samples)
         *samples = total;
     return POLYAD_OK;

@@ -14,10 +14,10 @@ typedef struct {
     bool is_single;                  // blocks are rounded to float32 after all that
     int64_t expected_samples;        // if not 0, any other count is an error
     bool projects_in_single; // with is_single: rounds before the projection, which magnifies that
-} pd_feed;
+} pd_sample_view;
 
 // Real channels in a block, and entries from one of its rows to the next.
-int64_t pd_feed_width(const pd_feed *feed);
+int64_t pd_view_width(const pd_sample_view *view);
 int64_t pd_block_stride(int64_t width, bool is_single);
 
 // Rows are padded with zeros to whole vectors, and a vector past the last row may be read.
@@ -35,14 +35,14 @@ typedef struct {
 } pd_schedule;
 
 // For a consumer that spends about this many cycles on a sample.
-pd_schedule pd_feed_schedule(const pd_feed *feed, double cycles);
+pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles);
 
 // `samples` gets their count over all workers, unless it is NULL. Joining other sums is left to the
 // caller.
-polyad_status pd_pass(const pd_feed *feed, pd_schedule schedule, pd_consumer *consume,
+polyad_status pd_pass(const pd_sample_view *view, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples);
 
 // out = y expansion + offset, where y and the offset have a row for each sample. The offset may be
 // `out` itself. The expansion may be NULL for the identity, and only then may the offset be NULL.
-polyad_status pd_project(const pd_feed *feed, const polyad_tensor *expansion,
+polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expansion,
                          const polyad_tensor *offset, const polyad_tensor *out);

@@ -29,14 +29,14 @@ static polyad_status write_block(void *context, const pd_block *block, int lane)
     return POLYAD_OK;
 }
 
-polyad_status pd_project(const pd_feed *feed, const polyad_tensor *expansion,
+polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expansion,
                          const polyad_tensor *offset, const polyad_tensor *out) {
-    const pd_schedule schedule = pd_feed_schedule(feed, (double)out->extent[1]);
+    const pd_schedule schedule = pd_pass_schedule(view, (double)out->extent[1]);
     PD_AUTO(pd_scope) scope = {0};
-    projection_target target = {expansion, offset, out, pd_feed_width(feed) / pd_parts(out->type)};
+    projection_target target = {expansion, offset, out, pd_view_width(view) / pd_parts(out->type)};
     if (offset)
         target.blocks = pd_scope_matrix(&scope, pd_double_type(out->type), schedule.lanes,
                                         schedule.block_rows * out->extent[1]);
     PD_TRY(scope.status);
-    return pd_pass(feed, schedule, write_block, &target, NULL);
+    return pd_pass(view, schedule, write_block, &target, NULL);
 }

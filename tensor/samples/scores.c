@@ -127,17 +127,17 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
                         pd_range(&whole, 0, rows - 1, 1)};
 }
 
-polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, pd_score score,
-                                 int64_t count, pd_stretch **stretches) {
-    const polyad_type type = feed->projection->type;
-    const int64_t n = feed->projection->extent[0];
-    pd_schedule schedule = pd_feed_schedule(feed, (double)(n * n) / 4);
+polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
+                                 pd_score score, int64_t count, pd_stretch **stretches) {
+    const polyad_type type = view->projection->type;
+    const int64_t n = view->projection->extent[0];
+    pd_schedule schedule = pd_pass_schedule(view, (double)(n * n) / 4);
     schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
     score_pass job = {order,
                       score,
                       n,
-                      feed->expected_samples,
-                      feed->source->workers.first,
+                      view->expected_samples,
+                      view->source->workers.first,
                       count,
                       pd_is_complex(type) ? 2 * n : 0,
                       pd_is_complex(type) ? 3 * n : 2 * n,
@@ -157,7 +157,7 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order
         pd_fill(0, &job.scored[lane]);
         pd_fill(1, &job.features[lane]);
     }
-    PD_TRY(pd_pass(feed, schedule, add_block, &job, NULL));
+    PD_TRY(pd_pass(view, schedule, add_block, &job, NULL));
     for (int64_t i = count; i < schedule.lanes * count; i++) {
         const polyad_tensor more = whole_of(&job.stretches[i]);
         const polyad_tensor sums = whole_of(&job.stretches[i % count]);
@@ -166,8 +166,8 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order
     }
     for (int64_t i = 0; i < count; i++) {
         const polyad_tensor sums = whole_of(&job.stretches[i]);
-        PD_TRY(pd_sum_across(feed->source, sums.data, polyad_tensor_size(&sums) * pd_parts(type)));
-        PD_TRY(pd_count_across(feed->source, &job.stretches[i].samples));
+        PD_TRY(pd_sum_across(view->source, sums.data, polyad_tensor_size(&sums) * pd_parts(type)));
+        PD_TRY(pd_count_across(view->source, &job.stretches[i].samples));
     }
     *stretches = job.stretches;
     return POLYAD_OK;

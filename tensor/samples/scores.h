@@ -4,7 +4,7 @@
 
 #include "tensor/samples/pass.h"
 
-// Sums over one stretch. Matrices are indexed [p][q], in the feed's double-precision type.
+// Sums over one stretch. Matrices are indexed [p][q], in the view's double-precision type.
 typedef struct {
     int64_t samples;
     polyad_tensor sum;          // 1 x channels: of y_q
@@ -16,6 +16,6 @@ typedef struct {
     polyad_tensor weight_sum;   // 1 x channels: of w_q
 } pd_stretch;
 
-// The feed has a projection and an expected number of samples. The scope owns the `count` results.
-polyad_status pd_score_stretches(pd_scope *scope, const pd_feed *feed, int order, pd_score score,
-                                 int64_t count, pd_stretch **stretches);
+// The view has a projection and an expected number of samples. The scope owns the `count` results.
+polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
+                                 pd_score score, int64_t count, pd_stretch **stretches);

@@ -1,5 +1,5 @@
 // Typical deviations: the deviation of what is left after clipping away a channel's peaks.
-#include "tensor/samples/survey.h"
+#include "tensor/samples/channel_stats.h"
 
 #include <math.h>
 #include <string.h>
@@ -84,11 +84,11 @@ static double next_limit(double peak, double deviation, int64_t samples) {
                : 0;
 }
 
-polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *survey,
+polyad_status pd_discount_spikes(const polyad_source *source, const pd_channel_stats *stats,
                                  double *deviation, pd_spike *spike) {
-    const pd_feed feed = pd_standard_feed(source, survey);
+    const pd_sample_view view = pd_standard_view(source, stats);
     const int64_t channels = pd_channels(source);
-    const pd_schedule schedule = pd_feed_schedule(&feed, (double)channels);
+    const pd_schedule schedule = pd_pass_schedule(&view, (double)channels);
     PD_AUTO(pd_scope) scope = {0};
     clipping job = {pd_double_type(source->samples.type), channels, source->workers.first,
                     pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
@@ -96,14 +96,14 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
     bool clips = false;
     for (int64_t c = 0; c < channels; c++) {
         job.sums[c].limit =
-            next_limit(survey->peak[c] * survey->scale[c], deviation[c], survey->samples);
+            next_limit(stats->peak[c] * stats->scale[c], deviation[c], stats->samples);
         clips |= job.sums[c].limit > 0;
     }
     *spike = (pd_spike){-1, -1, 0};
     for (int round = 0; clips && round < MOST_ROUNDS; round++) {
         for (int lane = 1; lane < schedule.lanes; lane++)
             memcpy(job.sums + lane * channels, job.sums, (size_t)channels * sizeof *job.sums);
-        PD_TRY(pd_pass(&feed, schedule, clip_block, &job, NULL));
+        PD_TRY(pd_pass(&view, schedule, clip_block, &job, NULL));
         PD_TRY(join_sums(source, &job, schedule.lanes));
         clips = false;
         for (int64_t c = 0; c < channels; c++) {
@@ -118,7 +118,7 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_survey *s
             deviation[c] = is_flat ? deviation[c] : sqrt(variance);
             *sums = (clipped_sums){
                 sums->centre + shift,
-                is_flat ? 0 : next_limit(sums->peak - cabs(shift), deviation[c], survey->samples),
+                is_flat ? 0 : next_limit(sums->peak - cabs(shift), deviation[c], stats->samples),
                 .farthest = sums->farthest, sums->farthest_sample};
             clips |= sums->limit > 0;
             if (sums->farthest > fmax(SPIKE_DEVIATIONS, spike->deviations) * deviation[c])

@@ -154,7 +154,7 @@ void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
                     .a_row = 1,
                     .c_rows = sum_rows,
                     .accumulate = true,
-                    .upcoming = block->data};
+                    .prefetch = block->data};
     for (const pd_band *band = stairs->bands; band < stairs->bands + stairs->band_count; band++) {
         // The top band of a block of columns spans all of them.
         for (int64_t j = band->first_column;

@@ -12,7 +12,7 @@ static polyad_status open_output(const polyad_source *source, int order, const i
     return pd_check_apart(result, "samples", &source->samples);
 }
 
-// Samples in memory need no survey, unless their plain mean is not finite.
+// Samples in memory need no pass, unless their plain mean is not finite.
 static polyad_status take_plain_mean(const polyad_tensor *samples, pd_scope *scope,
                                      const polyad_tensor *out, bool *is_taken) {
     polyad_tensor sums = pd_scope_vector(scope, samples->type, samples->extent[1]);
@@ -35,10 +35,10 @@ polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out) {
         PD_TRY(take_plain_mean(&source->samples, &scope, &result, &is_taken));
     if (is_taken)
         return pd_output_close(&result, out);
-    pd_survey survey;
-    PD_TRY(pd_survey_take(&scope, source, &survey));
+    pd_channel_stats stats;
+    PD_TRY(pd_channel_stats_take(&scope, source, &stats));
     const polyad_tensor mean =
-        pd_vector_view(pd_double_type(result.type), survey.mean, result.extent[0]);
+        pd_vector_view(pd_double_type(result.type), stats.mean, result.extent[0]);
     pd_copy(&mean, &result);
     return pd_output_close(&result, out);
 }
@@ -49,9 +49,9 @@ polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out)
     PD_TRY(open_output(source, 2, (int64_t[]){pd_channels(source), pd_channels(source)}, out,
                        &result));
     PD_AUTO(pd_scope) scope = {0};
-    pd_survey survey;
-    PD_TRY(pd_survey_take(&scope, source, &survey));
-    PD_TRY(pd_covariance(&(pd_feed){source, survey.mean, .expected_samples = survey.samples},
+    pd_channel_stats stats;
+    PD_TRY(pd_channel_stats_take(&scope, source, &stats));
+    PD_TRY(pd_covariance(&(pd_sample_view){source, stats.mean, .expected_samples = stats.samples},
                          &result));
     return pd_output_close(&result, out);
 }
@@ -64,10 +64,11 @@ polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t cou
     PD_TRY(open_output(source, 3, (int64_t[]){count, pd_channels(source), pd_channels(source)}, out,
                        &result));
     PD_AUTO(pd_scope) scope = {0};
-    pd_survey survey;
-    PD_TRY(pd_survey_take(&scope, source, &survey));
+    pd_channel_stats stats;
+    PD_TRY(pd_channel_stats_take(&scope, source, &stats));
     PD_TRY(pd_lagged_covariances(
-        &(pd_feed){source, survey.mean, .expected_samples = survey.samples}, count, lags, &result));
+        &(pd_sample_view){source, stats.mean, .expected_samples = stats.samples}, count, lags,
+        &result));
     return pd_output_close(&result, out);
 }
 

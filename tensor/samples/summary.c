@@ -1,7 +1,7 @@
 #include "tensor/samples/summary.h"
 
 #include "tensor/linalg/matrix.h"
-#include "tensor/samples/survey.h"
+#include "tensor/samples/channel_stats.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,21 +34,21 @@ static void unscale(const double *scale, bool in_pairs, int order, int64_t chann
 
 polyad_status pd_summary_take(const polyad_source *source, bool centres, pd_summary *summary) {
     PD_AUTO(pd_scope) scope = {0};
-    pd_survey survey;
-    PD_TRY(pd_survey_take(&scope, source, &survey));
-    pd_feed feed = pd_standard_feed(source, &survey);
-    feed.is_single = pd_is_single(source->samples.type);
+    pd_channel_stats stats;
+    PD_TRY(pd_channel_stats_take(&scope, source, &stats));
+    pd_sample_view view = pd_standard_view(source, &stats);
+    view.is_single = pd_is_single(source->samples.type);
     for (int64_t c = 0; !centres && c < pd_channels(source); c++)
-        survey.scale[c] = pd_scale_for(survey.peak[c] + fabs(survey.mean[c]));
-    feed.centre = centres ? feed.centre : NULL;
+        stats.scale[c] = pd_scale_for(stats.peak[c] + fabs(stats.mean[c]));
+    view.centre = centres ? view.centre : NULL;
     if (summary->order > 1)
-        PD_TRY(pd_moments(&feed, &summary->central));
+        PD_TRY(pd_moments(&view, &summary->central));
     for (int n = 2; n <= summary->order; n++)
         if (summary->central.of_order[n])
-            unscale(survey.scale, pd_is_complex(source->samples.type), n, summary->channels,
+            unscale(stats.scale, pd_is_complex(source->samples.type), n, summary->channels,
                     summary->central.of_order[n]);
-    summary->samples = survey.samples;
-    memcpy(summary->mean, survey.mean, (size_t)summary->channels * sizeof(double));
+    summary->samples = stats.samples;
+    memcpy(summary->mean, stats.mean, (size_t)summary->channels * sizeof(double));
     return POLYAD_OK;
 }
 

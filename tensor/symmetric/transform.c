@@ -63,7 +63,7 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
     const int64_t parts = pd_parts(u->type);
     const int64_t widest = PD_TILE_VECTORS * kernels->lanes;
     pd_tile tile = {u->extent[1] * parts, NULL,           u->stride[0] * parts,  1,
-                    at->buffer,           widest * parts, .upcoming = at->buffer};
+                    at->buffer,           widest * parts, .prefetch = at->buffer};
     locate_rows(at, row_before);
     int64_t lowest = u->extent[0];
     for (int64_t end = row_before; end > 0; end -= widest) {

@@ -89,11 +89,11 @@ typedef struct {
     int64_t column;           // of the recording, or -1
     const edf_signal *copied; // from the input; annotations that have none are printed anew
     bool is_masked;           // to 16 bits
-} edf_feed;
+} edf_signal_source;
 
 typedef struct {
     edf_file file;
-    edf_feed *feeds;
+    edf_signal_source *sources;
 } edf_layout;
 
 // It may add annotations to the recording, and takes away its file if the records are new.

@@ -21,11 +21,11 @@ static const char *field_for(const char *text, size_t width) {
     return field;
 }
 
-static void add_signal(edf_signal signal, edf_feed feed, edf_layout *layout) {
+static void add_signal(edf_signal signal, edf_signal_source from, edf_layout *layout) {
     edf_file *file = &layout->file;
     signal.position = file->record_bytes;
     file->record_bytes += signal.samples * file->sample_bytes;
-    layout->feeds[file->signal_count] = feed;
+    layout->sources[file->signal_count] = from;
     file->signals[file->signal_count++] = signal;
 }
 
@@ -36,7 +36,7 @@ static void add_channel(const recording *data, int64_t c, edf_layout *layout) {
                                                        [EDF_UNIT] = field_for(about->unit, 8)},
                                                       .gain = 1};
     signal.samples = layout->file.channel_samples;
-    add_signal(signal, (edf_feed){c}, layout);
+    add_signal(signal, (edf_signal_source){c}, layout);
 }
 
 static void add_annotations(int64_t bytes, const edf_signal *copied, edf_layout *layout) {
@@ -45,7 +45,7 @@ static void add_annotations(int64_t bytes, const edf_signal *copied, edf_layout 
                                 is_edf ? "-32768" : "-8388608", is_edf ? "32767" : "8388607"},
                                (bytes + layout->file.sample_bytes - 1) / layout->file.sample_bytes,
                                .is_annotations = true};
-    add_signal(signal, (edf_feed){-1, copied}, layout);
+    add_signal(signal, (edf_signal_source){-1, copied}, layout);
 }
 
 // The records stay as they are, with the annotations and, in a whole recording, all other signals.
@@ -65,7 +65,7 @@ static void follow_origin(const recording *data, const edf_file *origin, edf_lay
         else if (data->is_whole && signal->samples == origin->channel_samples)
             add_channel(data, c++, layout);
         else if (data->is_whole)
-            add_signal(*signal, (edf_feed){-1, signal}, layout);
+            add_signal(*signal, (edf_signal_source){-1, signal}, layout);
     }
 }
 
@@ -153,7 +153,7 @@ polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout)
     const int64_t most_signals = data->width + 1 + (origin ? origin->signal_count : 0);
     *layout =
         (edf_layout){{.sample_bytes = sample_bytes, .signals = KEPT(edf_signal, most_signals)},
-                     KEPT(edf_feed, most_signals)};
+                     KEPT(edf_signal_source, most_signals)};
     edf_file *file = &layout->file;
     memcpy(file->fields, origin ? origin->fields : UNKNOWN, sizeof file->fields);
     if (origin && data->is_cut)

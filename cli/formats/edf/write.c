@@ -25,18 +25,18 @@ static bool is_narrowed_status(const encoder *job, const edf_signal *signal) {
 // `rows` are the recording's samples from the record's start on; the last one fills any lack.
 static void gather(const encoder *job, int64_t s, const double *rows, int64_t count) {
     const edf_signal *signal = &job->layout.file.signals[s];
-    const edf_feed *feed = &job->layout.feeds[s];
+    const edf_signal_source *from = &job->layout.sources[s];
     for (int64_t t = 0; t < signal->samples; t++) {
-        if (feed->copied)
+        if (from->copied)
             job->values[t] =
-                edf_integer(job->origin_record + feed->copied->position + t * job->origin_bytes,
+                edf_integer(job->origin_record + from->copied->position + t * job->origin_bytes,
                             job->origin_bytes) *
-                    feed->copied->gain +
-                feed->copied->offset;
+                    from->copied->gain +
+                from->copied->offset;
         else
-            job->values[t] = rows[MIN(t, count - 1) * job->data.width + feed->column];
+            job->values[t] = rows[MIN(t, count - 1) * job->data.width + from->column];
     }
-    for (int64_t t = 0; t < signal->samples && feed->is_masked; t++)
+    for (int64_t t = 0; t < signal->samples && from->is_masked; t++)
         job->values[t] = (double)(llrint(job->values[t]) & 0xffff);
 }
 
@@ -54,7 +54,7 @@ static void encode(const encoder *job, const edf_signal *signal) {
 
 static void put_annotations(const encoder *job, int64_t s, int64_t record) {
     const edf_file *file = &job->layout.file;
-    const edf_signal *copied = job->layout.feeds[s].copied;
+    const edf_signal *copied = job->layout.sources[s].copied;
     unsigned char *bytes = job->record + file->signals[s].position;
     memset(bytes, 0, (size_t)(file->signals[s].samples * file->sample_bytes));
     if (copied)
@@ -109,7 +109,7 @@ polyad_status edf_write(const recording *data, const char *path) {
     for (int64_t s = 0; s < file->signal_count; s++) {
         job.ranges[s] = (edf_range){INFINITY, -INFINITY, true};
         longest = MAX(longest, file->signals[s].samples);
-        if ((job.layout.feeds[s].is_masked = is_narrowed_status(&job, &file->signals[s]))) {
+        if ((job.layout.sources[s].is_masked = is_narrowed_status(&job, &file->signals[s]))) {
             NOTE("%s keeps its low 16 bits, the triggers.", file->signals[s].fields[EDF_LABEL]);
             file->signals[s].fields[EDF_DIGITAL_LOW] = NULL;
         }

@@ -20,14 +20,14 @@ typedef struct {
     name_list names;
     const char *largest, *object;
     int64_t largest_size, second_size;
-} survey;
+} inventory;
 
 static bool is_object(const matvar_t *value) {
     return value->class_type == MAT_C_OBJECT || value->class_type == MAT_C_OPAQUE;
 }
 
 // Vectors are mostly axes, so they count only where there is nothing else.
-static void look_at(matvar_t *value, const char *path, int depth, survey *seen) {
+static void look_at(matvar_t *value, const char *path, int depth, inventory *seen) {
     if (!value || depth > DEEPEST)
         return;
     const int64_t size = mat_size(value);
@@ -66,8 +66,8 @@ static polyad_status refuse_object(const char *name) {
                 name, name);
 }
 
-static survey look_around(const mat_file *file, bool takes_vectors) {
-    survey seen = {takes_vectors};
+static inventory look_around(const mat_file *file, bool takes_vectors) {
+    inventory seen = {takes_vectors};
     for (int64_t i = 0; i < file->count; i++) {
         const char *name = file->variables[i]->name;
         if (name && *name) // the objects' own workspace has none
@@ -79,7 +79,7 @@ static survey look_around(const mat_file *file, bool takes_vectors) {
 }
 
 static polyad_status choose_array(const char *wanted, mat_file *file, matvar_t **chosen) {
-    const survey seen = look_around(file, false);
+    const inventory seen = look_around(file, false);
     if (!wanted && !seen.largest && seen.object)
         return refuse_object(seen.object);
     if (!wanted && !seen.largest)

@@ -40,7 +40,7 @@ static void sketch_entry(const pd_stack *stack, int64_t i, int64_t j, const doub
     }
 }
 
-polyad_status pd_stack_open(const pd_stack *stack, const polyad_tensor *rotation) {
+polyad_status pd_stack_sketch_rotation(const pd_stack *stack, const polyad_tensor *rotation) {
     const int64_t n = stack->dimension;
     const int64_t size = sketch_size(stack);
     const int64_t terms = pd_max(stack->entries.extent[1], n);

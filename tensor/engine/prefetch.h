@@ -10,7 +10,7 @@ typedef struct {
     int64_t runs, run_bytes, run_stride;
     int64_t done; // of the present run
     int64_t step; // bytes for each of a tile's prefetches
-} pd_upcoming;
+} pd_prefetch;
 
 // The prefetches that the tiles of a real product make.
 static inline int64_t pd_prefetch_count(const pd_kernels *kernels, int64_t rows, int64_t columns,
@@ -20,11 +20,11 @@ static inline int64_t pd_prefetch_count(const pd_kernels *kernels, int64_t rows,
 
 // Spreads a strided block over that many prefetches. Separate runs go a little faster than evenly,
 // since a tile that ends one wastes its remaining prefetches.
-static inline pd_upcoming pd_upcoming_of(const void *start, int64_t runs, int64_t run_bytes,
+static inline pd_prefetch pd_prefetch_of(const void *start, int64_t runs, int64_t run_bytes,
                                          int64_t run_stride, int64_t prefetches) {
     const int64_t bytes = runs * run_bytes;
     const bool is_dense = run_stride == run_bytes;
-    return (pd_upcoming){start,
+    return (pd_prefetch){start,
                          is_dense ? 1 : runs,
                          is_dense ? bytes : run_bytes,
                          run_stride,
@@ -34,9 +34,9 @@ static inline pd_upcoming pd_upcoming_of(const void *start, int64_t runs, int64_
 }
 
 // Lets a tile of this many vectors fetch the next part.
-static inline void pd_upcoming_hand_out(pd_upcoming *next, int64_t vectors, pd_tile *tile) {
-    tile->upcoming = next->runs > 0 ? next->run + next->done : tile->b;
-    tile->upcoming_step = next->runs > 0 ? next->step : 0;
+static inline void pd_prefetch_assign(pd_prefetch *next, int64_t vectors, pd_tile *tile) {
+    tile->prefetch = next->runs > 0 ? next->run + next->done : tile->b;
+    tile->prefetch_step = next->runs > 0 ? next->step : 0;
     next->done += tile->depth * vectors * next->step;
     if (next->runs > 0 && next->done >= next->run_bytes) {
         next->done = 0;

@@ -1,4 +1,4 @@
-#include "tensor/samples/survey.h"
+#include "tensor/samples/channel_stats.h"
 
 #include <math.h>
 
@@ -6,16 +6,16 @@ typedef struct {
     const polyad_source *source;
     int64_t stride;
     double *records; // for each lane, the four rows of a pd_column_totals
-} survey_pass;
+} totals_pass;
 
-static pd_column_totals totals_of(const survey_pass *job, int record) {
+static pd_column_totals totals_of(const totals_pass *job, int record) {
     double *rows = job->records + 4 * job->stride * record;
     return (pd_column_totals){rows, rows + job->stride, rows + 2 * job->stride,
                               rows + 3 * job->stride};
 }
 
 // Adds the other records to the first.
-static void merge_records(const survey_pass *job, int count) {
+static void merge_records(const totals_pass *job, int count) {
     const pd_column_totals all = totals_of(job, 0);
     for (int record = 1; record < count; record++) {
         const pd_column_totals more = totals_of(job, record);
@@ -40,10 +40,10 @@ static polyad_status name_bad_sample(const polyad_source *source, const pd_block
     return PD_FAIL(POLYAD_ERROR_DATA, "the samples are so large that their sum overflows");
 }
 
-static polyad_status survey_block(void *context, const pd_block *block, int lane) {
-    const survey_pass *job = context;
+static polyad_status add_block(void *context, const pd_block *block, int lane) {
+    const totals_pass *job = context;
     const pd_column_totals totals = totals_of(job, lane);
-    pd_kernels_for(POLYAD_F64)->survey(block->data, block->rows, block->stride, &totals);
+    pd_kernels_for(POLYAD_F64)->add_totals(block->data, block->rows, block->stride, &totals);
     for (int64_t c = 0; c < block->stride; c++)
         if (!isfinite(totals.sum[c]))
             return name_bad_sample(job->source, block);
@@ -56,27 +56,28 @@ double pd_scale_for(double magnitude) {
 
 // Adds what real channel `part` shows to its channel c.
 static void summarize_part(const pd_column_totals *totals, int64_t part, int64_t c,
-                           const pd_survey *survey) {
+                           const pd_channel_stats *stats) {
     const double lowest = totals->lowest[part];
     const double highest = totals->highest[part];
-    const double mean = survey->mean[part] =
-        fmin(fmax(totals->sum[part] / (double)survey->samples, lowest), highest);
-    survey->needs_double[c] |= totals->single_error[part] != 0;
-    survey->peak[c] = fmax(survey->peak[c], fmax(highest - mean, mean - lowest));
-    survey->scale[c] = pd_scale_for(survey->peak[c]);
+    const double mean = stats->mean[part] =
+        fmin(fmax(totals->sum[part] / (double)stats->samples, lowest), highest);
+    stats->needs_double[c] |= totals->single_error[part] != 0;
+    stats->peak[c] = fmax(stats->peak[c], fmax(highest - mean, mean - lowest));
+    stats->scale[c] = pd_scale_for(stats->peak[c]);
 }
 
-polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_survey *survey) {
-    const pd_feed feed = {source};
+polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source,
+                                    pd_channel_stats *stats) {
+    const pd_sample_view view = {source};
     const int64_t channels = pd_real_channels(source);
     const int64_t stride = pd_block_stride(channels, false);
-    const pd_schedule schedule = pd_feed_schedule(&feed, 0);
+    const pd_schedule schedule = pd_pass_schedule(&view, 0);
     const size_t record_size = 4 * (size_t)stride * sizeof(double);
-    survey_pass job = {source, stride, pd_scope_zeros(scope, schedule.lanes, record_size)};
-    survey->mean = pd_scope_array(scope, channels, sizeof(double));
-    survey->peak = pd_scope_zeros(scope, channels, sizeof(double));
-    survey->scale = pd_scope_array(scope, channels, sizeof(double));
-    survey->needs_double = pd_scope_zeros(scope, channels, sizeof(bool));
+    totals_pass job = {source, stride, pd_scope_zeros(scope, schedule.lanes, record_size)};
+    stats->mean = pd_scope_array(scope, channels, sizeof(double));
+    stats->peak = pd_scope_zeros(scope, channels, sizeof(double));
+    stats->scale = pd_scope_array(scope, channels, sizeof(double));
+    stats->needs_double = pd_scope_zeros(scope, channels, sizeof(bool));
     PD_TRY(scope->status);
     for (int lane = 0; lane < schedule.lanes; lane++) {
         const pd_column_totals totals = totals_of(&job, lane);
@@ -85,8 +86,8 @@ polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_su
             totals.highest[c] = -INFINITY;
         }
     }
-    PD_TRY(pd_pass(&feed, schedule, survey_block, &job, &survey->samples));
-    if (survey->samples == 0)
+    PD_TRY(pd_pass(&view, schedule, add_block, &job, &stats->samples));
+    if (stats->samples == 0)
         return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples");
     merge_records(&job, schedule.lanes);
     if (source->workers.sum) {
@@ -99,7 +100,7 @@ polyad_status pd_survey_take(pd_scope *scope, const polyad_source *source, pd_su
     for (int64_t c = 0; c < channels; c++) {
         if (!isfinite(totals.sum[c]))
             return name_bad_sample(source, &(pd_block){0});
-        summarize_part(&totals, c, c / pd_parts(source->samples.type), survey);
+        summarize_part(&totals, c, c / pd_parts(source->samples.type), stats);
     }
     return POLYAD_OK;
 }
