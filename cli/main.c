@@ -15,13 +15,21 @@ static const struct {
     const char *name, *help;
     command *run;
 } COMMANDS[] = {
-    {"ica", "separate a recording into independent components", command_ica},
-    {"apply", "give a model's sources in a recording", command_apply},
-    {"clean", "write a recording without some of its components", command_clean},
-    {"decompose", "fit a Tucker or CP model, diagonalize, or find eigenpairs", command_decompose},
-    {"cumulant", "give a recording's cumulant or moment tensor", command_cumulant},
-    {"convert", "write a recording, or a part of it, in another format", command_convert},
-    {"info", "describe a file or a model", command_info},
+    {.name = "ica", .help = "separate a recording into independent components", .run = command_ica},
+    {.name = "apply", .help = "give a model's sources in a recording", .run = command_apply},
+    {.name = "clean",
+     .help = "write a recording without some of its components",
+     .run = command_clean},
+    {.name = "decompose",
+     .help = "fit a Tucker or CP model, diagonalize, or find eigenpairs",
+     .run = command_decompose},
+    {.name = "cumulant",
+     .help = "give a recording's cumulant or moment tensor",
+     .run = command_cumulant},
+    {.name = "convert",
+     .help = "write a recording, or a part of it, in another format",
+     .run = command_convert},
+    {.name = "info", .help = "describe a file or a model", .run = command_info},
 };
 
 static void print_usage(FILE *stream) {

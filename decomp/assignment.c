@@ -19,7 +19,11 @@ typedef struct {
 static int64_t find_path(const polyad_tensor *gains, int64_t entering, column_state *columns) {
     const int64_t count = gains->extent[1];
     for (int64_t j = 0; j < count; j++)
-        columns[j] = (column_state){columns[j].price, INFINITY, columns[j].owner, NONE, false};
+        columns[j] = (column_state){.price = columns[j].price,
+                                    .distance = INFINITY,
+                                    .owner = columns[j].owner,
+                                    .previous = NONE,
+                                    .is_settled = false};
     for (int64_t row = entering, through = NONE;; row = columns[through].owner) {
         const double base =
             through == NONE

@@ -23,7 +23,7 @@ polyad_status pd_dense_input_of(pd_scope *scope, const polyad_tensor *x, pd_dens
     PD_TRY(pd_check_tensor("x", x));
     PD_REQUIRE(x->order > 0 && polyad_tensor_size(x) > 0, "x is %s, which has nothing to decompose",
                PD_SHAPE(x));
-    *input = (pd_dense_input){pd_view(x), 1, pd_norm(x)};
+    *input = (pd_dense_input){.tensor = pd_view(x), .unit = 1, .norm = pd_norm(x)};
     PD_TRY(check_norm("x", x, input->norm));
     const double widest = pd_is_single(x->type) ? 1e8 : 1e60;
     if (input->norm == 0 || (input->norm < widest && input->norm > 1 / widest))
@@ -45,9 +45,10 @@ polyad_status pd_symmetric_input_of(pd_scope *scope, const polyad_symmetric *a, 
                "this decomposition needs order %d or more and a dimension, but a has order %d and "
                "dimension %" PRId64,
                lowest_order, a->order, a->dimension);
-    *input =
-        (pd_symmetric_input){{a->order, a->dimension,
-                              pd_scope_copy(scope, pd_double_type(a->entries.type), &a->entries)}};
+    *input = (pd_symmetric_input){
+        .tensor = {.order = a->order,
+                   .dimension = a->dimension,
+                   .entries = pd_scope_copy(scope, pd_double_type(a->entries.type), &a->entries)}};
     PD_TRY(scope->status);
     PD_TRY(polyad_symmetric_norm(&input->tensor, &input->unit));
     PD_TRY(check_norm("the entries of a", &a->entries, input->unit));

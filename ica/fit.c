@@ -161,11 +161,13 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
     const polyad_type type = whitened.projection->type;
     const int64_t components = whitened.projection->extent[0];
     PD_TRY(pd_method_settle(&method, type, components));
-    PD_AUTO(polyad_ica) fitted = {.report = {method.method, method.order, .score = method.score}};
-    const pd_separation separation = {pd_scope_matrix(&scope, type, components, components),
-                                      pd_scope_array(&scope, components, sizeof(double)),
-                                      pd_scope_array(&scope, components, sizeof(double)),
-                                      &fitted.report};
+    PD_AUTO(polyad_ica) fitted = {
+        .report = {.method = method.method, .cumulant_order = method.order, .score = method.score}};
+    const pd_separation separation = {
+        .rotation = pd_scope_matrix(&scope, type, components, components),
+        .cumulants = pd_scope_array(&scope, components, sizeof(double)),
+        .score_scales = pd_scope_array(&scope, components, sizeof(double)),
+        .report = &fitted.report};
     PD_TRY(scope.status);
     if (settings.start) {
         PD_TRY(rotation_for(&whitening, settings.start, method.method != POLYAD_ICA_PICARD,

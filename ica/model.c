@@ -84,8 +84,9 @@ static polyad_status apply(const char *name, const polyad_tensor *x, const doubl
         (int64_t[]){x->extent[0], expansion ? expansion->extent[1] : matrix->extent[0]}, &result));
     PD_TRY(pd_check_in_place(&result, name, x));
     const polyad_source source = polyad_source_of(x);
-    PD_TRY(
-        pd_project(&(pd_sample_view){&source, centre, NULL, matrix}, expansion, offset, &result));
+    PD_TRY(pd_project(
+        &(pd_sample_view){.source = &source, .centre = centre, .scale = NULL, .projection = matrix},
+        expansion, offset, &result));
     return pd_output_close(&result, out);
 }
 

@@ -175,12 +175,12 @@ polyad_status pd_find_signal_subspace(pd_scope *scope, const polyad_ica_options 
     const pd_whitener *full = &whitening->full;
     const polyad_type type = full->forward.type;
     const int64_t n = full->forward.extent[0];
-    principal_axes axes = {pd_scope_matrix(scope, type, n, n),
-                           pd_scope_matrix(scope, type, n, n),
-                           pd_scope_array(scope, n, sizeof(double)),
-                           pd_scope_array(scope, n, sizeof(double)),
-                           1,
-                           n};
+    principal_axes axes = {.analysis = pd_scope_matrix(scope, type, n, n),
+                           .synthesis = pd_scope_matrix(scope, type, n, n),
+                           .variances = pd_scope_array(scope, n, sizeof(double)),
+                           .versus_noise = pd_scope_array(scope, n, sizeof(double)),
+                           .unit = 1,
+                           .count = n};
     PD_TRY(scope->status);
     int64_t count = 0;
     whitening->standardized = options->standardize || units_differ(&whitening->spectrum);
@@ -193,8 +193,9 @@ polyad_status pd_find_signal_subspace(pd_scope *scope, const polyad_ica_options 
             subtract_white_noise(&whitening->spectrum, count, &axes, &whitening->noise_variance));
 
     const pd_whitener *signal = &whitening->signal;
-    whitening->signal = (pd_whitener){pd_scope_matrix(scope, type, count, full->forward.extent[1]),
-                                      pd_scope_matrix(scope, type, full->forward.extent[1], count)};
+    whitening->signal =
+        (pd_whitener){.forward = pd_scope_matrix(scope, type, count, full->forward.extent[1]),
+                      .backward = pd_scope_matrix(scope, type, full->forward.extent[1], count)};
     PD_TRY(scope->status);
     for (int64_t i = 0; i < count; i++) {
         for (int64_t j = 0; j < n; j++) {

@@ -32,9 +32,9 @@ static polyad_status find_factor(const polyad_source *source, const pd_spectrum 
     const int64_t n = factor->extent[1];
     const polyad_type type = factor->type;
     PD_AUTO(pd_scope) scope = {0};
-    const standard_channels standard = {pd_standard_view(source, &spectrum->stats),
-                                        pd_scope_matrix(&scope, type, n, channels),
-                                        pd_scope_matrix(&scope, type, n, channels)};
+    const standard_channels standard = {.view = pd_standard_view(source, &spectrum->stats),
+                                        .standardizer = pd_scope_matrix(&scope, type, n, channels),
+                                        .projection = pd_scope_matrix(&scope, type, n, channels)};
     const polyad_tensor restorer = pd_scope_matrix(&scope, type, channels, n);
     const polyad_tensor correlation = pd_scope_matrix(&scope, type, n, n);
     const polyad_tensor root = pd_scope_matrix(&scope, type, n, n);

@@ -73,8 +73,8 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
     PD_TRY(pd_spectrum_take(scope, source, options->rounding_steps, &whitening->spectrum));
     PD_TRY(count_directions(spectrum, options, &directions));
     const pd_whitener full = {
-        pd_scope_matrix(scope, spectrum->directions.type, directions, channels),
-        pd_scope_matrix(scope, spectrum->directions.type, channels, directions)};
+        .forward = pd_scope_matrix(scope, spectrum->directions.type, directions, channels),
+        .backward = pd_scope_matrix(scope, spectrum->directions.type, channels, directions)};
     PD_TRY(scope->status);
     for (int64_t c = 0; c < channels; c++) {
         for (int64_t i = 0; i < directions; i++) {

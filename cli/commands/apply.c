@@ -21,7 +21,9 @@ static const char CLEAN_USAGE[] =
     "Example: polyad clean eeg recording.edf --remove 1,3 --out clean.edf\n";
 
 static option_spec scale_option(double *scale) {
-    return (option_spec){"scale", "X", "the input's unit in the model's, such as 1e6 for V and uV",
+    return (option_spec){.name = "scale",
+                         .value = "X",
+                         .help = "the input's unit in the model's, such as 1e6 for V and uV",
                          .number = scale};
 }
 
@@ -66,7 +68,7 @@ static polyad_status choose_removed(index_list listed, bool is_kept, int64_t com
                         components, listed.indices[i]);
         is_listed[listed.indices[i] - 1] = true;
     }
-    *removed = (index_list){0, KEPT(int64_t, components)};
+    *removed = (index_list){.count = 0, .indices = KEPT(int64_t, components)};
     for (int64_t j = 0; j < components; j++)
         if (is_listed[j] != is_kept)
             removed->indices[removed->count++] = j;
@@ -79,8 +81,11 @@ polyad_status command_clean(int count, char **words) {
     index_list unwanted = {0};
     index_list wanted = {0};
     const option_spec options[] = {
-        {"remove", "LIST", "the components to take out, such as 1,3 or 5-8", .list = &unwanted},
-        {"keep", "LIST", "or the ones to leave in", .list = &wanted},
+        {.name = "remove",
+         .value = "LIST",
+         .help = "the components to take out, such as 1,3 or 5-8",
+         .list = &unwanted},
+        {.name = "keep", .value = "LIST", .help = "or the ones to leave in", .list = &wanted},
         scale_option(&scale),
         {0},
     };

@@ -88,11 +88,14 @@ static polyad_status set_option(const option_spec *option, const char *word) {
 
 polyad_status parse_arguments(const command_spec *spec, int count, char **words,
                               operand_list *rest) {
-    struct option table[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    struct option table[MOST_OPTIONS + 2] = {
+        {.name = "help", .has_arg = no_argument, .flag = NULL, .val = 'h'}};
     for (int i = 0; i < spec->count; i++)
-        table[i + 1] = (struct option){spec->options[i].name,
-                                       spec->options[i].flag ? no_argument : required_argument,
-                                       NULL, FIRST_OPTION + i};
+        table[i + 1] =
+            (struct option){.name = spec->options[i].name,
+                            .has_arg = spec->options[i].flag ? no_argument : required_argument,
+                            .flag = NULL,
+                            .val = FIRST_OPTION + i};
     opterr = 0;
     for (int found = 0; (found = getopt_long(count, words, ":h", table, NULL)) != -1;) {
         if (found == 'h') {
@@ -110,6 +113,6 @@ polyad_status parse_arguments(const command_spec *spec, int count, char **words,
                         words[optind - 1], words[0]);
         TRY(set_option(&spec->options[found - FIRST_OPTION], optarg));
     }
-    *rest = (operand_list){count - optind, (const char *const *)words + optind};
+    *rest = (operand_list){.count = count - optind, .words = (const char *const *)words + optind};
     return POLYAD_OK;
 }

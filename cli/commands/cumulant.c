@@ -55,11 +55,17 @@ static polyad_status write_array(void *x, const char *path) {
 
 polyad_status command_cumulant(int count, char **words) {
     request job = {0};
-    statistic wanted = {4};
+    statistic wanted = {.order = 4};
     const option_spec options[] = {
-        {"order", "N", "(default: 4)", .count = &wanted.order},
-        {"moment", NULL, "the moment, not centred, instead", .flag = &wanted.is_moment},
-        {"packed", NULL, "only the distinct entries, as a vector", .flag = &wanted.is_packed},
+        {.name = "order", .value = "N", .help = "(default: 4)", .count = &wanted.order},
+        {.name = "moment",
+         .value = NULL,
+         .help = "the moment, not centred, instead",
+         .flag = &wanted.is_moment},
+        {.name = "packed",
+         .value = NULL,
+         .help = "only the distinct entries, as a vector",
+         .flag = &wanted.is_packed},
         {0},
     };
     TRY(request_parse(USAGE, options, WRITES_FILE | TAKES_TIMES | TAKES_CHANNELS, count, words,

@@ -28,7 +28,8 @@ static polyad_status symmetric_of(const polyad_tensor *x, const decompose_option
                    ? FAIL(status, "%s (see --symmetrize)", polyad_last_error())
                    : status;
     }
-    *a = (polyad_symmetric){(int)MIN(options->packed_order, POLYAD_MAX_ORDER + 1), 1};
+    *a = (polyad_symmetric){.order = (int)MIN(options->packed_order, POLYAD_MAX_ORDER + 1),
+                            .dimension = 1};
     const int64_t size = polyad_tensor_size(x);
     for (int64_t held = 0; (held = polyad_symmetric_size(a->order, a->dimension)) != size;
          a->dimension++)
@@ -48,8 +49,10 @@ static polyad_status dense_tucker(const polyad_tensor *x, const decompose_option
                     "--rank takes one number, or one for each of the %d modes", x->order);
     for (int n = 0; listed->count > 0 && n < x->order; n++)
         ranks[n] = listed->indices[listed->count > 1 ? n : 0];
-    const polyad_tucker_options settings = {ranks, options->relative_error, options->sequential,
-                                            options->control};
+    const polyad_tucker_options settings = {.ranks = ranks,
+                                            .relative_error = options->relative_error,
+                                            .sequential = options->sequential,
+                                            .control = options->control};
     AUTO(polyad_tucker_model) model = {0};
     TRY((iterates ? polyad_tucker : polyad_hosvd)(x, &settings, &model));
     add_fit(result, model.relative_error, iterates ? &model.convergence : NULL);
@@ -66,7 +69,8 @@ static polyad_status dense_tucker(const polyad_tensor *x, const decompose_option
 
 static polyad_status symmetric_tucker(const polyad_tensor *x, const decompose_options *options,
                                       bool iterates, decomposition *result) {
-    polyad_symmetric_tucker_options settings = {0, options->relative_error, options->control};
+    polyad_symmetric_tucker_options settings = {
+        .rank = 0, .relative_error = options->relative_error, .control = options->control};
     AUTO(polyad_symmetric) a = {0};
     AUTO(polyad_symmetric_tucker_model) model = {0};
     TRY(one_rank(options, &settings.rank));
@@ -120,7 +124,9 @@ polyad_status decompose_cp(const polyad_tensor *x, const decompose_options *opti
         return FAIL(POLYAD_ERROR_ARGUMENT, "cp needs --rank");
     AUTO(polyad_cp_model) model = {0};
     TRY(polyad_cp(x, rank,
-                  &(polyad_cp_options){options->starts, (uint64_t)options->seed, options->control},
+                  &(polyad_cp_options){.starts = options->starts,
+                                       .seed = (uint64_t)options->seed,
+                                       .control = options->control},
                   &model));
     add_terms(&model, result);
     for (int n = 0; n < x->order; n++)
@@ -131,8 +137,10 @@ polyad_status decompose_cp(const polyad_tensor *x, const decompose_options *opti
 
 polyad_status decompose_symcp(const polyad_tensor *x, const decompose_options *options,
                               decomposition *result) {
-    const polyad_symmetric_cp_options settings = {options->orthogonal, options->starts,
-                                                  (uint64_t)options->seed, options->control};
+    const polyad_symmetric_cp_options settings = {.orthogonal = options->orthogonal,
+                                                  .starts = options->starts,
+                                                  .seed = (uint64_t)options->seed,
+                                                  .control = options->control};
     int64_t rank = 0;
     AUTO(polyad_symmetric) a = {0};
     AUTO(polyad_cp_model) model = {0};
@@ -170,9 +178,10 @@ static polyad_status stack_of(const polyad_tensor *x, const decompose_options *o
 
 polyad_status decompose_diagonalize(const polyad_tensor *x, const decompose_options *options,
                                     decomposition *result) {
-    const polyad_diagonalize_options settings = {(polyad_route)options->route,
-                                                 .starts = options->starts, (uint64_t)options->seed,
-                                                 options->control};
+    const polyad_diagonalize_options settings = {.route = (polyad_route)options->route,
+                                                 .starts = options->starts,
+                                                 .seed = (uint64_t)options->seed,
+                                                 .control = options->control};
     polyad_tensor dense;
     AUTO(polyad_symmetric) packed = {0};
     AUTO(polyad_diagonalization) found = {0};
@@ -194,10 +203,11 @@ polyad_status decompose_eigenpairs(const polyad_tensor *x, const decompose_optio
     AUTO(polyad_symmetric) a = {0};
     AUTO(polyad_eigenpair_list) pairs = {0};
     TRY(symmetric_of(x, options, &a));
-    TRY(polyad_eigenpairs(
-        &a,
-        &(polyad_eigenpairs_options){options->starts, (uint64_t)options->seed, options->control},
-        &pairs));
+    TRY(polyad_eigenpairs(&a,
+                          &(polyad_eigenpairs_options){.starts = options->starts,
+                                                       .seed = (uint64_t)options->seed,
+                                                       .control = options->control},
+                          &pairs));
     json_t *kinds = json_array();
     json_t *hits = json_array();
     for (int64_t i = 0; i < pairs.count; i++) {

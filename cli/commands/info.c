@@ -76,7 +76,9 @@ static polyad_status describe_recording(const recording *data, bool as_json) {
 static polyad_status describe_array(const recording *data, bool as_json) {
     const polyad_tensor *x = &data->samples;
     const int64_t size = polyad_tensor_size(x);
-    const recording entries = {x->type, size, 1,
+    const recording entries = {.type = x->type,
+                               .length = size,
+                               .width = 1,
                                .samples = polyad_matrix_view(x->type, x->data, size, 1)};
     channel_range *range = NULL;
     TRY(recording_ranges(&entries, &range));

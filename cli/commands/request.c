@@ -8,16 +8,27 @@
 
 static void add_selection(command_spec *spec, unsigned traits, request *job) {
     const option_spec channels[] = {
-        {"channels", "LIST", "use these: names, numbers from 1 and ranges, such as Fp1,5-12",
+        {.name = "channels",
+         .value = "LIST",
+         .help = "use these: names, numbers from 1 and ranges, such as Fp1,5-12",
          .text = &job->wanted},
-        {"exclude", "LIST", "leave these channels out", .text = &job->unwanted},
-        {"highpass", "HZ", "remove drift below this frequency first", .number = &job->highpass},
+        {.name = "exclude",
+         .value = "LIST",
+         .help = "leave these channels out",
+         .text = &job->unwanted},
+        {.name = "highpass",
+         .value = "HZ",
+         .help = "remove drift below this frequency first",
+         .number = &job->highpass},
         {0},
     };
     const option_spec times[] = {
-        {"from", "SECONDS", "start here, counting from the first sample", .number = &job->from,
+        {.name = "from",
+         .value = "SECONDS",
+         .help = "start here, counting from the first sample",
+         .number = &job->from,
          .allows_zero = true},
-        {"to", "SECONDS", "end here", .number = &job->to},
+        {.name = "to", .value = "SECONDS", .help = "end here", .number = &job->to},
         {0},
     };
     if (traits & TAKES_CHANNELS)
@@ -28,22 +39,36 @@ static void add_selection(command_spec *spec, unsigned traits, request *job) {
 
 static void add_reading(command_spec *spec, unsigned traits, read_options *reading) {
     const option_spec of_recordings[] = {
-        {"rate", "HZ", "the sample rate; in EDF, which channels to take", .number = &reading->rate},
-        {"samples", "rows|columns", "where the samples lie (default: the longer axis)",
+        {.name = "rate",
+         .value = "HZ",
+         .help = "the sample rate; in EDF, which channels to take",
+         .number = &reading->rate},
+        {.name = "samples",
+         .value = "rows|columns",
+         .help = "where the samples lie (default: the longer axis)",
          .choice = &reading->samples_axis},
-        {"memory", "MB", "leave more samples than this on disk (default: 2000; .npy 128)",
+        {.name = "memory",
+         .value = "MB",
+         .help = "leave more samples than this on disk (default: 2000; .npy 128)",
          .number = &reading->megabytes},
         {0},
     };
     const option_spec of_all[] = {
-        {"variable", "NAME", "the array in a MAT file, such as X or study.runs{2}.eeg",
+        {.name = "variable",
+         .value = "NAME",
+         .help = "the array in a MAT file, such as X or study.runs{2}.eeg",
          .text = &reading->variable},
-        {"time-column", "yes|no", "whether the first column is time (default: if it rises evenly)",
+        {.name = "time-column",
+         .value = "yes|no",
+         .help = "whether the first column is time (default: if it rises evenly)",
          .choice = &reading->time_column},
-        {"header", "yes|no",
-         "whether a table's first full row holds names (default: if it looks so)",
+        {.name = "header",
+         .value = "yes|no",
+         .help = "whether a table's first full row holds names (default: if it looks so)",
          .choice = &reading->header},
-        {"decimal", "point|comma", "a table's decimal mark (default: whichever fits)",
+        {.name = "decimal",
+         .value = "point|comma",
+         .help = "a table's decimal mark (default: whichever fits)",
          .choice = &reading->decimal_mark},
         {0},
     };
@@ -69,13 +94,18 @@ static polyad_status take_operands(unsigned traits, const char *name, request *j
 
 polyad_status request_parse(const char *usage, const option_spec *own, unsigned traits, int count,
                             char **words, request *job) {
-    command_spec spec = {usage};
+    command_spec spec = {.usage = usage};
     const bool is_folder = job->writes_folder = traits & WRITES_FOLDER;
     const option_spec output[] = {
-        {"out", is_folder ? "DIR" : "FILE",
-         is_folder ? "the folder for the results" : "the result, in the format of its extension",
+        {.name = "out",
+         .value = is_folder ? "DIR" : "FILE",
+         .help = is_folder ? "the folder for the results"
+                           : "the result, in the format of its extension",
          .text = &job->output.path},
-        {"force", NULL, "replace earlier results", .flag = &job->output.force},
+        {.name = "force",
+         .value = NULL,
+         .help = "replace earlier results",
+         .flag = &job->output.force},
         {0},
     };
     if (traits & (WRITES_FILE | WRITES_FOLDER))
@@ -83,8 +113,11 @@ polyad_status request_parse(const char *usage, const option_spec *own, unsigned 
     add_options(&spec, own);
     add_selection(&spec, traits, job);
     add_reading(&spec, traits, &job->reading);
-    add_options(&spec, (option_spec[]){
-                           {"json", NULL, "print JSON, for scripts", .flag = &job->as_json}, {0}});
+    add_options(&spec, (option_spec[]){{.name = "json",
+                                        .value = NULL,
+                                        .help = "print JSON, for scripts",
+                                        .flag = &job->as_json},
+                                       {0}});
     TRY(parse_arguments(&spec, count, words, &job->inputs));
     if (job->inputs.count < 0)
         return POLYAD_OK;

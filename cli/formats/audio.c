@@ -71,7 +71,7 @@ static polyad_status read_audio(const char *path, const read_options *options, r
     int64_t size = 0;
     SF_INFO about = {0};
     TRY(input_open(path, &stream, &size));
-    const sound input = {path, sf_open(path, SFM_READ, &about)};
+    const sound input = {.path = path, .file = sf_open(path, SFM_READ, &about)};
     if (!input.file)
         return FAIL(POLYAD_ERROR_FORMAT, "not readable as audio: %s", sf_strerror(NULL));
     release_later(input.file, close_sound);
@@ -93,16 +93,16 @@ static int encoding_for(const char *extension, double bytes) {
         const char *extension;
         int format;
     } ENCODINGS[] = {
-        {"flac", SF_FORMAT_FLAC | SF_FORMAT_PCM_24},
-        {"ogg", SF_FORMAT_OGG | SF_FORMAT_VORBIS},
-        {"opus", SF_FORMAT_OGG | SF_FORMAT_OPUS},
-        {"mp3", SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III},
-        {"aif", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
-        {"aiff", SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
-        {"au", SF_FORMAT_AU | SF_FORMAT_FLOAT},
-        {"caf", SF_FORMAT_CAF | SF_FORMAT_FLOAT},
-        {"w64", SF_FORMAT_W64 | SF_FORMAT_FLOAT},
-        {"rf64", SF_FORMAT_RF64 | SF_FORMAT_FLOAT},
+        {.extension = "flac", .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_24},
+        {.extension = "ogg", .format = SF_FORMAT_OGG | SF_FORMAT_VORBIS},
+        {.extension = "opus", .format = SF_FORMAT_OGG | SF_FORMAT_OPUS},
+        {.extension = "mp3", .format = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III},
+        {.extension = "aif", .format = SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+        {.extension = "aiff", .format = SF_FORMAT_AIFF | SF_FORMAT_FLOAT},
+        {.extension = "au", .format = SF_FORMAT_AU | SF_FORMAT_FLOAT},
+        {.extension = "caf", .format = SF_FORMAT_CAF | SF_FORMAT_FLOAT},
+        {.extension = "w64", .format = SF_FORMAT_W64 | SF_FORMAT_FLOAT},
+        {.extension = "rf64", .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT},
     };
     for (size_t i = 0; i < sizeof ENCODINGS / sizeof *ENCODINGS; i++)
         if (strcasecmp(extension, ENCODINGS[i].extension) == 0)
@@ -132,7 +132,7 @@ static polyad_status find_gains(const recording *data, bool can_clip, double *ga
 
 static polyad_status write_frames(const recording *data, const double *gains, SNDFILE *file) {
     AUTO(polyad_tensor) room = {0};
-    AUTO(block_walk) walk = {data};
+    AUTO(block_walk) walk = {.data = data};
     while (block_walk_next(&walk)) {
         polyad_tensor scaled;
         TRY(matrix_in_room(POLYAD_F64, walk.count, data->width, &room, &scaled));
@@ -148,8 +148,8 @@ static polyad_status write_frames(const recording *data, const double *gains, SN
 static polyad_status write_audio(const recording *data, const char *path) {
     const double bytes = 4.0 * (double)data->length * (double)data->width;
     SF_INFO about = {.samplerate = (int)fmin(round(data->rate), INT_MAX),
-                     (int)data->width,
-                     encoding_for(extension_of(path), bytes)};
+                     .channels = (int)data->width,
+                     .format = encoding_for(extension_of(path), bytes)};
     if (about.samplerate != data->rate)
         NOTE("The rate is rounded to %d Hz, since audio holds whole rates.", about.samplerate);
     if (!sf_format_check(&about) || about.samplerate == 0 ||
@@ -170,5 +170,8 @@ static polyad_status write_audio(const recording *data, const char *path) {
     return status ? status : check_writes();
 }
 
-const file_format AUDIO_FORMAT = {"audio", " wav flac ogg opus mp3 aif aiff au caf w64 rf64 ",
-                                  read_audio, write_audio, .needs_rate = true};
+const file_format AUDIO_FORMAT = {.name = "audio",
+                                  .extensions = " wav flac ogg opus mp3 aif aiff au caf w64 rf64 ",
+                                  .read = read_audio,
+                                  .write = write_audio,
+                                  .needs_rate = true};

@@ -52,5 +52,9 @@ static polyad_status write_npy(const recording *data, const char *path) {
     return polyad_npy_save_source(&source, data->length, data->is_transposed, path);
 }
 
-const file_format NPY_FORMAT = {"a .npy file", " npy ",         read_npy,
-                                write_npy,     polyad_npy_save, .holds_complex = true};
+const file_format NPY_FORMAT = {.name = "a .npy file",
+                                .extensions = " npy ",
+                                .read = read_npy,
+                                .write = write_npy,
+                                .write_array = polyad_npy_save,
+                                .holds_complex = true};

@@ -41,7 +41,7 @@ void settle_channels(recording *data) {
 }
 
 index_list channels_with(const recording *data, channel_role role, bool has_it) {
-    index_list found = {0, KEPT(int64_t, data->width)};
+    index_list found = {.count = 0, .indices = KEPT(int64_t, data->width)};
     for (int64_t c = 0; c < data->width; c++)
         if ((data->channels[c].role == role) == has_it)
             found.indices[found.count++] = c;
@@ -127,9 +127,9 @@ polyad_status choose_channels(const recording *data, const char *wanted, const c
         TRY(mark_listed(data, among, wanted, !others, is_wanted));
     if (unwanted)
         TRY(mark_listed(data, among, unwanted, false, is_unwanted));
-    *chosen = (index_list){0, KEPT(int64_t, among.count)};
+    *chosen = (index_list){.count = 0, .indices = KEPT(int64_t, among.count)};
     if (others)
-        *others = (index_list){0, KEPT(int64_t, among.count)};
+        *others = (index_list){.count = 0, .indices = KEPT(int64_t, among.count)};
     for (int64_t i = 0; i < among.count; i++) {
         index_list *list =
             data->channels[among.indices[i]].role == CHANNEL_SIGNAL ? chosen : others;
@@ -176,7 +176,7 @@ polyad_status match_channels(const recording *data, const polyad_ica *model, ind
     const int64_t count = model->mean.extent[0];
     bool *is_taken = KEPT(bool, among.count);
     name_list missing = {0};
-    *matched = (index_list){0, KEPT(int64_t, count)};
+    *matched = (index_list){.count = 0, .indices = KEPT(int64_t, count)};
     for (int64_t c = 0; model->channel_names && c < count; c++) {
         const char *name = model->channel_names[c];
         int64_t found = data->has_names ? find_name(data, among, name, is_taken) : -1;

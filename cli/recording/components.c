@@ -18,12 +18,12 @@ static polyad_status fill_sources(const recording *data, int64_t first,
 }
 
 recording recording_sources(const recording *data, const polyad_ica *model) {
-    const application job = {*data, model, .room = keep_tensor()};
+    const application job = {.input = *data, .model = model, .room = keep_tensor()};
     recording sources = recording_derived(data, fill_sources, &job, sizeof job);
     sources.width = model->unmixing.extent[0];
     sources.channels = KEPT(channel, sources.width);
     for (int64_t j = 0; j < sources.width; j++)
-        sources.channels[j] = (channel){keep_text("IC%" PRId64, j + 1), ""};
+        sources.channels[j] = (channel){.name = keep_text("IC%" PRId64, j + 1), .unit = ""};
     sources.has_names = sources.is_sources = true;
     sources.is_whole = sources.is_transposed = false;
     return sources;
@@ -46,6 +46,10 @@ static polyad_status fill_cleaned(const recording *data, int64_t first,
 
 recording recording_cleaned(const recording *data, index_list columns, const polyad_ica *model,
                             index_list removed) {
-    const application job = {*data, model, columns, removed, keep_tensor()};
+    const application job = {.input = *data,
+                             .model = model,
+                             .columns = columns,
+                             .removed = removed,
+                             .room = keep_tensor()};
     return recording_derived(data, fill_cleaned, &job, sizeof job);
 }

@@ -129,7 +129,7 @@ static polyad_status fill_filtered(const recording *data, int64_t first,
 // The filter removes the offsets from which rank detection would tell how coarse the values are.
 static polyad_status pass_on_rounding(const recording *data, channel *channels) {
     const int64_t parts = parts_of(data->type);
-    AUTO(block_walk) walk = {data};
+    AUTO(block_walk) walk = {.data = data};
     const bool has_samples = block_walk_next(&walk);
     for (int64_t c = 0; has_samples && c < data->width; c++) {
         double size = 0;
@@ -154,7 +154,12 @@ polyad_status recording_highpass(const recording *data, double hertz, recording 
                     "--highpass %g is above a third of the sample rate, %g Hz", hertz, data->rate);
     TRY(recording_check_finite(data)); // the filter would spread a bad sample over its neighbours
     const int64_t reach = (int64_t)fmin(data->rate / hertz / 2, (double)data->length);
-    const filter job = {*data, reach, keep_tensor(), keep_tensor(), keep_tensor(), keep_tensor()};
+    const filter job = {.input = *data,
+                        .reach = reach,
+                        .raw_room = keep_tensor(),
+                        .wide_room = keep_tensor(),
+                        .work_room = keep_tensor(),
+                        .window_room = keep_tensor()};
     channel *channels = keep_copy(data->channels, (size_t)data->width * sizeof *channels);
     TRY(pass_on_rounding(data, channels));
     *filtered = recording_derived(data, fill_filtered, &job, sizeof job);

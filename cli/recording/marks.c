@@ -58,7 +58,9 @@ void mark_breaks(recording *data) {
     for (int64_t i = 0; data->rate > 0 && i < data->break_count && data->breaks[i] < data->length;
          i++)
         if (!bsearch(&data->breaks[i], marked, (size_t)count, sizeof *marked, by_sample))
-            add_annotation(data, (annotation){(double)data->breaks[i] / data->rate, 0, BOUNDARY});
+            add_annotation(data, (annotation){.onset = (double)data->breaks[i] / data->rate,
+                                              .duration = 0,
+                                              .text = BOUNDARY});
 }
 
 void change_rate(double rate, recording *data) {

@@ -33,7 +33,7 @@ static void add_row(const double *restrict row, int64_t width, double *restrict 
 polyad_status recording_ranges(const recording *data, channel_range **ranges) {
     const int64_t width = data->width * parts_of(data->type);
     double *totals = KEPT(double, TOTALS *width);
-    AUTO(block_walk) walk = {data};
+    AUTO(block_walk) walk = {.data = data};
     while (block_walk_next(&walk)) {
         for (int64_t c = 0; walk.first == 0 && c < width; c++) {
             totals[CENTRE * width + c] = isfinite(walk.values[c]) ? walk.values[c] : 0;
@@ -49,9 +49,11 @@ polyad_status recording_ranges(const recording *data, channel_range **ranges) {
         const double count = own[COUNT * width];
         const double shift = own[SUM * width] / count;
         (*ranges)[c] =
-            (channel_range){own[LOW * width], own[HIGH * width], own[CENTRE * width] + shift,
-                            sqrt(fabs(own[SQUARES * width] / count - shift * shift)),
-                            data->length - (int64_t)count};
+            (channel_range){.low = own[LOW * width],
+                            .high = own[HIGH * width],
+                            .mean = own[CENTRE * width] + shift,
+                            .deviation = sqrt(fabs(own[SQUARES * width] / count - shift * shift)),
+                            .missing = data->length - (int64_t)count};
     }
     return walk.status;
 }

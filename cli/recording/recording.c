@@ -120,7 +120,7 @@ void block_walk_free(block_walk *walk) {
 
 polyad_status recording_check_finite(const recording *data) {
     const int64_t parts = parts_of(data->type);
-    AUTO(block_walk) walk = {data};
+    AUTO(block_walk) walk = {.data = data};
     while (block_walk_next(&walk))
         for (int64_t i = 0; i < walk.count * data->width * parts; i++)
             if (!isfinite(walk.values[i]))

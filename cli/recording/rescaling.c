@@ -23,7 +23,7 @@ static polyad_status check_size(const recording *data, const polyad_ica *model) 
     TRY(recording_ranges(&start, &ranges));
     for (int64_t c = 0; c < data->width; c++)
         size = hypot(size, ranges[c].deviation);
-    AUTO(block_walk) walk = {&start};
+    AUTO(block_walk) walk = {.data = &start};
     while (size > LARGEST_RATIO * expected && block_walk_next(&walk))
         for (int64_t i = row; i < walk.count * row; i++)
             changes +=

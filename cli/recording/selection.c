@@ -52,7 +52,7 @@ recording recording_columns(const recording *data, index_list columns) {
     const bool is_one_run = run_length(columns, 0) == columns.count;
     if (is_one_run && columns.count == data->width)
         return *data;
-    const selection chosen = {*data, columns, .room = keep_tensor()};
+    const selection chosen = {.whole = *data, .columns = columns, .room = keep_tensor()};
     recording part = recording_derived(data, fill_columns, &chosen, sizeof chosen);
     part.width = columns.count;
     part.is_whole = false;
@@ -89,7 +89,7 @@ static void shift_marks(const recording *data, int64_t first, recording *part) {
 recording recording_samples(const recording *data, int64_t first, int64_t length) {
     if (length == data->length)
         return *data;
-    const selection chosen = {*data, .first = first};
+    const selection chosen = {.whole = *data, .first = first};
     recording part = recording_derived(data, fill_samples, &chosen, sizeof chosen);
     part.length = length;
     part.first_sample += first;
@@ -123,8 +123,8 @@ static polyad_status fill_joined(const recording *data, int64_t first, const pol
 }
 
 recording recording_joined(int count, const recording *parts) {
-    const junction joint = {keep_copy(parts, (size_t)count * sizeof *parts),
-                            keep(count, sizeof(void *))};
+    const junction joint = {.parts = keep_copy(parts, (size_t)count * sizeof *parts),
+                            .rooms = keep(count, sizeof(void *))};
     recording joined = recording_derived(&parts[count - 1], fill_joined, &joint, sizeof joint);
     joined.type = double_type(joined.type);
     joined.width = 0;

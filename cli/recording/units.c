@@ -11,9 +11,18 @@ typedef struct {
 } prefix;
 
 // The micro sign and the Greek mu look alike, and both occur.
-static const prefix PREFIXES[] = {{"", 0},   {"k", 3},      {"m", -3},        {"milli", -3},
-                                  {"u", -6}, {"micro", -6}, {"\xc2\xb5", -6}, {"\xce\xbc", -6},
-                                  {"n", -9}, {"nano", -9},  {"p", -12},       {"f", -15},
+static const prefix PREFIXES[] = {{.name = "", .power = 0},
+                                  {.name = "k", .power = 3},
+                                  {.name = "m", .power = -3},
+                                  {.name = "milli", .power = -3},
+                                  {.name = "u", .power = -6},
+                                  {.name = "micro", .power = -6},
+                                  {.name = "\xc2\xb5", .power = -6},
+                                  {.name = "\xce\xbc", .power = -6},
+                                  {.name = "n", .power = -9},
+                                  {.name = "nano", .power = -9},
+                                  {.name = "p", .power = -12},
+                                  {.name = "f", .power = -15},
                                   {0}};
 
 static const char *after(const prefix *front, const char *unit) {

@@ -14,7 +14,7 @@ enum {
 
 void add_array(decomposition *result, const char *name, const char *title,
                const polyad_tensor *values) {
-    result->arrays[result->count++] = (named_array){name, title, values};
+    result->arrays[result->count++] = (named_array){.name = name, .title = title, .values = values};
     if (!title || values->order != 1)
         return;
     json_t *list = json_array();
@@ -69,8 +69,13 @@ static void draw_values(FILE *page, const polyad_tensor *vector) {
     const bool is_logarithmic = low >= 0 && low < values[0] / 1000;
     for (int64_t i = count - 1; is_logarithmic && i >= 0; i--)
         values[i] = log10(fmax(values[i], values[0] * 1e-17));
-    plot figure = {
-        page, 560, 200, 1, (double)count, .is_counted = true, .is_logarithmic = is_logarithmic};
+    plot figure = {.page = page,
+                   .width = 560,
+                   .height = 200,
+                   .left = 1,
+                   .right = (double)count,
+                   .is_counted = true,
+                   .is_logarithmic = is_logarithmic};
     plot_fit(&figure, values, count, !is_logarithmic);
     plot_open(&figure, values_text(vector));
     plot_bars(&figure, values, count);
@@ -83,7 +88,12 @@ static void draw_vectors(FILE *page, const polyad_tensor *matrix, int64_t first)
     const polyad_tensor columns = range_of(matrix, 1, first, count);
     const polyad_tensor rows = transposed(&columns);
     const double *values = real_parts(&rows);
-    plot figure = {page, 560, 200, 1, (double)length, .is_counted = true};
+    plot figure = {.page = page,
+                   .width = 560,
+                   .height = 200,
+                   .left = 1,
+                   .right = (double)length,
+                   .is_counted = true};
     plot_fit(&figure, values, count * length, true);
     plot_open(&figure, keep_text("%s%" PRId64 " to %" PRId64 " of %" PRId64,
                                  is_complex_type(matrix->type) ? "real parts of " : "", first + 1,

@@ -15,7 +15,7 @@ enum {
 
 polyad_status ica_page_make(const recording *data, const polyad_ica *model, const json_t *summary,
                             ica_page *page) {
-    *page = (ica_page){data, model, summary};
+    *page = (ica_page){.data = data, .model = model, .summary = summary};
     const recording sources = recording_sources(data, model);
     return profiles_make(&sources, MIN(sources.width, MOST_DRAWN), &page->seen);
 }
@@ -23,11 +23,11 @@ polyad_status ica_page_make(const recording *data, const polyad_ica *model, cons
 static plot time_plot(FILE *file, const recording *data, int64_t first, int64_t count) {
     const double rate = data->rate > 0 ? data->rate : 1;
     const double start = (double)(data->first_sample + first);
-    return (plot){file,
-                  598,
-                  HEIGHT,
-                  start / rate,
-                  (start + (double)count - 1) / rate,
+    return (plot){.page = file,
+                  .width = 598,
+                  .height = HEIGHT,
+                  .left = start / rate,
+                  .right = (start + (double)count - 1) / rate,
                   .unit = data->rate > 0 ? " s" : NULL};
 }
 
@@ -55,7 +55,12 @@ static void draw_histogram(FILE *file, const source_profile *source) {
     double logarithms[HISTOGRAM_BINS];
     for (int i = 0; i < HISTOGRAM_BINS; i++)
         logarithms[i] = log10(fmax(source->histogram[i], 0.5));
-    plot figure = {file, 240, HEIGHT, -HISTOGRAM_REACH, HISTOGRAM_REACH, .is_logarithmic = true};
+    plot figure = {.page = file,
+                   .width = 240,
+                   .height = HEIGHT,
+                   .left = -HISTOGRAM_REACH,
+                   .right = HISTOGRAM_REACH,
+                   .is_logarithmic = true};
     plot_fit(&figure, logarithms, HISTOGRAM_BINS, false);
     figure.low = log10(0.5);
     plot_open(&figure, "histogram");
@@ -65,8 +70,12 @@ static void draw_histogram(FILE *file, const source_profile *source) {
 
 static void draw_spectrum(FILE *file, const ica_page *page, const source_profile *source) {
     const double rate = page->data->rate;
-    plot figure = {
-        file, 334, HEIGHT, 0, rate > 0 ? rate / 2 : 0.5, .unit = rate > 0 ? " Hz" : NULL};
+    plot figure = {.page = file,
+                   .width = 334,
+                   .height = HEIGHT,
+                   .left = 0,
+                   .right = rate > 0 ? rate / 2 : 0.5,
+                   .unit = rate > 0 ? " Hz" : NULL};
     plot_fit(&figure, source->spectrum, page->seen.frequencies, false);
     plot_open(&figure, rate > 0 ? "spectrum, in dB" : "spectrum, in dB over cycles per sample");
     plot_line(&figure, source->spectrum, page->seen.frequencies, 0);
@@ -98,7 +107,13 @@ static void draw_weights(FILE *file, const ica_page *page, int64_t j) {
     const char **names = KEPT(const char *, data->width);
     for (int64_t c = 0; c < data->width; c++)
         names[c] = data->channels[c].name;
-    plot figure = {file, 598, HEIGHT, 1, (double)data->width, .names = names, .is_counted = true};
+    plot figure = {.page = file,
+                   .width = 598,
+                   .height = HEIGHT,
+                   .left = 1,
+                   .right = (double)data->width,
+                   .names = names,
+                   .is_counted = true};
     plot_fit(&figure, weights, data->width, true);
     plot_open(&figure,
               keep_text("channel weights, strongest in %s", strongest_channels(weights, data)));

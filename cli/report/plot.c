@@ -111,7 +111,7 @@ typedef struct {
 
 static pen open_path(const plot *figure, const char *attributes) {
     fprintf(figure->page, "<path %s transform=\"scale(%g)\" d=\"", attributes, 1.0 / FINE);
-    return (pen){figure, -1};
+    return (pen){.figure = figure, .x = -1};
 }
 
 // Steps from the last point take few digits.

@@ -48,7 +48,7 @@ static polyad_status tally(const recording *sources, profiles *made) {
             made->sources[j].highs[slot] = -INFINITY;
         }
     }
-    AUTO(block_walk) walk = {sources};
+    AUTO(block_walk) walk = {.data = sources};
     while (block_walk_next(&walk))
         tally_block(&walk, made);
     return walk.status;
@@ -127,9 +127,12 @@ polyad_status profiles_make(const recording *sources, int64_t count, profiles *m
         segment *= 2;
     const double shown = sources->rate > 0 ? EXCERPT_SECONDS * sources->rate : 1000;
     *made = (profiles){
-        count, MIN(ENVELOPE_SLOTS, sources->length), segment / 2 + 1,
-        MIN((int64_t)fmin(fmax(shown, SHORTEST_EXCERPT), LONGEST_EXCERPT), sources->length),
-        KEPT(source_profile, count)};
+        .count = count,
+        .slots = MIN(ENVELOPE_SLOTS, sources->length),
+        .frequencies = segment / 2 + 1,
+        .excerpt_length =
+            MIN((int64_t)fmin(fmax(shown, SHORTEST_EXCERPT), LONGEST_EXCERPT), sources->length),
+        .sources = KEPT(source_profile, count)};
     TRY(tally(sources, made));
     AUTO(polyad_tensor) room = {0};
     for (int64_t j = 0; j < count; j++) {

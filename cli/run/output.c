@@ -67,7 +67,7 @@ polyad_status output_file(const output_options *output, polyad_folder_writer *wr
     progress_stage("writing");
     defer_signals();
     return polyad_folder_write(folder_of(output->path), NULL, stage_file,
-                               &(output_job){output, write, context});
+                               &(output_job){.output = output, .write = write, .context = context});
 }
 
 static polyad_status list_files(const char *stage, json_t *files) {
@@ -111,8 +111,9 @@ polyad_status output_folder(const output_options *output, polyad_folder_writer *
                             void *context, json_t *summary) {
     progress_stage("writing");
     defer_signals();
-    return polyad_folder_write(output->path, earlier_files(output->path), stage_folder,
-                               &(output_job){output, write, context, summary});
+    return polyad_folder_write(
+        output->path, earlier_files(output->path), stage_folder,
+        &(output_job){.output = output, .write = write, .context = context, .summary = summary});
 }
 
 static void print_lines(const char *prefix, const json_t *lines) {

@@ -20,7 +20,7 @@ static _Atomic double latest_residual;
 // A thread of its own keeps the line moving while the library is in a long call.
 static void *show_line(void *unused) {
     for (int tick = 1; is_running; tick++) {
-        nanosleep(&(struct timespec){0, (long)(SECONDS_PER_TICK * 1e9)}, NULL);
+        nanosleep(&(struct timespec){.tv_sec = 0, .tv_nsec = (long)(SECONDS_PER_TICK * 1e9)}, NULL);
         char detail[80] = "";
         if (iterations >= 0)
             snprintf(detail, sizeof detail, ", iteration %lld, residual %.1e", iterations,

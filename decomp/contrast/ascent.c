@@ -7,7 +7,7 @@
 polyad_status pd_ascent_new(pd_scope *scope, const pd_contrast *contrast, pd_ascent *ascent) {
     const polyad_tensor *whitener = contrast->whitened->projection;
     const int64_t n = whitener->extent[0];
-    *ascent = (pd_ascent){contrast,
+    *ascent = (pd_ascent){.contrast = contrast,
                           .projection = pd_scope_matrix(scope, POLYAD_F64, n, whitener->extent[1]),
                           .signs = pd_scope_zeros(scope, n, sizeof(double)),
                           .flips = pd_scope_zeros(scope, n, sizeof(int))};

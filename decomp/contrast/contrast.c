@@ -17,12 +17,12 @@ static const double DEFAULT_TOLERANCE = 1e-7, FIXED_POINT_TOLERANCE = 1e-4;
 static const double COARSEST_RESOLUTION = 0.01; // float32 passes are skipped above it
 
 // Far from an optimum, fixed-point steps gain more than quasi-Newton ones.
-static const pd_goal OPENING = {0.1, 12};
+static const pd_goal OPENING = {.tolerance = 0.1, .most_iterations = 12};
 
 static polyad_status climb(pd_ascent *ascent, bool opens, pd_monitor *monitor,
                            const polyad_tensor *w, double *value) {
     const pd_contrast_kind kind = ascent->contrast->kind;
-    const pd_goal goal = {ascent->tolerance, INT64_MAX};
+    const pd_goal goal = {.tolerance = ascent->tolerance, .most_iterations = INT64_MAX};
     if (kind == PD_FIXED_POINT)
         return pd_fixed_point(ascent, goal, monitor, w);
     if (opens)
@@ -94,9 +94,9 @@ polyad_status pd_maximize_contrast(const pd_contrast *contrast,
                                    pd_contrast_optimum *best) {
     const int64_t n = best->w.extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    pd_contrast_optimum trial = {pd_scope_matrix(&scope, POLYAD_F64, n, n),
-                                 pd_scope_array(&scope, n, sizeof(double)),
-                                 pd_scope_array(&scope, n, sizeof(double))};
+    pd_contrast_optimum trial = {.w = pd_scope_matrix(&scope, POLYAD_F64, n, n),
+                                 .kurtoses = pd_scope_array(&scope, n, sizeof(double)),
+                                 .scales = pd_scope_array(&scope, n, sizeof(double))};
     pd_ascent ascent;
     PD_TRY(pd_ascent_new(&scope, contrast, &ascent));
     pd_restarts restarts = {0};

@@ -54,5 +54,8 @@ static polyad_status evaluate(void *context, pd_point *point) {
 }
 
 pd_criterion pd_cumulant_criterion(pd_ascent *ascent) {
-    return (pd_criterion){&PD_ROTATIONS, evaluate, ascent, pd_ascent_refine};
+    return (pd_criterion){.geometry = &PD_ROTATIONS,
+                          .evaluate = evaluate,
+                          .context = ascent,
+                          .revise = pd_ascent_refine};
 }

@@ -87,6 +87,9 @@ pd_criterion pd_likelihood_criterion(pd_ascent *ascent) {
         ascent->signs[i] = 1;
         ascent->flips[i] = 0;
     }
-    return (pd_criterion){ascent->contrast->kind == PD_LIKELIHOOD ? &PD_INVERTIBLE : &PD_ROTATIONS,
-                          evaluate, ascent, revise_signs};
+    return (pd_criterion){.geometry = ascent->contrast->kind == PD_LIKELIHOOD ? &PD_INVERTIBLE
+                                                                              : &PD_ROTATIONS,
+                          .evaluate = evaluate,
+                          .context = ascent,
+                          .revise = revise_signs};
 }

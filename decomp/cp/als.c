@@ -24,7 +24,7 @@ pd_factors pd_factors_new(pd_scope *scope, const polyad_tensor *x, int64_t rank)
     int64_t rows = 0;
     for (int n = 0; n < x->order; n++)
         rows += x->extent[n];
-    pd_factors factors = {pd_scope_matrix(scope, x->type, rows, rank)};
+    pd_factors factors = {.entries = pd_scope_matrix(scope, x->type, rows, rank)};
     for (int n = x->order - 1; n >= 0; n--)
         factors.of_mode[n] = pd_range(&factors.entries, 0, rows -= x->extent[n], x->extent[n]);
     return factors;
@@ -190,8 +190,10 @@ polyad_status pd_als(const pd_cp_problem *problem, pd_monitor *monitor, const pd
     const polyad_type wide = pd_double_type(x->type);
     const int64_t rank = factors->entries.extent[1];
     PD_AUTO(pd_scope) scope = {0};
-    PD_AUTO(solver) s = {problem, rank, pd_factors_new(&scope, x, rank),
-                         pd_factors_new(&scope, x, rank)};
+    PD_AUTO(solver) s = {.problem = problem,
+                         .rank = rank,
+                         .trial = pd_factors_new(&scope, x, rank),
+                         .conjugates = pd_factors_new(&scope, x, rank)};
     const polyad_tensor previous = pd_factors_new(&scope, x, rank).entries;
     s.grams = polyad_tensor_view(wide, pd_scope_matrix(&scope, wide, x->order * rank, rank).data, 3,
                                  (int64_t[]){x->order, rank, rank}, NULL);

@@ -93,15 +93,16 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
     for (int n = 0; n < x->order; n++)
         ranks[n] = rank + SPARE_DIRECTIONS;
     PD_AUTO(polyad_tucker_model) tucker = {0};
-    PD_TRY(polyad_hosvd(x, &(polyad_tucker_options){ranks, .sequential = true}, &tucker));
+    PD_TRY(polyad_hosvd(x, &(polyad_tucker_options){.ranks = ranks, .sequential = true}, &tucker));
     if (problem->missing || 2 * polyad_tensor_size(&tucker.core) > polyad_tensor_size(x))
         return try_starts(problem, &tucker, options, monitor, factors, error);
 
     PD_AUTO(pd_scope) scope = {0};
     const pd_factors small = pd_factors_new(&scope, &tucker.core, rank);
     PD_TRY(scope.status);
-    const pd_cp_problem core = {pd_view(&tucker.core), pd_norm(&tucker.core),
-                                tucker.relative_error * problem->norm};
+    const pd_cp_problem core = {.x = pd_view(&tucker.core),
+                                .norm = pd_norm(&tucker.core),
+                                .outside = tucker.relative_error * problem->norm};
     PD_TRY(try_starts(&core, &tucker, options, monitor, &small, error));
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_matmul(&tucker.factors[n], &small.of_mode[n], &factors->of_mode[n]));

@@ -29,12 +29,13 @@ polyad_status pd_flattening_factor(pd_scope *scope, const polyad_symmetric *a, d
     PD_TRY(polyad_symmetric_flatten(a, &matrix));
     const int64_t count = matrix.extent[1];
     const bool is_odd = a->order % 2;
-    *flattening = (pd_flattening){a->order,
-                                  a->dimension,
-                                  pd_scope_matrix(scope, POLYAD_F64, matrix.extent[0], count),
-                                  pd_scope_matrix(scope, POLYAD_F64, is_odd ? count : 0, count),
-                                  pd_scope_array(scope, count, sizeof(double)),
-                                  count};
+    *flattening =
+        (pd_flattening){.order = a->order,
+                        .dimension = a->dimension,
+                        .left = pd_scope_matrix(scope, POLYAD_F64, matrix.extent[0], count),
+                        .right = pd_scope_matrix(scope, POLYAD_F64, is_odd ? count : 0, count),
+                        .values = pd_scope_array(scope, count, sizeof(double)),
+                        .count = count};
     PD_TRY(scope->status);
     const polyad_tensor right = pd_transposed(&flattening->right);
     PD_TRY(is_odd ? pd_svd(&matrix, &flattening->left, flattening->values, &right)

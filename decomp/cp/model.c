@@ -143,7 +143,7 @@ polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *fa
     for (int n = 0; n < out->order; n++)
         operands[n] = pd_label_factor(&factors[n], n);
     if (weights)
-        operands[out->order] = (pd_labelled){pd_view(weights), {PD_RANK_LABEL}};
+        operands[out->order] = (pd_labelled){.tensor = pd_view(weights), .label = {PD_RANK_LABEL}};
     const pd_labelled sum = pd_label_modes(out);
     return pd_contract_all(out->order + (weights != NULL), operands, NULL, &sum);
 }

@@ -107,10 +107,14 @@ static polyad_status solve(const polisher *work, const terms *at, double damping
         *pd_at(&work->along, r, r) += damping;
     PD_TRY(pd_invert_positive(&work->along, DBL_EPSILON, &work->inverse));
     pd_copy(&at->gradient, &work->remainder);
-    const pd_linear_system system = {work->size,   MOST_INNER_STEPS,
-                                     1e-5,         apply_normal_matrix,
-                                     precondition, &(normal_matrix){work, &at->vectors},
-                                     work->spare};
+    const pd_linear_system system = {.size = work->size,
+                                     .most_steps = MOST_INNER_STEPS,
+                                     .reduction = 1e-5,
+                                     .apply = apply_normal_matrix,
+                                     .precondition = precondition,
+                                     .context =
+                                         &(normal_matrix){.work = work, .vectors = &at->vectors},
+                                     .spare = work->spare};
     return pd_conjugate_gradients(&system, work->remainder.data, work->step.data);
 }
 
@@ -158,7 +162,7 @@ polyad_status pd_polish_terms(const polyad_symmetric *a, pd_monitor *monitor, do
     const int64_t n = a->dimension;
     const int64_t rank = vectors->extent[1];
     PD_AUTO(pd_scope) scope = {0};
-    polisher work = {a->order, n * rank};
+    polisher work = {.order = a->order, .size = n * rank};
     PD_TRY(pd_contractor_new(&scope, a, 1, rank, &work.contractor));
     work.residual = pd_scope_matrix(&scope, POLYAD_F64, work.contractor.unfolding.extent[1], n);
     work.spare = pd_scope_array(&scope, 2 * work.size, sizeof(double));

@@ -83,8 +83,13 @@ static polyad_status newton_step(const subspace *span, const double *x, double s
     PD_TRY(pd_matmul_adjoint(&span->slopes, &span->slopes, &span->curvature));
     pd_real_combine(n, 1, span->gradient, -share, x, gradient);
     const double reduction = fmin(1e-2, fmax(pd_real_dot(n, gradient, gradient), 1e-8));
-    const pd_linear_system system = {
-        n, n, reduction, apply_curvature, NULL, &(tangent){span, x}, gradient + n};
+    const pd_linear_system system = {.size = n,
+                                     .most_steps = n,
+                                     .reduction = reduction,
+                                     .apply = apply_curvature,
+                                     .precondition = NULL,
+                                     .context = &(tangent){.span = span, .x = x},
+                                     .spare = gradient + n};
     return pd_conjugate_gradients(&system, gradient, span->step);
 }
 
@@ -174,9 +179,12 @@ static polyad_status lay_out(pd_scope *scope, const pd_flattening *flattening, i
     const int64_t n = flattening->dimension;
     const int half = flattening->order - flattening->order / 2;
     const int64_t sets = polyad_symmetric_size(half - 1, n);
-    *span = (subspace){half, n, pd_scope_matrix(scope, POLYAD_F64, sets * n, rank),
-                       pd_scope_matrix(scope, POLYAD_F64, flattening->right.extent[0], rank),
-                       pd_scope_matrix(scope, POLYAD_F64, rank, rank)};
+    *span =
+        (subspace){.half = half,
+                   .dimension = n,
+                   .basis = pd_scope_matrix(scope, POLYAD_F64, sets * n, rank),
+                   .right = pd_scope_matrix(scope, POLYAD_F64, flattening->right.extent[0], rank),
+                   .core = pd_scope_matrix(scope, POLYAD_F64, rank, rank)};
     pd_powers_new(scope, POLYAD_F64, flattening->order / 2, n, 1, &span->powers);
     const pd_packing packing = pd_packing_new(scope, half, n);
     const double *roots = pd_root_multiplicities(scope, half, n);

@@ -32,8 +32,9 @@ static double exact_error(double epsilon) {
 }
 
 static solution new_solution(pd_scope *scope, int64_t dimension, int64_t rank) {
-    return (solution){pd_scope_matrix(scope, POLYAD_F64, dimension, rank),
-                      pd_scope_zeros(scope, rank, sizeof(double)), INFINITY};
+    return (solution){.vectors = pd_scope_matrix(scope, POLYAD_F64, dimension, rank),
+                      .weights = pd_scope_zeros(scope, rank, sizeof(double)),
+                      .error = INFINITY};
 }
 
 // Terms that the power method cannot give start at random. Those that the tensor does not need
@@ -95,10 +96,11 @@ static polyad_status fit_orthogonal(const polyad_symmetric *a,
                "%" PRId64 " vectors of dimension %" PRId64 " cannot be orthogonal", rank,
                a->dimension);
     PD_AUTO(polyad_diagonalization) diagonal = {0};
-    PD_TRY(polyad_diagonalize(
-        a,
-        &(polyad_diagonalize_options){.starts = options->starts, options->seed, options->control},
-        &diagonal));
+    PD_TRY(polyad_diagonalize(a,
+                              &(polyad_diagonalize_options){.starts = options->starts,
+                                                            .seed = options->seed,
+                                                            .control = options->control},
+                              &diagonal));
     const polyad_tensor vectors = pd_transposed(&diagonal.rotation);
     const double *weights = diagonal.diagonals.data;
     pd_copy(&vectors, &found->vectors);
@@ -131,10 +133,11 @@ static polyad_status fit_any_rank(pd_scope *scope, const polyad_symmetric *a,
     if (rank < full && flattening->above_rounding == full &&
         full <= (options->orthogonal ? a->dimension : pd_flattening_capacity(flattening))) {
         PD_TRY(fit(scope, a, flattening,
-                   &(polyad_symmetric_cp_options){options->orthogonal,
-                                                  1,
-                                                  options->seed,
-                                                  {.max_iterations = options->orthogonal ? 0 : 20}},
+                   &(polyad_symmetric_cp_options){
+                       .orthogonal = options->orthogonal,
+                       .starts = 1,
+                       .seed = options->seed,
+                       .control = {.max_iterations = options->orthogonal ? 0 : 20}},
                    epsilon, full, best));
         rank = best->error <= exact_error(epsilon) ? full : rank;
     }

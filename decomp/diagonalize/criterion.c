@@ -44,15 +44,20 @@ static polyad_status combine_tensors(const stack_criterion *work, const polyad_t
     for (int64_t k = 0; k < count; k++) {
         const double *partial = pd_at(&work->partial, k, 0);
         double *diagonal = pd_at(&work->diagonals, k, 0);
-        kernels->sum_across_rows(&(pd_strip){
-            powers->extent[0], n, partial, powers->data, diagonal, {count * n, n}, {1, 1}});
-        kernels->elementwise[PD_MULTIPLY_ADD](&(pd_strip){powers->extent[0],
-                                                          n,
-                                                          partial,
-                                                          diagonal,
-                                                          work->combination.data,
-                                                          {count * n, 0, n},
-                                                          {1, 1, 1}});
+        kernels->sum_across_rows(&(pd_strip){.rows = powers->extent[0],
+                                             .count = n,
+                                             .a = partial,
+                                             .b = powers->data,
+                                             .c = diagonal,
+                                             .row = {count * n, n},
+                                             .step = {1, 1}});
+        kernels->elementwise[PD_MULTIPLY_ADD](&(pd_strip){.rows = powers->extent[0],
+                                                          .count = n,
+                                                          .a = partial,
+                                                          .b = diagonal,
+                                                          .c = work->combination.data,
+                                                          .row = {count * n, 0, n},
+                                                          .step = {1, 1, 1}});
     }
     return POLYAD_OK;
 }
@@ -161,7 +166,9 @@ static polyad_status unfold(pd_scope *scope, stack_criterion *work) {
     pd_powers_new(scope, POLYAD_F64, contracted, n, n, &work->contracted);
     const int pieces = (int)pd_min(work->unfolding.extent[0],
                                    pd_workers(8 * (double)polyad_tensor_size(&work->unfolding)));
-    unfolding_job job = {work, pd_scope_array(scope, pieces * size, sizeof(int64_t)), pieces};
+    unfolding_job job = {.work = work,
+                         .positions = pd_scope_array(scope, pieces * size, sizeof(int64_t)),
+                         .pieces = pieces};
     PD_TRY(scope->status);
     return pd_parallel(pieces, pieces, unfold_rows, &job);
 }
@@ -170,7 +177,7 @@ polyad_status pd_stack_quasi_newton(const pd_stack *stack, bool from_sketch, pd_
                                     pd_monitor *monitor) {
     const int64_t n = stack->dimension;
     PD_AUTO(pd_scope) scope = {0};
-    stack_criterion work = {stack, stack->order == 2 ? 2 : stack->order / 2};
+    stack_criterion work = {.stack = stack, .staying = stack->order == 2 ? 2 : stack->order / 2};
     const int64_t size = pd_packing_size(&stack->packing, work.staying);
     pd_powers_new(&scope, POLYAD_F64, work.staying, n, n, &work.powers);
     work.multiplicities = pd_scope_array(&scope, size, sizeof(double));
@@ -190,7 +197,8 @@ polyad_status pd_stack_quasi_newton(const pd_stack *stack, bool from_sketch, pd_
         measure_stiffness(stack, &work.stiffness);
     if (stack->order > 2)
         PD_TRY(unfold(&scope, &work));
-    PD_TRY(
-        pd_quasi_newton(&(pd_criterion){&PD_ROTATIONS, evaluate, &work}, goal, monitor, &w, NULL));
+    PD_TRY(pd_quasi_newton(
+        &(pd_criterion){.geometry = &PD_ROTATIONS, .evaluate = evaluate, .context = &work}, goal,
+        monitor, &w, NULL));
     return pd_stack_rotate(stack, &w);
 }

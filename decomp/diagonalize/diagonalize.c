@@ -159,11 +159,11 @@ static polyad_status diagonalize(const pd_stack_input *input, const polyad_tenso
     if (settings.start)
         PD_TRY(check_start(settings.start, is_complex, n));
     const polyad_type wide = pd_double_type(entries->type);
-    const optimum best = {pd_scope_matrix(&scope, wide, n, n),
-                          pd_scope_matrix(&scope, wide, input->count, n),
-                          pd_scope_array(&scope, n, sizeof(double))};
+    const optimum best = {.rotation = pd_scope_matrix(&scope, wide, n, n),
+                          .diagonals = pd_scope_matrix(&scope, wide, input->count, n),
+                          .strengths = pd_scope_array(&scope, n, sizeof(double))};
     PD_TRY(scope.status);
-    PD_AUTO(polyad_diagonalization) found = {stack.order};
+    PD_AUTO(polyad_diagonalization) found = {.order = stack.order};
     PD_TRY(run_starts(input, &settings, &stack, &best, &found));
     PD_TRY(arrange(&best, entries->type, &found));
     PD_HAND_OVER(found, result);
@@ -177,7 +177,9 @@ polyad_status polyad_diagonalize(const polyad_symmetric *stack,
     PD_REQUIRE(stack->order >= 2, "tensors of order %d have no diagonal", stack->order);
     PD_REQUIRE(!pd_is_complex(stack->entries.type),
                "a packed stack must be real; polyad_joint_diagonalize takes complex matrices");
-    return diagonalize(&(pd_stack_input){stack, NULL, pd_stack_rows(stack).extent[0]},
+    return diagonalize(&(pd_stack_input){.packed = stack,
+                                         .matrices = NULL,
+                                         .count = pd_stack_rows(stack).extent[0]},
                        &stack->entries, options, result);
 }
 
@@ -188,8 +190,9 @@ polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
     PD_REQUIRE(matrices->extent[1] == matrices->extent[2],
                "the matrices must be square, but the stack is %s", PD_SHAPE(matrices));
     if (pd_is_complex(matrices->type))
-        return diagonalize(&(pd_stack_input){NULL, matrices, matrices->extent[0]}, matrices,
-                           options, result);
+        return diagonalize(
+            &(pd_stack_input){.packed = NULL, .matrices = matrices, .count = matrices->extent[0]},
+            matrices, options, result);
     PD_AUTO(polyad_symmetric) stack = {0};
     PD_TRY(polyad_symmetric_pack_stack(matrices, &stack));
     return polyad_diagonalize(&stack, options, result);
@@ -206,9 +209,12 @@ polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *r
     PD_TRY(polyad_conjugate(&result->rotation, &conjugate));
     pd_scalar one = 0;
     pd_set(conjugate.type, &one, 0, 1);
-    polyad_cp_model model = {result->order + 1,
-                             {&one, conjugate.type, 1, {conjugate.extent[0]}},
-                             {pd_view(&result->diagonals)}};
+    polyad_cp_model model = {.order = result->order + 1,
+                             .weights = {.data = &one,
+                                         .type = conjugate.type,
+                                         .order = 1,
+                                         .extent = {conjugate.extent[0]}},
+                             .factors = {pd_view(&result->diagonals)}};
     for (int n = 1; n <= result->order; n++)
         model.factors[n] = pd_transposed(n == 1 ? &conjugate : &result->rotation);
     return polyad_cp_reconstruct(&model, out);

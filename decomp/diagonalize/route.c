@@ -41,8 +41,9 @@ polyad_status pd_stack_diagonalize(const pd_stack *stack, polyad_route route, bo
         const bool starts_from_sketch = sweeps == 0 && !is_warm && pd_stack_has_sketch(stack);
         // Turns below the tolerance are wanted only where the stack is exactly diagonal. A run
         // that has not ended after some iterations is better begun again, with new curvatures.
-        const pd_goal goal = {last.largest_angle <= tolerance ? 1e-14 : fmax(tolerance / 4, 1e-14),
-                              starts_from_sketch ? FIRST_RUN : LATER_RUNS};
+        const pd_goal goal = {
+            .tolerance = last.largest_angle <= tolerance ? 1e-14 : fmax(tolerance / 4, 1e-14),
+            .most_iterations = starts_from_sketch ? FIRST_RUN : LATER_RUNS};
         if (uses_quasi_newton)
             PD_TRY(pd_stack_quasi_newton(stack, starts_from_sketch, goal, monitor));
         if (!pd_monitor_proceed(monitor, last.largest_angle))

@@ -55,8 +55,8 @@ polyad_status pd_stack_sketch_rotation(const pd_stack *stack, const polyad_tenso
         for (int64_t j = i; j < n; j++)
             sketch_entry(stack, i, j, signs, size, pd_at(&sums, row++, 0));
 
-    const polyad_symmetric matrices = {2, n, pd_transposed(&sums)};
-    const pd_stack_input input = {&matrices, NULL, size};
+    const polyad_symmetric matrices = {.order = 2, .dimension = n, .entries = pd_transposed(&sums)};
+    const pd_stack_input input = {.packed = &matrices, .matrices = NULL, .count = size};
     pd_stack sketch;
     PD_TRY(pd_stack_new(&scope, &input, &sketch));
     PD_TRY(pd_stack_load(&input, NULL, NULL, &sketch));

@@ -7,11 +7,11 @@
 
 static polyad_tensor padded_matrix(pd_scope *scope, int64_t rows, int64_t columns, bool pads) {
     const int64_t width = pads ? pd_round_up(columns, PD_CACHE_LINE / sizeof(double)) : columns;
-    return (polyad_tensor){pd_scope_zeros(scope, rows, (size_t)width * sizeof(double)),
-                           POLYAD_F64,
-                           2,
-                           {rows, columns},
-                           {width, 1}};
+    return (polyad_tensor){.data = pd_scope_zeros(scope, rows, (size_t)width * sizeof(double)),
+                           .type = POLYAD_F64,
+                           .order = 2,
+                           .extent = {rows, columns},
+                           .stride = {width, 1}};
 }
 
 static bool is_hermitian(const polyad_tensor *matrices) {
@@ -44,15 +44,15 @@ polyad_status pd_stack_new(pd_scope *scope, const pd_stack_input *input, pd_stac
     const int64_t size = polyad_symmetric_size(order, n);
     const int64_t parts = 1 + is_complex;
     const int64_t count = input->count * (is_complex && !is_hermitian(input->matrices) ? 2 : 1);
-    *stack = (pd_stack){order,
-                        n,
-                        is_complex,
-                        pd_packing_new(scope, order, n),
-                        padded_matrix(scope, parts * size, count, order == 2),
-                        padded_matrix(scope, parts * n, n, true),
-                        pd_scope_array(scope, parts * size, sizeof(double)),
-                        0,
-                        pd_scope_array(scope, count, sizeof(double))};
+    *stack = (pd_stack){.order = order,
+                        .dimension = n,
+                        .is_complex = is_complex,
+                        .packing = pd_packing_new(scope, order, n),
+                        .entries = padded_matrix(scope, parts * size, count, order == 2),
+                        .rotation = padded_matrix(scope, parts * n, n, true),
+                        .multiplicities = pd_scope_array(scope, parts * size, sizeof(double)),
+                        .norm = 0,
+                        .traces = pd_scope_array(scope, count, sizeof(double))};
     PD_TRY(scope->status);
     for (int64_t part = 0; part < parts; part++)
         pd_multiplicities(order, n, stack->multiplicities + part * size);

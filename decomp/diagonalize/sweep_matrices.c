@@ -34,15 +34,20 @@ typedef struct {
 static void rotate_rows(const sweeper *work, const int64_t *x, const int64_t *y, int64_t first,
                         int64_t end, double cosine, double sine) {
     const polyad_tensor *entries = &work->stack->entries;
-    work->kernels->rotate(
-        &(pd_row_pairs){entries->data, entries->stride[0], end - first, x + first, y + first},
-        cosine, sine);
+    work->kernels->rotate(&(pd_row_pairs){.data = entries->data,
+                                          .width = entries->stride[0],
+                                          .count = end - first,
+                                          .x = x + first,
+                                          .y = y + first},
+                          cosine, sine);
 }
 
 static void rotate_basis(const sweeper *work, int64_t x, int64_t y, double cosine, double sine) {
     const polyad_tensor *rotation = &work->stack->rotation;
-    work->kernels->rotate(&(pd_row_pairs){rotation->data, rotation->stride[0], 1, &x, &y}, cosine,
-                          sine);
+    work->kernels->rotate(
+        &(pd_row_pairs){
+            .data = rotation->data, .width = rotation->stride[0], .count = 1, .x = &x, .y = &y},
+        cosine, sine);
 }
 
 static void rotate_pair(const sweeper *work, int64_t p, int64_t q, double angle) {
@@ -65,9 +70,12 @@ static void rotate_pair(const sweeper *work, int64_t p, int64_t q, double angle)
     for (int i = 0; i < 4; i++)
         memcpy(work->spare + i * width, pd_at(&stack->entries, corner[i], 0),
                (size_t)width * sizeof(double));
-    work->kernels->rotate(
-        &(pd_row_pairs){work->spare, width, 4, (int64_t[]){0, 2, 0, 1}, (int64_t[]){1, 3, 2, 3}},
-        cosine, sine);
+    work->kernels->rotate(&(pd_row_pairs){.data = work->spare,
+                                          .width = width,
+                                          .count = 4,
+                                          .x = (int64_t[]){0, 2, 0, 1},
+                                          .y = (int64_t[]){1, 3, 2, 3}},
+                          cosine, sine);
     for (int i = 0; i < 4; i++)
         memcpy(pd_at(&stack->entries, corner[i], 0), work->spare + i * width,
                (size_t)width * sizeof(double));
@@ -139,10 +147,12 @@ polyad_status pd_sweep_matrices(const pd_stack *stack, double tolerance, pd_swee
     const int64_t n = stack->dimension;
     const polyad_tensor *entries = &stack->entries;
     PD_AUTO(pd_scope) scope = {0};
-    sweeper work = {stack, pd_kernels_for(POLYAD_F64),
-                    pd_scope_array(&scope, n * n, sizeof(int64_t)),
-                    pd_scope_array(&scope, stack->is_complex ? n * n : 0, sizeof(int64_t)),
-                    pd_scope_array(&scope, 4 * entries->stride[0], sizeof(double))};
+    sweeper work = {.stack = stack,
+                    .kernels = pd_kernels_for(POLYAD_F64),
+                    .rows = pd_scope_array(&scope, n * n, sizeof(int64_t)),
+                    .imaginary_rows =
+                        pd_scope_array(&scope, stack->is_complex ? n * n : 0, sizeof(int64_t)),
+                    .spare = pd_scope_array(&scope, 4 * entries->stride[0], sizeof(double))};
     PD_TRY(scope.status);
     for (int64_t p = 0; p < n; p++)
         pd_packing_insertions(&stack->packing, 2, &p, 0, work.rows + p * n);

@@ -125,13 +125,14 @@ static turn best_turn(const pd_stack *stack, const expansion *terms, int64_t p, 
             }
         }
     }
-    turn best = {p, q};
+    turn best = {.p = p, .q = q};
     maximize(terms->harmonics, coefficients, ROUNDING * size, &best);
     if (best.gain <= ROUNDING * ROUNDING)
-        return (turn){p, q};
+        return (turn){.p = p, .q = q};
     *wanted = fmax(*wanted, fabs(best.angle));
     // A tiny turn still matters if it clears much of what is left off the diagonal.
-    return fabs(best.angle) > tolerance || 4 * best.gain > beside_diagonal ? best : (turn){p, q};
+    return fabs(best.angle) > tolerance || 4 * best.gain > beside_diagonal ? best
+                                                                           : (turn){.p = p, .q = q};
 }
 
 static int by_falling_gain(const void *x, const void *y) {

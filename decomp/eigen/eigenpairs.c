@@ -61,7 +61,7 @@ static polyad_status run_search(pd_scope *scope, const polyad_symmetric *a,
         job->pairs[start].vector = pd_at(&vectors, start, 0);
     polyad_convergence *state = &job->monitor.convergence;
     const polyad_control *control = &job->monitor.control;
-    *state = (polyad_convergence){POLYAD_LIMIT, 0, INFINITY};
+    *state = (polyad_convergence){.stop = POLYAD_LIMIT, .iterations = 0, .residual = INFINITY};
     while (job->done < starts && state->stop != POLYAD_CANCELLED) {
         const int64_t count = pd_min(BATCH, starts - job->done);
         PD_TRY(pd_parallel(pd_workers(1e5 * (double)count), count, run_start, job));

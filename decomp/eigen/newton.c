@@ -112,12 +112,12 @@ static void classify(const workspace *work, pd_eigenpair *pair) {
 polyad_status pd_find_eigenpair(const pd_contractor *shared, int64_t dimension, pd_heading heading,
                                 const polyad_control *control, pd_eigenpair *pair) {
     PD_AUTO(pd_scope) scope = {0};
-    workspace work = {{.roots = shared->roots, shared->unfolding},
-                      shared->powers.order + 2,
-                      dimension,
-                      pd_scope_matrix(&scope, POLYAD_F64, shared->unfolding.extent[0], 1),
-                      pd_scope_matrix(&scope, POLYAD_F64, dimension, dimension),
-                      pd_scope_array(&scope, 4 * dimension, sizeof(double))};
+    workspace work = {.contractor = {.roots = shared->roots, .unfolding = shared->unfolding},
+                      .order = shared->powers.order + 2,
+                      .n = dimension,
+                      .packed = pd_scope_matrix(&scope, POLYAD_F64, shared->unfolding.extent[0], 1),
+                      .matrix = pd_scope_matrix(&scope, POLYAD_F64, dimension, dimension),
+                      .gradient = pd_scope_array(&scope, 4 * dimension, sizeof(double))};
     pd_powers_new(&scope, POLYAD_F64, shared->powers.order, dimension, 1, &work.contractor.powers);
     PD_TRY(scope.status);
     work.curvatures = work.gradient + dimension;

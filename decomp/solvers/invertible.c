@@ -34,4 +34,4 @@ static void solve_pairs(const pd_point *at, double *direction) {
     }
 }
 
-const pd_geometry PD_INVERTIBLE = {add_relative_step, solve_pairs};
+const pd_geometry PD_INVERTIBLE = {.step = add_relative_step, .precondition = solve_pairs};

@@ -16,7 +16,7 @@ polyad_status pd_check_control(const polyad_control *control) {
 polyad_status pd_monitor_start(const polyad_control *control, double default_tolerance,
                                int64_t default_iterations, pd_monitor *monitor) {
     PD_TRY(pd_check_control(control));
-    *monitor = (pd_monitor){*control};
+    *monitor = (pd_monitor){.control = *control};
     if (control->tolerance == 0)
         monitor->control.tolerance = default_tolerance;
     if (control->max_iterations == 0)

@@ -93,9 +93,10 @@ static void accept_trial(solver *s) {
 }
 
 static pd_point new_point(pd_scope *scope, int64_t n) {
-    return (pd_point){pd_scope_matrix(scope, POLYAD_F64, n, n), 0,
-                      pd_scope_matrix(scope, POLYAD_F64, n, n),
-                      pd_scope_matrix(scope, POLYAD_F64, n, n)};
+    return (pd_point){.w = pd_scope_matrix(scope, POLYAD_F64, n, n),
+                      .value = 0,
+                      .gradient = pd_scope_matrix(scope, POLYAD_F64, n, n),
+                      .curvature = pd_scope_matrix(scope, POLYAD_F64, n, n)};
 }
 
 static double residual_of(const solver *s) {
@@ -115,13 +116,13 @@ polyad_status pd_quasi_newton(const pd_criterion *criterion, pd_goal goal, pd_mo
                               const polyad_tensor *w, double *value) {
     const int64_t n = w->extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    solver s = {criterion,
-                n * n,
-                new_point(&scope, n),
-                new_point(&scope, n),
-                pd_scope_matrix(&scope, POLYAD_F64, n, n),
-                pd_scope_matrix(&scope, POLYAD_F64, MEMORY, n * n),
-                pd_scope_matrix(&scope, POLYAD_F64, MEMORY, n * n)};
+    solver s = {.criterion = criterion,
+                .size = n * n,
+                .current = new_point(&scope, n),
+                .trial = new_point(&scope, n),
+                .direction = pd_scope_matrix(&scope, POLYAD_F64, n, n),
+                .steps = pd_scope_matrix(&scope, POLYAD_F64, MEMORY, n * n),
+                .changes = pd_scope_matrix(&scope, POLYAD_F64, MEMORY, n * n)};
     PD_TRY(scope.status);
     pd_copy(w, &s.current.w);
     PD_TRY(criterion->evaluate(criterion->context, &s.current));

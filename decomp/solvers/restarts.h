@@ -15,7 +15,7 @@ static inline bool pd_restarts_record(pd_restarts *restarts, double loss, double
                                       polyad_convergence convergence) {
     const bool wins = restarts->starts_at_best == 0 || loss < restarts->loss - slack;
     if (wins)
-        *restarts = (pd_restarts){loss, 0, convergence};
+        *restarts = (pd_restarts){.loss = loss, .starts_at_best = 0, .convergence = convergence};
     restarts->starts_at_best += wins || loss <= restarts->loss + slack;
     if (convergence.stop == POLYAD_CANCELLED)
         restarts->convergence.stop = POLYAD_CANCELLED;

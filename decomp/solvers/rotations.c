@@ -41,4 +41,4 @@ static void divide_by_curvature(const pd_point *at, double *direction) {
         direction[i] /= curvature[i];
 }
 
-const pd_geometry PD_ROTATIONS = {rotate, divide_by_curvature};
+const pd_geometry PD_ROTATIONS = {.step = rotate, .precondition = divide_by_curvature};

@@ -67,7 +67,7 @@ static polyad_status step(const polyad_symmetric *slices, const polyad_tensor *f
     const polyad_tensor present = pd_range(&both, 1, size, rank);
     pd_scale_mode(&projected.entries, 1, roots, &unfolding);
     pd_scale(sqrt(shift) * pd_norm(&unfolding), factor, &present);
-    return pd_leading_subspace(&both, 0, (pd_truncation){rank}, &next->factor,
+    return pd_leading_subspace(&both, 0, (pd_truncation){.rank = rank}, &next->factor,
                                &next->singular_values);
 }
 
@@ -140,16 +140,18 @@ static polyad_status fit(const polyad_symmetric *a, const polyad_symmetric_tucke
     const polyad_type type = a->entries.type;
     const double allowed = fmax(settings.relative_error - 8 * pd_epsilon(type), 0);
     PD_AUTO(polyad_symmetric_tucker_model) found = {0};
-    PD_TRY(leading_subspace(&input.tensor,
-                            (pd_truncation){settings.rank, allowed * allowed / a->order},
-                            &found.factor, &found.singular_values));
+    PD_TRY(leading_subspace(
+        &input.tensor,
+        (pd_truncation){.rank = settings.rank, .allowed_loss = allowed * allowed / a->order},
+        &found.factor, &found.singular_values));
     PD_TRY(complete(&input, &found));
     if (iterates && a->order > 2) // a matrix's truncated EVD is best already
         PD_TRY(iterate(&input, &settings.control, &found));
 
-    PD_AUTO(polyad_symmetric_tucker_model) result = {{a->order, found.core.dimension},
-                                                     .relative_error = found.relative_error,
-                                                     found.convergence};
+    PD_AUTO(polyad_symmetric_tucker_model) result = {
+        .core = {.order = a->order, .dimension = found.core.dimension},
+        .relative_error = found.relative_error,
+        .convergence = found.convergence};
     PD_TRY(pd_export(&found.core.entries, input.unit, type, &result.core.entries));
     PD_TRY(pd_export(&found.factor, 1, type, &result.factor));
     PD_TRY(pd_export(&found.singular_values, input.unit, POLYAD_F64, &result.singular_values));

@@ -38,8 +38,8 @@ static polyad_status decompose(const pd_dense_input *input, const polyad_tucker_
     polyad_tensor_free(&model->core);
     model->core = pd_view(x);
     for (int n = 0; n < x->order; n++) {
-        const pd_truncation truncation = {options->ranks ? options->ranks[n] : 0,
-                                          budget / (x->order - n)};
+        const pd_truncation truncation = {.rank = options->ranks ? options->ranks[n] : 0,
+                                          .allowed_loss = budget / (x->order - n)};
         PD_TRY(pd_leading_subspace(options->sequential ? &model->core : x, n, truncation,
                                    &model->factors[n], &model->singular_values[n]));
         const double kept = sum_of_squares(&model->singular_values[n]);
@@ -77,7 +77,7 @@ static polyad_status sweep(const polyad_tensor *x, polyad_tucker_model *model) {
         PD_AUTO(polyad_tensor) others = {0};
         PD_TRY(polyad_mode_products(&model->core, x->order - 1 - n, model->factors + n + 1,
                                     MODES + n + 1, POLYAD_ADJOINT, &others));
-        PD_TRY(pd_leading_subspace(&others, n, (pd_truncation){model->factors[n].extent[1]},
+        PD_TRY(pd_leading_subspace(&others, n, (pd_truncation){.rank = model->factors[n].extent[1]},
                                    &model->factors[n], &model->singular_values[n]));
         PD_TRY(project(&model->factors[n], n, &model->core));
     }

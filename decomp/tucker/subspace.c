@@ -121,8 +121,11 @@ static polyad_status search_tall(search *found) {
                                      ? pd_scope_copy(&scope, found->vectors.type, &unfolded)
                                      : pd_view(&unfolded);
     const polyad_tensor gram = pd_scope_matrix(&scope, matrix.type, n, n);
-    search other = {&matrix, 1, found->truncation, pd_scope_matrix(&scope, matrix.type, n, n),
-                    found->values};
+    search other = {.x = &matrix,
+                    .mode = 1,
+                    .truncation = found->truncation,
+                    .vectors = pd_scope_matrix(&scope, matrix.type, n, n),
+                    .values = found->values};
     PD_TRY(scope.status);
     bool is_accurate = false;
     PD_TRY(pd_mode_gram(&matrix, 1, &gram));
@@ -143,9 +146,11 @@ polyad_status pd_leading_subspace(const polyad_tensor *x, int mode, pd_truncatio
     const int64_t rows = x->extent[mode];
     const int64_t most = pd_min(rows, polyad_tensor_size(x) / rows);
     PD_AUTO(pd_scope) scope = {0};
-    search found = {x, mode, truncation,
-                    pd_scope_matrix(&scope, pd_double_type(x->type), rows, most),
-                    pd_scope_array(&scope, most, sizeof(double))};
+    search found = {.x = x,
+                    .mode = mode,
+                    .truncation = truncation,
+                    .vectors = pd_scope_matrix(&scope, pd_double_type(x->type), rows, most),
+                    .values = pd_scope_array(&scope, most, sizeof(double))};
     PD_TRY(scope.status);
     PD_TRY(most == rows ? search_wide(&found) : search_tall(&found));
     found.vectors.extent[1] = found.rank;

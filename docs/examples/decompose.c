@@ -14,7 +14,8 @@ int main(void) {
     static double vectors[DIMENSION][TERMS];
     static double weights[TERMS] = {3, -2, 1, 1, -1, 2, 0.5, -0.5, 1.5, 1};
     polyad_cp_model planted = {
-        ORDER, polyad_tensor_view(POLYAD_F64, weights, 1, (int64_t[]){TERMS}, NULL)};
+        .order = ORDER,
+        .weights = polyad_tensor_view(POLYAD_F64, weights, 1, (int64_t[]){TERMS}, NULL)};
     for (int mode = 0; mode < ORDER; mode++)
         planted.factors[mode] = polyad_matrix_view(POLYAD_F64, vectors, DIMENSION, TERMS);
 

@@ -50,9 +50,11 @@ polyad_status polyad_beamform(polyad_beamformer kind, const polyad_tensor *mixin
     PD_REQUIRE(kind == POLYAD_LCMV || covariance, "MVDR needs the covariance of the samples");
     PD_AUTO(pd_scope) scope = {0};
     pd_matrices m;
-    PD_TRY(pd_matrices_of(
-        &scope, (pd_given_matrices){mixing, .covariance = kind == POLYAD_MVDR ? covariance : NULL},
-        &m));
+    PD_TRY(
+        pd_matrices_of(&scope,
+                       (pd_given_matrices){.mixing = mixing,
+                                           .covariance = kind == POLYAD_MVDR ? covariance : NULL},
+                       &m));
     const polyad_tensor unmixing = pd_scope_matrix(&scope, m.type, m.sources, m.channels);
     double *values = pd_scope_array(&scope, m.channels, sizeof *values);
     double *weights = pd_scope_array(&scope, m.channels, sizeof *weights);

@@ -15,7 +15,7 @@ polyad_status polyad_interference_bound(const polyad_tensor *estimate, const pol
     PD_REQUIRE_POINTER(estimate);
     PD_AUTO(pd_scope) scope = {0};
     pd_matrices m;
-    PD_TRY(pd_matrices_of(&scope, (pd_given_matrices){mixing, estimate}, &m));
+    PD_TRY(pd_matrices_of(&scope, (pd_given_matrices){.mixing = mixing, .estimate = estimate}, &m));
     const polyad_tensor inverse = pd_scope_matrix(&scope, m.type, m.sources, m.channels);
     const polyad_tensor g = pd_scope_matrix(&scope, m.type, m.sources, m.sources);
     const polyad_tensor h = pd_scope_matrix(&scope, m.type, m.sources, m.sources);
@@ -38,7 +38,7 @@ static polyad_status find_hardness(pd_scope *scope, const polyad_tensor *mixing,
                                    double noise_variance, pd_matrices *m, polyad_tensor *hardness) {
     PD_REQUIRE(noise_variance >= 0 && isfinite(noise_variance), "the noise variance is %g",
                noise_variance);
-    PD_TRY(pd_matrices_of(scope, (pd_given_matrices){mixing}, m));
+    PD_TRY(pd_matrices_of(scope, (pd_given_matrices){.mixing = mixing}, m));
     const polyad_tensor inverse = pd_scope_matrix(scope, m->type, m->sources, m->channels);
     *hardness = pd_scope_matrix(scope, m->type, m->sources, m->sources);
     PD_TRY(scope->status);

@@ -7,16 +7,28 @@ polyad_status pd_matrices_of(pd_scope *scope, pd_given_matrices given, pd_matric
     PD_REQUIRE(sources > 0 && sources <= channels,
                "mixing must be channels x sources, with no more sources, but is %s",
                PD_SHAPE(given.mixing));
-    *matrices = (pd_matrices){POLYAD_F64, channels, sources};
+    *matrices = (pd_matrices){.type = POLYAD_F64, .channels = channels, .sources = sources};
     const struct {
         const char *name;
         const polyad_tensor *from;
         polyad_tensor *to;
         int64_t extent[2];
-    } all[] = {{"mixing", given.mixing, &matrices->mixing, {channels, sources}},
-               {"estimate", given.estimate, &matrices->estimate, {channels, sources}},
-               {"unmixing", given.unmixing, &matrices->unmixing, {sources, channels}},
-               {"covariance", given.covariance, &matrices->covariance, {channels, channels}}};
+    } all[] = {{.name = "mixing",
+                .from = given.mixing,
+                .to = &matrices->mixing,
+                .extent = {channels, sources}},
+               {.name = "estimate",
+                .from = given.estimate,
+                .to = &matrices->estimate,
+                .extent = {channels, sources}},
+               {.name = "unmixing",
+                .from = given.unmixing,
+                .to = &matrices->unmixing,
+                .extent = {sources, channels}},
+               {.name = "covariance",
+                .from = given.covariance,
+                .to = &matrices->covariance,
+                .extent = {channels, channels}}};
     for (int i = 0; i < 4; i++) {
         if (!all[i].from)
             continue;

@@ -11,7 +11,7 @@ static polyad_status prepare(pd_scope *scope, const polyad_tensor *estimate,
                              const polyad_tensor *mixing, bool unit_norm, pd_matrices *m,
                              polyad_tensor *overlaps) {
     PD_REQUIRE_POINTER(estimate);
-    PD_TRY(pd_matrices_of(scope, (pd_given_matrices){mixing, estimate}, m));
+    PD_TRY(pd_matrices_of(scope, (pd_given_matrices){.mixing = mixing, .estimate = estimate}, m));
     double *norms = pd_scope_array(scope, m->sources, sizeof *norms);
     *overlaps = pd_scope_matrix(scope, m->type, m->sources, m->sources);
     PD_TRY(scope->status);

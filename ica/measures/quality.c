@@ -52,7 +52,7 @@ polyad_status polyad_minimum_distance_index(const polyad_tensor *unmixing,
     PD_REQUIRE_POINTER(index);
     PD_AUTO(pd_scope) scope = {0};
     global_matrix g;
-    PD_TRY(match_rows(&scope, (pd_given_matrices){mixing, .unmixing = unmixing}, &g));
+    PD_TRY(match_rows(&scope, (pd_given_matrices){.mixing = mixing, .unmixing = unmixing}, &g));
     *index = sqrt(g.unmatched_share / (double)pd_max(g.matrices.sources - 1, 1));
     return POLYAD_OK;
 }
@@ -62,7 +62,7 @@ polyad_status polyad_amari_index(const polyad_tensor *unmixing, const polyad_ten
     PD_REQUIRE_POINTER(index);
     PD_AUTO(pd_scope) scope = {0};
     global_matrix g;
-    PD_TRY(match_rows(&scope, (pd_given_matrices){mixing, .unmixing = unmixing}, &g));
+    PD_TRY(match_rows(&scope, (pd_given_matrices){.mixing = mixing, .unmixing = unmixing}, &g));
     const int64_t n = g.matrices.sources;
     double total = 0;
     for (int64_t line = 0; line < 2 * n; line++) { // the rows, then the columns
@@ -93,7 +93,7 @@ polyad_status polyad_rejection_rates(const polyad_tensor *estimate, const polyad
                                      polyad_tensor *out) {
     PD_AUTO(pd_scope) scope = {0};
     global_matrix g;
-    PD_TRY(match_rows(&scope, (pd_given_matrices){mixing, estimate}, &g));
+    PD_TRY(match_rows(&scope, (pd_given_matrices){.mixing = mixing, .estimate = estimate}, &g));
     return matched_powers(&g, out);
 }
 
@@ -108,7 +108,12 @@ polyad_status polyad_separation_measure(const polyad_tensor *unmixing, const pol
     PD_AUTO(pd_scope) scope = {0};
     global_matrix g;
     const pd_matrices *m = &g.matrices;
-    PD_TRY(match_rows(&scope, (pd_given_matrices){mixing, NULL, unmixing, noise_covariance}, &g));
+    PD_TRY(match_rows(&scope,
+                      (pd_given_matrices){.mixing = mixing,
+                                          .estimate = NULL,
+                                          .unmixing = unmixing,
+                                          .covariance = noise_covariance},
+                      &g));
     const polyad_tensor filtered_noise = pd_scope_matrix(&scope, m->type, m->sources, m->channels);
     PD_TRY(scope.status);
     pd_fill(0, &filtered_noise);

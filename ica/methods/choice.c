@@ -66,17 +66,17 @@ static polyad_status check_own_options(const pd_method *method, const polyad_ica
 polyad_status pd_method_of(const polyad_ica_options *options, polyad_type type, pd_method *method) {
     const polyad_ica_method kind = options->method;
     PD_REQUIRE((unsigned)kind <= POLYAD_ICA_SOBI, "there is no method %d", (int)kind);
-    *method =
-        (pd_method){kind,
-                    options->cumulant_order ? options->cumulant_order : 4,
-                    options->eigenmatrices,
-                    options->from_samples,
-                    options->white_noise || options->noise_covariance,
-                    options->score,
-                    options->lag_count ? options->lags : DEFAULT_LAGS,
-                    options->lag_count ? options->lag_count
-                                       : (int64_t)(sizeof DEFAULT_LAGS / sizeof *DEFAULT_LAGS),
-                    {.starts = options->starts, options->seed, options->control}};
+    *method = (pd_method){
+        .method = kind,
+        .order = options->cumulant_order ? options->cumulant_order : 4,
+        .eigenmatrices = options->eigenmatrices,
+        .from_samples = options->from_samples,
+        .corrects_noise = options->white_noise || options->noise_covariance,
+        .score = options->score,
+        .lags = options->lag_count ? options->lags : DEFAULT_LAGS,
+        .lag_count = options->lag_count ? options->lag_count
+                                        : (int64_t)(sizeof DEFAULT_LAGS / sizeof *DEFAULT_LAGS),
+        .solver = {.starts = options->starts, .seed = options->seed, .control = options->control}};
     const bool takes_order_3 = kind == POLYAD_ICA_HOEVD || kind == POLYAD_ICA_MD;
     const bool is_real_only =
         kind == POLYAD_ICA_MD || kind == POLYAD_ICA_STOTD || pd_uses_scores(kind);

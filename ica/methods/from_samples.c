@@ -8,15 +8,15 @@
 static pd_contrast contrast_of(const pd_method *method) {
     switch (method->method) {
     case POLYAD_ICA_MD:
-        return (pd_contrast){PD_CUMULANT_DIAGONAL, PD_CUBE};
+        return (pd_contrast){.kind = PD_CUMULANT_DIAGONAL, .score = PD_CUBE};
     case POLYAD_ICA_STOTD:
-        return (pd_contrast){PD_CUMULANT_SLICES, PD_CUBE};
+        return (pd_contrast){.kind = PD_CUMULANT_SLICES, .score = PD_CUBE};
     case POLYAD_ICA_PICARD:
-        return (pd_contrast){PD_LIKELIHOOD, PD_LOG_COSH};
+        return (pd_contrast){.kind = PD_LIKELIHOOD, .score = PD_LOG_COSH};
     case POLYAD_ICA_PICARD_O:
-        return (pd_contrast){PD_ORTHOGONAL_LIKELIHOOD, PD_LOG_COSH};
+        return (pd_contrast){.kind = PD_ORTHOGONAL_LIKELIHOOD, .score = PD_LOG_COSH};
     default:
-        return (pd_contrast){PD_FIXED_POINT, pd_kernel_score(method->score)};
+        return (pd_contrast){.kind = PD_FIXED_POINT, .score = pd_kernel_score(method->score)};
     }
 }
 
@@ -40,8 +40,9 @@ polyad_status pd_separate_from_samples(const pd_sample_view *whitened,
         PD_TRY(pd_matmul(forward, &whitening->full.backward, &root));
         PD_TRY(pd_matmul_adjoint(&root, &root, &contrast.covariance));
     }
-    pd_contrast_optimum best = {separation->rotation, separation->cumulants,
-                                separation->score_scales};
+    pd_contrast_optimum best = {.w = separation->rotation,
+                                .kurtoses = separation->cumulants,
+                                .scales = separation->score_scales};
     PD_TRY(pd_maximize_contrast(&contrast, &method->solver, &best));
     separation->report->criterion = best.criterion;
     separation->report->diagonality = NAN;

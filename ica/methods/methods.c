@@ -19,7 +19,7 @@ polyad_status pd_keep_eigenmatrices(const polyad_tensor *scaled, int64_t count,
     PD_AUTO(polyad_tensor) vectors = {0};
     PD_AUTO(polyad_tensor) values = {0};
     polyad_tensor dominant = {0};
-    PD_TRY(pd_leading_subspace(scaled, 0, (pd_truncation){count}, &vectors, &values));
+    PD_TRY(pd_leading_subspace(scaled, 0, (pd_truncation){.rank = count}, &vectors, &values));
     PD_TRY(polyad_mode_product(slices, &vectors, 0, POLYAD_ADJOINT, &dominant));
     polyad_tensor_free(slices);
     *slices = dominant;

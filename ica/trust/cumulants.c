@@ -23,9 +23,9 @@ static pd_scalar cumulant_sum(const pd_assessment *job, const pd_stretch *sums, 
 void pd_describe_marginal(const pd_assessment *job, int64_t p) {
     const bool is_fourth = job->report->cumulant_order == 4;
     pd_marginal *own = &job->marginals[p];
-    *own = (pd_marginal){creal(PD_ESTIMATE(job, products, p, p).mean),
+    *own = (pd_marginal){.variance = creal(PD_ESTIMATE(job, products, p, p).mean),
                          .pseudo_variance = PD_ESTIMATE(job, unconjugated, p, p).mean,
-                         PD_ESTIMATE(job, score_sum, 0, p).mean};
+                         .score_mean = PD_ESTIMATE(job, score_sum, 0, p).mean};
     const double gaussian_part =
         is_fourth ? 2 * own->variance * own->variance + pd_squared_magnitude(own->pseudo_variance)
                   : 0;

@@ -22,11 +22,12 @@ static double non_gaussianity(const side *own, double slope) {
 }
 
 static side side_of(const pd_assessment *job, int64_t p, int64_t q) {
-    side own = {
-        creal(PD_ESTIMATE(job, products, p, p).mean), creal(PD_ESTIMATE(job, score_sum, 0, p).mean),
-        .own_product = creal(PD_ESTIMATE(job, scores, p, p).mean),
-        creal(PD_ESTIMATE(job, weight_sum, 0, p).mean),
-        creal(PD_ESTIMATE(job, powers, p, q).mean) / creal(PD_ESTIMATE(job, products, q, q).mean)};
+    side own = {.variance = creal(PD_ESTIMATE(job, products, p, p).mean),
+                .score_mean = creal(PD_ESTIMATE(job, score_sum, 0, p).mean),
+                .own_product = creal(PD_ESTIMATE(job, scores, p, p).mean),
+                .slope = creal(PD_ESTIMATE(job, weight_sum, 0, p).mean),
+                .pair_slope = creal(PD_ESTIMATE(job, powers, p, q).mean) /
+                              creal(PD_ESTIMATE(job, products, q, q).mean)};
     const double *scales = job->report->score_scales.data;
     own.sign = copysign(1, scales ? scales[p] : non_gaussianity(&own, own.slope));
     for (int64_t b = 0; b < job->count; b++) {

@@ -37,10 +37,15 @@ static polyad_status take_sums(pd_scope *scope, const polyad_ica *model,
     PD_TRY(cancelling_filters(scope, model, &filters));
     if (report->score_scales.data)
         pd_scale_mode(&filters, 0, report->score_scales.data, &filters);
-    PD_TRY(pd_score_stretches(
-        scope, &(pd_sample_view){source, model->mean.data, NULL, &filters, false, report->samples},
-        uses_scores ? 0 : report->cumulant_order, pd_kernel_score(report->score), job->count,
-        &stretches));
+    PD_TRY(pd_score_stretches(scope,
+                              &(pd_sample_view){.source = source,
+                                                .centre = model->mean.data,
+                                                .scale = NULL,
+                                                .projection = &filters,
+                                                .is_single = false,
+                                                .expected_samples = report->samples},
+                              uses_scores ? 0 : report->cumulant_order,
+                              pd_kernel_score(report->score), job->count, &stretches));
     job->stretches = stretches;
     for (int64_t p = 0; p < n; p++) {
         if (!isfinite(cabs(PD_ESTIMATE(job, powers, p, p).mean)))
@@ -79,7 +84,7 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
         "these are not the samples that the model was fitted to");
     const int64_t n = model->unmixing.extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    pd_assessment job = {report};
+    pd_assessment job = {.report = report};
     pd_judge *judge = leave_unjudged;
     if (report->method != POLYAD_ICA_SOBI) {
         PD_TRY(take_sums(&scope, model, source, &job));

@@ -137,7 +137,7 @@ static helper *hire(void) {
     helper *own = malloc(sizeof *own);
     if (!own)
         return NULL;
-    *own = (helper){.lock = PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    *own = (helper){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

@@ -73,8 +73,13 @@ polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *c
     }
     char message[MESSAGE_BYTES];
     workers = count < workers ? (int)count : workers;
-    task_list list = {task,  context,           count, workers, PTHREAD_MUTEX_INITIALIZER,
-                      count, .message = message};
+    task_list list = {.task = task,
+                      .context = context,
+                      .count = count,
+                      .next = workers,
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .failed_index = count,
+                      .message = message};
     pd_pool_run(workers, run_tasks, &list);
     return list.failure == POLYAD_OK ? POLYAD_OK : polyad_fail(list.failure, "%s", message);
 }

@@ -14,7 +14,7 @@ static inline pd_scalar pd_complex(double real, double imaginary) {
     const union {
         double parts[2];
         pd_scalar value;
-    } number = {{real, imaginary}};
+    } number = {.parts = {real, imaginary}};
     return number.value;
 }
 

@@ -9,7 +9,7 @@
 static const double MOST_ENTRIES = 0x1p56;
 
 pd_shape_text pd_describe_shape(int order, const int64_t *extent) {
-    pd_shape_text shape = {"a scalar"};
+    pd_shape_text shape = {.text = "a scalar"};
     for (int n = 0, used = 0; n < order; n++)
         used += snprintf(shape.text + used, sizeof shape.text - (size_t)used, "%s%" PRId64,
                          n ? " x " : "", extent[n]);
@@ -97,13 +97,13 @@ polyad_status pd_check_like(const char *name, const polyad_tensor *x, polyad_typ
 static polyad_status name_first_non_finite(const char *name, const polyad_tensor *x) {
     pd_nest nest = {.count = x->order};
     for (int n = 0; n < x->order; n++)
-        nest.loop[x->order - 1 - n] = (pd_loop){x->extent[n], {x->stride[n]}};
+        nest.loop[x->order - 1 - n] = (pd_loop){.extent = x->extent[n], .stride = {x->stride[n]}};
     pd_cursor at;
     pd_cursor_start(&at, &nest, 0);
     pd_scalar value = pd_get(x->type, x->data, 0);
     while (isfinite(creal(value)) && isfinite(cimag(value)) && pd_cursor_next(&at))
         value = pd_get(x->type, x->data, at.offset[PD_A]);
-    pd_shape_text indices = {""};
+    pd_shape_text indices = {.text = ""};
     for (int n = 0, used = 0; n < x->order; n++)
         used += snprintf(indices.text + used, sizeof indices.text - (size_t)used, "%s%" PRId64,
                          n ? ", " : "", at.index[x->order - 1 - n]);
@@ -118,7 +118,7 @@ polyad_status pd_check_finite(const char *name, const polyad_tensor *x) {
     pd_product product;
     pd_product_start(&product, x->type, x->data, &zero, &sum);
     for (int n = 0; n < x->order; n++)
-        pd_product_add(&product, (pd_loop){x->extent[n], {x->stride[n]}}, true);
+        pd_product_add(&product, (pd_loop){.extent = x->extent[n], .stride = {x->stride[n]}}, true);
     PD_TRY(pd_product_run(&product));
     return pd_get(x->type, &sum, 0) == 0 ? POLYAD_OK : name_first_non_finite(name, x);
 }

@@ -16,7 +16,7 @@ static int64_t add_terms(const polyad_tensor *x, pd_nest *terms, int64_t *lowest
         *lowest += pd_min(stride, 0) * (x->extent[n] - 1);
         span += pd_abs(stride) * (x->extent[n] - 1);
         if (stride != 0)
-            pd_nest_add(terms, (pd_loop){x->extent[n], {pd_abs(stride)}});
+            pd_nest_add(terms, (pd_loop){.extent = x->extent[n], .stride = {pd_abs(stride)}});
     }
     return span;
 }

@@ -81,7 +81,8 @@ static polyad_status draw_piece(void *context, int64_t piece, int worker) {
 }
 
 static void draw(uint64_t seed, bool is_normal, const polyad_tensor *out) {
-    generation job = {mix(seed), is_normal, out, .size = polyad_tensor_size(out)};
+    generation job = {
+        .key = mix(seed), .is_normal = is_normal, .out = out, .size = polyad_tensor_size(out)};
     pd_nest_of(out, NULL, out, &job.nest);
     job.pieces = pd_workers((double)job.size * (is_normal ? 30 : 5));
     pd_parallel((int)job.pieces, job.pieces, draw_piece, &job);

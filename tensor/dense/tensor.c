@@ -36,7 +36,8 @@ polyad_tensor polyad_tensor_const_view(polyad_type type, const void *data, int o
 }
 
 polyad_tensor polyad_matrix_view(polyad_type type, void *data, int64_t rows, int64_t columns) {
-    return (polyad_tensor){data, type, 2, {rows, columns}, {columns, 1}};
+    return (polyad_tensor){
+        .data = data, .type = type, .order = 2, .extent = {rows, columns}, .stride = {columns, 1}};
 }
 
 polyad_tensor polyad_matrix_const_view(polyad_type type, const void *data, int64_t rows,

@@ -31,13 +31,17 @@ static inline polyad_tensor pd_view(const polyad_tensor *x) {
 }
 
 static inline polyad_tensor pd_vector_view(polyad_type type, const void *data, int64_t count) {
-    return (polyad_tensor){(void *)data, type, 1, {count}, {1}};
+    return (polyad_tensor){
+        .data = (void *)data, .type = type, .order = 1, .extent = {count}, .stride = {1}};
 }
 
 static inline polyad_tensor pd_transposed(const polyad_tensor *x) {
-    return (polyad_tensor){
-        x->data,     x->type, 2, {x->extent[1], x->extent[0]}, {x->stride[1], x->stride[0]},
-        x->read_only};
+    return (polyad_tensor){.data = x->data,
+                           .type = x->type,
+                           .order = 2,
+                           .extent = {x->extent[1], x->extent[0]},
+                           .stride = {x->stride[1], x->stride[0]},
+                           .read_only = x->read_only};
 }
 
 static inline polyad_tensor pd_range(const polyad_tensor *x, int mode, int64_t first,
@@ -59,8 +63,11 @@ polyad_tensor pd_repeated(const polyad_tensor *x, int mode, int64_t extent);
 bool pd_restride(const polyad_tensor *x, polyad_tensor *view);
 
 static inline polyad_tensor pd_diagonal(const polyad_tensor *x) {
-    return (polyad_tensor){
-        x->data, x->type, 1, {pd_min(x->extent[0], x->extent[1])}, {x->stride[0] + x->stride[1]}};
+    return (polyad_tensor){.data = x->data,
+                           .type = x->type,
+                           .order = 1,
+                           .extent = {pd_min(x->extent[0], x->extent[1])},
+                           .stride = {x->stride[0] + x->stride[1]}};
 }
 
 // Entries of float64 matrices, and of matrices of any type.

@@ -117,9 +117,15 @@ void pd_map_tensors(pd_elementwise operation, pd_scalar alpha, const polyad_tens
                     pd_scalar beta, const polyad_tensor *b, const polyad_tensor *c) {
     pd_nest nest;
     pd_nest_of(a, b, c, &nest);
-    pd_map_run(
-        &(pd_map){operation, a->type, c->type, a->data, b ? b->data : NULL, c->data, alpha, beta},
-        &nest);
+    pd_map_run(&(pd_map){.operation = operation,
+                         .a_type = a->type,
+                         .type = c->type,
+                         .a = a->data,
+                         .b = b ? b->data : NULL,
+                         .c = c->data,
+                         .alpha = alpha,
+                         .beta = beta},
+               &nest);
 }
 
 void pd_copy(const polyad_tensor *from, const polyad_tensor *to) {

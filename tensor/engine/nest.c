@@ -4,8 +4,8 @@ void pd_nest_of(const polyad_tensor *a, const polyad_tensor *b, const polyad_ten
                 pd_nest *nest) {
     nest->count = 0;
     for (int n = c->order - 1; n >= 0; n--)
-        pd_nest_add(nest,
-                    (pd_loop){c->extent[n], {a->stride[n], b ? b->stride[n] : 0, c->stride[n]}});
+        pd_nest_add(nest, (pd_loop){.extent = c->extent[n],
+                                    .stride = {a->stride[n], b ? b->stride[n] : 0, c->stride[n]}});
 }
 
 // A repeated operand gains nothing from being innermost, so a zero stride sorts last.

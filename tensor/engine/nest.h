@@ -102,6 +102,6 @@ static inline bool pd_cursor_next(pd_cursor *cursor) {
 // The loop over blocks of `size` iterations of `loop`.
 static inline pd_loop pd_loop_of_blocks(pd_loop loop, int64_t size) {
     return (pd_loop){
-        pd_divide_up(loop.extent, size),
-        {loop.stride[PD_A] * size, loop.stride[PD_B] * size, loop.stride[PD_C] * size}};
+        .extent = pd_divide_up(loop.extent, size),
+        .stride = {loop.stride[PD_A] * size, loop.stride[PD_B] * size, loop.stride[PD_C] * size}};
 }

@@ -24,13 +24,14 @@ static inline pd_prefetch pd_prefetch_of(const void *start, int64_t runs, int64_
                                          int64_t run_stride, int64_t prefetches) {
     const int64_t bytes = runs * run_bytes;
     const bool is_dense = run_stride == run_bytes;
-    return (pd_prefetch){start,
-                         is_dense ? 1 : runs,
-                         is_dense ? bytes : run_bytes,
-                         run_stride,
-                         0,
-                         pd_min(PD_CACHE_LINE, pd_divide_up(is_dense ? bytes : bytes + bytes / 3,
-                                                            pd_max(prefetches, 1)))};
+    return (pd_prefetch){
+        .run = start,
+        .runs = is_dense ? 1 : runs,
+        .run_bytes = is_dense ? bytes : run_bytes,
+        .run_stride = run_stride,
+        .done = 0,
+        .step = pd_min(PD_CACHE_LINE,
+                       pd_divide_up(is_dense ? bytes : bytes + bytes / 3, pd_max(prefetches, 1)))};
 }
 
 // Lets a tile of this many vectors fetch the next part.

@@ -14,9 +14,10 @@ typedef struct {
 
 static product_sizes sizes_of(const pd_product *product) {
     const pd_nest *group = product->group;
-    return (product_sizes){
-        (double)pd_nest_size(&group[PD_ROWS]), (double)pd_nest_size(&group[PD_COLUMNS]),
-        (double)pd_nest_size(&group[PD_DEPTH]), (double)pd_nest_size(&group[PD_BATCH])};
+    return (product_sizes){.rows = (double)pd_nest_size(&group[PD_ROWS]),
+                           .columns = (double)pd_nest_size(&group[PD_COLUMNS]),
+                           .depth = (double)pd_nest_size(&group[PD_DEPTH]),
+                           .batch = (double)pd_nest_size(&group[PD_BATCH])};
 }
 
 // Exchanges a and b, and with them rows and columns.
@@ -134,11 +135,22 @@ polyad_status pd_product_run(pd_product *product) {
         return POLYAD_OK;
     if (size.depth == 0) {
         map_outputs(product,
-                    &(pd_map){PD_FROM_F64, POLYAD_F64, type, &size.depth, NULL, product->c}, false);
+                    &(pd_map){.operation = PD_FROM_F64,
+                              .a_type = POLYAD_F64,
+                              .type = type,
+                              .a = &size.depth,
+                              .c = product->c},
+                    false);
         return POLYAD_OK;
     }
     if (size.depth == 1 && !product->accumulate && !product->conjugate_a && !product->conjugate_b) {
-        map_outputs(product, &(pd_map){PD_MULTIPLY, type, type, product->a, product->b, product->c},
+        map_outputs(product,
+                    &(pd_map){.operation = PD_MULTIPLY,
+                              .a_type = type,
+                              .type = type,
+                              .a = product->a,
+                              .b = product->b,
+                              .c = product->c},
                     true);
         return POLYAD_OK;
     }
@@ -156,7 +168,8 @@ polyad_status pd_product_run(pd_product *product) {
     if (cost_along(product, rows, PD_A, size.columns, size.depth) <
         cost_along(product, columns, PD_B, size.rows, size.depth)) {
         transpose(product);
-        size = (product_sizes){size.columns, size.rows, size.depth, size.batch};
+        size = (product_sizes){
+            .rows = size.columns, .columns = size.rows, .depth = size.depth, .batch = size.batch};
     }
     pd_nest_simplify(rows, PD_A);
     if (!is_contiguous(columns, PD_C))

@@ -33,7 +33,8 @@ static void make_dense(pd_product *product, pd_nest *outputs) {
         for (int i = 0; i < nest->count; i++) {
             pd_loop *loop = &nest->loop[i];
             pd_nest_add(outputs,
-                        (pd_loop){loop->extent, {stride, loop->stride[PD_C], loop->stride[PD_C]}});
+                        (pd_loop){.extent = loop->extent,
+                                  .stride = {stride, loop->stride[PD_C], loop->stride[PD_C]}});
             loop->stride[PD_C] = stride;
             stride *= loop->extent;
         }
@@ -174,7 +175,14 @@ polyad_status pd_product_divide(const pd_product *product, pd_product_route *rou
         const pd_elementwise operation =
             i > 0 || product->accumulate ? PD_COMBINE : pd_conversion_from(type);
         const void *partial = pd_advance(type, plan.partial_sums, i * plan.outputs);
-        pd_map_run(&(pd_map){operation, type, type, partial, product->c, product->c, 1, 1},
+        pd_map_run(&(pd_map){.operation = operation,
+                             .a_type = type,
+                             .type = type,
+                             .a = partial,
+                             .b = product->c,
+                             .c = product->c,
+                             .alpha = 1,
+                             .beta = 1},
                    &outputs);
     }
     return POLYAD_OK;

@@ -140,13 +140,12 @@ static void stream_across(polyad_type type, const pd_block_product *whole, bool 
         }
         if (sums.c != target.c)
             pd_kernels_for(type)->elementwise[pd_conversion_from(type)](
-                &(pd_strip){sums.rows,
-                            sums.columns,
-                            scratch,
-                            NULL,
-                            target.c,
-                            {padded, 0, target.c_row},
-                            {1, 0, 1}});
+                &(pd_strip){.rows = sums.rows,
+                            .count = sums.columns,
+                            .a = scratch,
+                            .c = target.c,
+                            .row = {padded, 0, target.c_row},
+                            .step = {1, 0, 1}});
     }
 }
 
@@ -155,7 +154,8 @@ static void plan_copy_of_b(pd_loop *loops, int count, int64_t *size, pd_nest *co
     for (int i = 0; i < count; i++) {
         if (loops[i].stride[PD_B] == 0 && *size > 1)
             continue;
-        pd_nest_add(copying, (pd_loop){loops[i].extent, {loops[i].stride[PD_B], 0, *size}});
+        pd_nest_add(copying, (pd_loop){.extent = loops[i].extent,
+                                       .stride = {loops[i].stride[PD_B], 0, *size}});
         loops[i].stride[PD_B] = *size;
         *size *= loops[i].extent;
     }
@@ -232,16 +232,27 @@ polyad_status pd_product_in_place(const pd_product *product) {
         copy = size * bytes <= STACK_BYTES ? stack : pd_scope_array(&scope, size, (size_t)bytes);
     }
     PD_TRY(scope.status);
-    plan.matrix = (pd_block_product){
-        row.extent,         column.extent, step.extent,       NULL, row.stride[PD_A],
-        step.stride[PD_A],  NULL,          step.stride[PD_B], NULL, row.stride[PD_C],
-        product->accumulate};
+    plan.matrix = (pd_block_product){.rows = row.extent,
+                                     .columns = column.extent,
+                                     .depth = step.extent,
+                                     .a = NULL,
+                                     .a_row = row.stride[PD_A],
+                                     .a_step = step.stride[PD_A],
+                                     .b_step = step.stride[PD_B],
+                                     .c = NULL,
+                                     .c_row = row.stride[PD_C],
+                                     .accumulate = product->accumulate};
     pd_cursor batch;
     pd_cursor_start(&batch, &group[PD_BATCH], 0);
     do {
         const void *b = pd_advance(type, product->b, batch.offset[PD_B]);
         if (copy)
-            pd_map_run(&(pd_map){pd_conversion_from(type), type, type, b, NULL, copy}, &copying);
+            pd_map_run(&(pd_map){.operation = pd_conversion_from(type),
+                                 .a_type = type,
+                                 .type = type,
+                                 .a = b,
+                                 .c = copy},
+                       &copying);
         repeat(type, &plan, pd_advance(type, product->a, batch.offset[PD_A]), copy ? copy : b,
                pd_advance(type, product->c, batch.offset[PD_C]));
     } while (pd_cursor_next(&batch));

@@ -61,8 +61,12 @@ static void cut_panels(workspace *work) {
                               : reach <= widest + lanes ? 2 * lanes
                                                         : widest;
         const int64_t padded = pd_round_up(width, lanes);
-        work->panels[work->panel_count++] =
-            (column_panel){first, width, padded, padded / lanes, packed, run >= width};
+        work->panels[work->panel_count++] = (column_panel){.first = first,
+                                                           .width = width,
+                                                           .padded_width = padded,
+                                                           .vectors = padded / lanes,
+                                                           .packed = packed,
+                                                           .is_contiguous = run >= width};
         packed += padded * work->depth * work->parts * work->bytes;
         first += width;
     }
@@ -76,8 +80,11 @@ static void pack_b(const workspace *work, const void *b) {
         for (int64_t p = 0; p < work->panel_count; p++) {
             const column_panel *panel = &work->panels[p];
             const int64_t row = panel->padded_width * work->parts;
-            const pd_scattered from = {(void *)b, pd_min(together, work->depth - k), panel->width,
-                                       work->b_depth + k, work->b_columns + panel->first};
+            const pd_scattered from = {.data = (void *)b,
+                                       .rows = pd_min(together, work->depth - k),
+                                       .columns = panel->width,
+                                       .row_offset = work->b_depth + k,
+                                       .column_offset = work->b_columns + panel->first};
             char *to = panel->packed + k * row * work->bytes;
             work->kernels->gather(&from, to, row);
             if (work->parts == 2)
@@ -123,10 +130,13 @@ static void multiply_blocks(const workspace *work, pd_prefetch next, void *c, bo
             pd_prefetch_assign(&next, panel->vectors, &tile);
             work->real_kernels->tile(&tile, height, panel->width * parts);
             if (!panel->is_contiguous)
-                work->kernels->scatter(
-                    spare, widest,
-                    &(pd_scattered){c, height, panel->width, work->c_rows + i, c_columns},
-                    accumulate);
+                work->kernels->scatter(spare, widest,
+                                       &(pd_scattered){.data = c,
+                                                       .rows = height,
+                                                       .columns = panel->width,
+                                                       .row_offset = work->c_rows + i,
+                                                       .column_offset = c_columns},
+                                       accumulate);
         }
     }
 }
@@ -150,10 +160,11 @@ static void sweep_columns(workspace *work, int64_t column_block, const void *b, 
             pd_nest_loop(columns, 0).stride[PD_B] == 1) {
             int64_t start = 0;
             pd_nest_offsets(columns, PD_B, j + column_block, 1, &start);
-            next = (pd_prefetch){(const char *)b + (work->b_depth[0] + start) * work->bytes,
-                                 pd_min(step.extent, work->depth),
-                                 pd_min(column_block, columns->loop[0].extent) * work->bytes,
-                                 step.stride[PD_B] * work->bytes};
+            next = (pd_prefetch){.run = (const char *)b + (work->b_depth[0] + start) * work->bytes,
+                                 .runs = pd_min(step.extent, work->depth),
+                                 .run_bytes =
+                                     pd_min(column_block, columns->loop[0].extent) * work->bytes,
+                                 .run_stride = step.stride[PD_B] * work->bytes};
         }
         multiply_blocks(work, next, c, accumulate);
     }
@@ -162,8 +173,11 @@ static void sweep_columns(workspace *work, int64_t column_block, const void *b, 
 polyad_status pd_product_by_packing(const pd_product *product) {
     const polyad_type type = product->type;
     const pd_nest *group = product->group;
-    workspace work = {product, pd_kernels_for(type), pd_kernels_for(pd_real_type(type)),
-                      pd_bytes(type), pd_parts(type)};
+    workspace work = {.product = product,
+                      .kernels = pd_kernels_for(type),
+                      .real_kernels = pd_kernels_for(pd_real_type(type)),
+                      .bytes = pd_bytes(type),
+                      .parts = pd_parts(type)};
     const int64_t lanes = work.kernels->lanes;
     const int64_t rows = pd_nest_size(&group[PD_ROWS]);
     const int64_t depth = pd_nest_size(&group[PD_DEPTH]);
@@ -214,8 +228,11 @@ polyad_status pd_product_by_packing(const pd_product *product) {
                 work.depth = pd_min(depth_block, depth - k);
                 pd_nest_offsets(&group[PD_DEPTH], PD_A, k, work.depth, work.a_depth);
                 pd_nest_offsets(&group[PD_DEPTH], PD_B, k, work.depth, work.b_depth);
-                const pd_scattered a = {pd_advance(type, product->a, batch.offset[PD_A]), work.rows,
-                                        work.depth, work.a_rows, work.a_depth};
+                const pd_scattered a = {.data = pd_advance(type, product->a, batch.offset[PD_A]),
+                                        .rows = work.rows,
+                                        .columns = work.depth,
+                                        .row_offset = work.a_rows,
+                                        .column_offset = work.a_depth};
                 work.a = packs_a ? work.packed_a
                                  : pd_advance(type, a.data, work.a_rows[0] + work.a_depth[0]);
                 if (packs_a)

@@ -41,8 +41,13 @@ static void sum_across_rows(polyad_type type, const pd_strip *strip) {
     kernels->sum_across_rows(&part);
     const int64_t reals = strip->count * pd_parts(type);
     pd_kernels_for(POLYAD_F64)
-        ->sum_across_rows(
-            &(pd_strip){abreast, reals, wide_sums, &(double){1}, strip->c, {reals}, {1}});
+        ->sum_across_rows(&(pd_strip){.rows = abreast,
+                                      .count = reals,
+                                      .a = wide_sums,
+                                      .b = &(double){1},
+                                      .c = strip->c,
+                                      .row = {reals},
+                                      .step = {1}});
     pd_strip rest = *strip;
     rest.a = pd_advance(type, strip->a, part.rows * part.count);
     rest.rows %= abreast;
@@ -96,7 +101,11 @@ polyad_status pd_product_by_sums(const pd_product *product) {
             } while (pd_cursor_next(&term));
             void *c = pd_advance(type, product->c, output.offset[PD_C] + first * kept.stride[PD_C]);
             store_sums(product,
-                       (pd_strip){1, count, sums, NULL, c, .step = {1, 0, kept.stride[PD_C]}},
+                       (pd_strip){.rows = 1,
+                                  .count = count,
+                                  .a = sums,
+                                  .c = c,
+                                  .step = {1, 0, kept.stride[PD_C]}},
                        product->conjugate_a);
         } while (pd_cursor_next(&output));
     }

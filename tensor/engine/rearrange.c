@@ -79,10 +79,16 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
     for (int64_t tile = first; tile < end; tile++) {
         const int64_t height = pd_min(rows->size, rows->total - at.index[0] * rows->size);
         const int64_t width = pd_min(columns->size, columns->total - at.index[1] * columns->size);
-        const pd_scattered from = {pd_advance(plan->type, plan->a, at.offset[PD_A]), height, width,
-                                   rows->a_offset, columns->a_offset};
-        const pd_scattered to = {pd_advance(plan->type, plan->c, at.offset[PD_C]), height, width,
-                                 rows->c_offset, columns->c_offset};
+        const pd_scattered from = {.data = pd_advance(plan->type, plan->a, at.offset[PD_A]),
+                                   .rows = height,
+                                   .columns = width,
+                                   .row_offset = rows->a_offset,
+                                   .column_offset = columns->a_offset};
+        const pd_scattered to = {.data = pd_advance(plan->type, plan->c, at.offset[PD_C]),
+                                 .rows = height,
+                                 .columns = width,
+                                 .row_offset = rows->c_offset,
+                                 .column_offset = columns->c_offset};
         pd_cursor_next(&at);
         if (plan->route == STREAMED) {
             kernels->stream_tile(&from, pd_advance(plan->type, plan->a, at.offset[PD_A]), to.data,

@@ -72,10 +72,10 @@ polyad_status polyad_npy_open(const char *path, polyad_tensor *shape, polyad_npy
     polyad_npy_file *opened = malloc(sizeof *opened);
     if (!opened)
         return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate room to read %s", path);
-    *opened = (polyad_npy_file){stream, header};
+    *opened = (polyad_npy_file){.stream = stream, .header = header};
     stream = NULL;
     snprintf(opened->path.text, sizeof opened->path.text, "%s", path);
-    *shape = (polyad_tensor){.type = header.type, header.order};
+    *shape = (polyad_tensor){.type = header.type, .order = header.order};
     memcpy(shape->extent, header.extent, sizeof shape->extent);
     *file = opened;
     return POLYAD_OK;
@@ -122,7 +122,12 @@ static polyad_status read_lines(const polyad_npy_file *file, int64_t first, int6
                                 reads_gaps ? (lines - 1) * length + width : width,
                                 pd_advance(out->type, buffer.data, i * pitch)));
         const polyad_tensor to = pd_range(out, 0, line, lines);
-        pd_copy(&(polyad_tensor){buffer.data, out->type, 2, {lines, width}, {pitch, 1}}, &to);
+        pd_copy(&(polyad_tensor){.data = buffer.data,
+                                 .type = out->type,
+                                 .order = 2,
+                                 .extent = {lines, width},
+                                 .stride = {pitch, 1}},
+                &to);
     }
     return POLYAD_OK;
 }

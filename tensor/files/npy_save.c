@@ -91,5 +91,7 @@ static polyad_status write_source(const void *context, FILE *file) {
 polyad_status polyad_npy_save_source(const polyad_source *source, int64_t samples, bool transposed,
                                      const char *path) {
     PD_TRY(pd_check_source(source));
-    return pd_file_write(path, write_source, &(counted_source){source, samples, transposed});
+    return pd_file_write(
+        path, write_source,
+        &(counted_source){.source = source, .samples = samples, .transposed = transposed});
 }

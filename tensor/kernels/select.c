@@ -37,10 +37,10 @@ static bool has_avx512(void) {
 // The best comes first.
 static const kernel_set SETS[] = {
 #ifdef PD_X86_KERNELS
-    {"avx512", has_avx512, {TABLES(avx512, &)}},
-    {"avx2", has_avx2, {TABLES(avx2, &)}},
+    {.name = "avx512", .is_supported = has_avx512, .by_type = {TABLES(avx512, &)}},
+    {.name = "avx2", .is_supported = has_avx2, .by_type = {TABLES(avx2, &)}},
 #endif
-    {"baseline", always, {TABLES(baseline, &)}},
+    {.name = "baseline", .is_supported = always, .by_type = {TABLES(baseline, &)}},
 };
 
 static const kernel_set *_Atomic selected;

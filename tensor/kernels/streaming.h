@@ -85,15 +85,21 @@ static void stream_tile(const pd_scattered *from, const void *next_data, void *t
         const int64_t next = ends ? 0 : j + width;
         const int64_t next_width =
             from->columns - next < slab + 2 * LINE ? from->columns - next : slab;
-        prefetcher ahead = {ends ? next_data : from->data, from->row_offset,
-                            from->column_offset + next,
-                            from->column_offset + next + (transposes ? next_width : 0), rows};
+        prefetcher ahead = {.data = ends ? next_data : from->data,
+                            .row_offset = from->row_offset,
+                            .column_offset = from->column_offset + next,
+                            .last_column =
+                                from->column_offset + next + (transposes ? next_width : 0),
+                            .rows = rows};
         for (int64_t first = 0; first < rows; first += GROUP) {
             const int64_t height = pd_min(GROUP, rows - first);
             for (int64_t i = 0; j > 0 && i < height; i++)
                 copy_run(carry[first + i], group_start + i * stride - LINE, LINE, false);
-            gather(&(pd_scattered){from->data, height, width, from->row_offset + first,
-                                   from->column_offset + j},
+            gather(&(pd_scattered){.data = from->data,
+                                   .rows = height,
+                                   .columns = width,
+                                   .row_offset = from->row_offset + first,
+                                   .column_offset = from->column_offset + j},
                    group_start, stride);
 
             // Whole rows that follow each other in the output are one run.

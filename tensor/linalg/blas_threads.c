@@ -39,7 +39,7 @@ void polyad_blas_threads_end(void) {
 }
 
 pd_serial_blas pd_serial_blas_start(void) {
-    const pd_serial_blas serial = {omp_get_max_threads()};
+    const pd_serial_blas serial = {.openmp_threads = omp_get_max_threads()};
     if (openblas_get_parallel() == OPENBLAS_OPENMP) {
         omp_set_num_threads(1);
         return serial;

@@ -9,9 +9,15 @@ polyad_status pd_matmul_with(unsigned flags, const polyad_tensor *a, const polya
     product.conjugate_a = pd_is_complex(c->type) && flags & PD_CONJUGATE_A;
     product.conjugate_b = pd_is_complex(c->type) && flags & PD_CONJUGATE_B;
     product.accumulate = flags & PD_ACCUMULATE;
-    pd_product_add(&product, (pd_loop){c->extent[0], {a->stride[0], 0, c->stride[0]}}, false);
-    pd_product_add(&product, (pd_loop){c->extent[1], {0, b->stride[1], c->stride[1]}}, false);
-    pd_product_add(&product, (pd_loop){a->extent[1], {a->stride[1], b->stride[0], 0}}, true);
+    pd_product_add(&product,
+                   (pd_loop){.extent = c->extent[0], .stride = {a->stride[0], 0, c->stride[0]}},
+                   false);
+    pd_product_add(&product,
+                   (pd_loop){.extent = c->extent[1], .stride = {0, b->stride[1], c->stride[1]}},
+                   false);
+    pd_product_add(&product,
+                   (pd_loop){.extent = a->extent[1], .stride = {a->stride[1], b->stride[0], 0}},
+                   true);
     return pd_product_run(&product);
 }
 

@@ -39,13 +39,21 @@ double pd_norm(const polyad_tensor *x);
 // The scalar product, and out = alpha x + beta y, on contiguous doubles and one thread.
 static inline double pd_real_dot(int64_t size, const double *x, const double *y) {
     double sum = 0;
-    pd_kernels_for(POLYAD_F64)->sum_along_rows(&(pd_strip){1, size, x, y, &sum, .step = {1, 1}});
+    pd_kernels_for(POLYAD_F64)
+        ->sum_along_rows(
+            &(pd_strip){.rows = 1, .count = size, .a = x, .b = y, .c = &sum, .step = {1, 1}});
     return sum;
 }
 
 static inline void pd_real_combine(int64_t size, double alpha, const double *x, double beta,
                                    const double *y, double *out) {
     pd_kernels_for(POLYAD_F64)
-        ->elementwise[PD_COMBINE](
-            &(pd_strip){1, size, x, y, out, .step = {1, 1, 1}, .alpha = alpha, .beta = beta});
+        ->elementwise[PD_COMBINE](&(pd_strip){.rows = 1,
+                                              .count = size,
+                                              .a = x,
+                                              .b = y,
+                                              .c = out,
+                                              .step = {1, 1, 1},
+                                              .alpha = alpha,
+                                              .beta = beta});
 }

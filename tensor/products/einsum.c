@@ -29,7 +29,7 @@ typedef struct {
 } term;
 
 static polyad_status read_term(const char *text, size_t length, term *labels) {
-    *labels = (term){text, (int)pd_min((int64_t)length, 999)};
+    *labels = (term){.text = text, .length = (int)pd_min((int64_t)length, 999)};
     for (int i = 0; i < labels->length; i++) {
         if (!labels->has_ellipsis && i + 3 <= labels->length && strncmp(text + i, "...", 3) == 0) {
             labels->has_ellipsis = true;
@@ -87,7 +87,7 @@ static polyad_status add_operand(expression *e, const polyad_tensor *x, const ch
     uint8_t list[POLYAD_MAX_ORDER] = {0};
     list_labels(&labels, elided, list);
     pd_labelled *operand = &e->operands[e->count++];
-    *operand = (pd_labelled){{x->data, x->type}};
+    *operand = (pd_labelled){.tensor = {.data = x->data, .type = x->type}};
     for (int n = 0; n < x->order; n++) {
         if (list[n] >= LETTERS && x->extent[n] == 1)
             continue; // it is broadcast

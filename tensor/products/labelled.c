@@ -7,7 +7,7 @@
 static void note_strides(const pd_labelled *x, int operand, pd_loop *loops, pd_labels *seen) {
     for (int n = 0; n < x->tensor.order; n++) {
         if (!(*seen & pd_label_bit(x->label[n])))
-            loops[x->label[n]] = (pd_loop){x->tensor.extent[n]};
+            loops[x->label[n]] = (pd_loop){.extent = x->tensor.extent[n]};
         *seen |= pd_label_bit(x->label[n]);
         loops[x->label[n]].stride[operand] = x->tensor.stride[n];
     }
@@ -32,7 +32,11 @@ polyad_status pd_contract(const pd_labelled *a, const pd_labelled *b, const pd_l
     }
     if (b || product.group[PD_DEPTH].count > 0)
         return pd_product_run(&product);
-    pd_map_run(&(pd_map){pd_conversion_from(type), type, type, product.a, NULL, product.c},
+    pd_map_run(&(pd_map){.operation = pd_conversion_from(type),
+                         .a_type = type,
+                         .type = type,
+                         .a = product.a,
+                         .c = product.c},
                &product.group[PD_ROWS]);
     return POLYAD_OK;
 }
@@ -133,7 +137,7 @@ static polyad_status reduce(operand_list *list, int first, int second, pd_labels
 polyad_status pd_contract_all(int count, pd_labelled *operands, const int *path,
                               const pd_labelled *c) {
     const pd_labels kept = pd_labels_of(c);
-    PD_AUTO(operand_list) list = {count, operands};
+    PD_AUTO(operand_list) list = {.count = count, .operands = operands};
     for (int i = 0; count > 1 && i < count; i++) // a label that no one else has is summed first
         if (pd_labels_of(&operands[i]) & ~labels_elsewhere(&list, i, i, kept))
             PD_TRY(reduce(&list, i, i, kept));

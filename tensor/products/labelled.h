@@ -31,12 +31,13 @@ static inline pd_labels pd_labels_of(const pd_labelled *x) {
 
 // Labels each mode with its number.
 static inline pd_labelled pd_label_modes(const polyad_tensor *x) {
-    return (pd_labelled){pd_view(x), {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
+    return (pd_labelled){.tensor = pd_view(x),
+                         .label = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
 }
 
 // A factor of a CP model, with its rows labelled by its mode.
 static inline pd_labelled pd_label_factor(const polyad_tensor *factor, int mode) {
-    return (pd_labelled){pd_view(factor), {(uint8_t)mode, PD_RANK_LABEL}};
+    return (pd_labelled){.tensor = pd_view(factor), .label = {(uint8_t)mode, PD_RANK_LABEL}};
 }
 
 static inline void pd_add_mode(pd_labelled *x, int label, int64_t extent) {

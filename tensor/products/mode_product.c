@@ -22,12 +22,18 @@ polyad_status pd_mode_product(const polyad_tensor *x, const polyad_tensor *u, in
     product.conjugate_a = form == POLYAD_ADJOINT && pd_is_complex(x->type);
     for (int n = x->order - 1; n >= 0; n--)
         if (n != mode)
-            pd_product_add(&product, (pd_loop){x->extent[n], {0, x->stride[n], out->stride[n]}},
-                           false);
+            pd_product_add(
+                &product,
+                (pd_loop){.extent = x->extent[n], .stride = {0, x->stride[n], out->stride[n]}},
+                false);
+    pd_product_add(&product,
+                   (pd_loop){.extent = u->extent[!summed],
+                             .stride = {u->stride[!summed], 0, out->stride[mode]}},
+                   false);
     pd_product_add(
-        &product, (pd_loop){u->extent[!summed], {u->stride[!summed], 0, out->stride[mode]}}, false);
-    pd_product_add(&product, (pd_loop){x->extent[mode], {u->stride[summed], x->stride[mode], 0}},
-                   true);
+        &product,
+        (pd_loop){.extent = x->extent[mode], .stride = {u->stride[summed], x->stride[mode], 0}},
+        true);
     return pd_product_run(&product);
 }
 
@@ -38,12 +44,17 @@ polyad_status pd_mode_gram(const polyad_tensor *x, int mode, const polyad_tensor
     product.triangle = 1;
     for (int n = 0; n < x->order; n++)
         if (n != mode)
-            pd_product_add(&product, (pd_loop){x->extent[n], {x->stride[n], x->stride[n], 0}},
-                           true);
-    pd_product_add(&product, (pd_loop){x->extent[mode], {x->stride[mode], 0, out->stride[0]}},
-                   false);
-    pd_product_add(&product, (pd_loop){x->extent[mode], {0, x->stride[mode], out->stride[1]}},
-                   false);
+            pd_product_add(
+                &product,
+                (pd_loop){.extent = x->extent[n], .stride = {x->stride[n], x->stride[n], 0}}, true);
+    pd_product_add(
+        &product,
+        (pd_loop){.extent = x->extent[mode], .stride = {x->stride[mode], 0, out->stride[0]}},
+        false);
+    pd_product_add(
+        &product,
+        (pd_loop){.extent = x->extent[mode], .stride = {0, x->stride[mode], out->stride[1]}},
+        false);
     PD_TRY(pd_product_run(&product));
     for (int64_t i = 0; i < out->extent[0]; i++)
         for (int64_t j = 0; j < i; j++)

@@ -111,7 +111,7 @@ static void join_greedily(planner *plan) {
 }
 
 void pd_choose_path(int count, const pd_labelled *operands, pd_labels kept, int *path) {
-    planner plan = {count, .kept = kept, .remaining = count};
+    planner plan = {.count = count, .kept = kept, .remaining = count};
     plan.next_pair = path;
     for (int i = 0; i < count; i++) {
         plan.labels[i] = pd_labels_of(&operands[i]);

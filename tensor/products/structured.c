@@ -11,13 +11,20 @@ static polyad_status multiply_spread(const polyad_tensor *a, const polyad_tensor
     PD_TRY(pd_check_apart(&c, "b", b));
     pd_nest nest = {0};
     for (int n = 0; n < b->order; n++)
-        pd_nest_add(&nest, (pd_loop){b->extent[n],
-                                     {0, b->stride[n], c.stride[interleaves ? n : a->order + n]}});
+        pd_nest_add(&nest, (pd_loop){.extent = b->extent[n],
+                                     .stride = {0, b->stride[n],
+                                                c.stride[interleaves ? n : a->order + n]}});
     for (int n = 0; n < a->order; n++)
-        pd_nest_add(&nest,
-                    (pd_loop){a->extent[n],
-                              {a->stride[n], 0, c.stride[n] * (interleaves ? b->extent[n] : 1)}});
-    pd_map_run(&(pd_map){PD_MULTIPLY, a->type, a->type, a->data, b->data, c.data}, &nest);
+        pd_nest_add(&nest, (pd_loop){.extent = a->extent[n],
+                                     .stride = {a->stride[n], 0,
+                                                c.stride[n] * (interleaves ? b->extent[n] : 1)}});
+    pd_map_run(&(pd_map){.operation = PD_MULTIPLY,
+                         .a_type = a->type,
+                         .type = a->type,
+                         .a = a->data,
+                         .b = b->data,
+                         .c = c.data},
+               &nest);
     return pd_output_close(&c, out);
 }
 

@@ -10,8 +10,10 @@ typedef struct {
 
 static pd_column_totals totals_of(const totals_pass *job, int record) {
     double *rows = job->records + 4 * job->stride * record;
-    return (pd_column_totals){rows, rows + job->stride, rows + 2 * job->stride,
-                              rows + 3 * job->stride};
+    return (pd_column_totals){.sum = rows,
+                              .lowest = rows + job->stride,
+                              .highest = rows + 2 * job->stride,
+                              .single_error = rows + 3 * job->stride};
 }
 
 // Adds the other records to the first.
@@ -68,12 +70,14 @@ static void summarize_part(const pd_column_totals *totals, int64_t part, int64_t
 
 polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source,
                                     pd_channel_stats *stats) {
-    const pd_sample_view view = {source};
+    const pd_sample_view view = {.source = source};
     const int64_t channels = pd_real_channels(source);
     const int64_t stride = pd_block_stride(channels, false);
     const pd_schedule schedule = pd_pass_schedule(&view, 0);
     const size_t record_size = 4 * (size_t)stride * sizeof(double);
-    totals_pass job = {source, stride, pd_scope_zeros(scope, schedule.lanes, record_size)};
+    totals_pass job = {.source = source,
+                       .stride = stride,
+                       .records = pd_scope_zeros(scope, schedule.lanes, record_size)};
     stats->mean = pd_scope_array(scope, channels, sizeof(double));
     stats->peak = pd_scope_zeros(scope, channels, sizeof(double));
     stats->scale = pd_scope_array(scope, channels, sizeof(double));

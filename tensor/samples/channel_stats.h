@@ -21,7 +21,10 @@ polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source
 // The centred samples times `scale`, whose powers neither overflow nor underflow.
 static inline pd_sample_view pd_standard_view(const polyad_source *source,
                                               const pd_channel_stats *stats) {
-    return (pd_sample_view){source, stats->mean, stats->scale, .expected_samples = stats->samples};
+    return (pd_sample_view){.source = source,
+                            .centre = stats->mean,
+                            .scale = stats->scale,
+                            .expected_samples = stats->samples};
 }
 
 // The sample that lies farthest out, in typical deviations; the sample is -1 if none stands out.

@@ -50,8 +50,11 @@ polyad_status pd_complex_cumulant_from_parts(const polyad_symmetric *of_parts,
                                              const polyad_tensor *out) {
     const int workers = pd_workers(20 * (double)polyad_tensor_size(out));
     PD_AUTO(pd_scope) scope = {0};
-    assembly job = {pd_packing_new(&scope, 4, of_parts->dimension), of_parts->entries.data, out,
-                    pd_scope_array(&scope, 8 * of_parts->dimension * workers, sizeof(int64_t))};
+    assembly job = {.packing = pd_packing_new(&scope, 4, of_parts->dimension),
+                    .of_parts = of_parts->entries.data,
+                    .out = out,
+                    .positions =
+                        pd_scope_array(&scope, 8 * of_parts->dimension * workers, sizeof(int64_t))};
     PD_TRY(scope.status);
     return pd_parallel(workers, out->extent[0], assemble_row, &job);
 }

@@ -35,16 +35,23 @@ static int64_t padded_width(const gradient_pass *job) {
 
 // x *= y, over a block
 static void multiply(const gradient_pass *job, int64_t rows, void *x, const void *y) {
-    pd_kernels_for(job->type)->elementwise[PD_MULTIPLY](
-        &(pd_strip){1, rows * job->stride, x, y, x, .step = {1, 1, 1}});
+    pd_kernels_for(job->type)->elementwise[PD_MULTIPLY](&(pd_strip){
+        .rows = 1, .count = rows * job->stride, .a = x, .b = y, .c = x, .step = {1, 1, 1}});
 }
 
 static void add_products(const gradient_pass *job, const pd_block *block, const lane_sums *lane,
                          const matrix_sum *sum) {
-    pd_block_product_run(job->type,
-                         &(pd_block_product){job->width, padded_width(job), block->rows,
-                                             lane->scores, 1, job->stride, block->data, job->stride,
-                                             sum->run, job->stride, lane->blocks > 0});
+    pd_block_product_run(job->type, &(pd_block_product){.rows = job->width,
+                                                        .columns = padded_width(job),
+                                                        .depth = block->rows,
+                                                        .a = lane->scores,
+                                                        .a_row = 1,
+                                                        .a_step = job->stride,
+                                                        .b = block->data,
+                                                        .b_step = job->stride,
+                                                        .c = sum->run,
+                                                        .c_row = job->stride,
+                                                        .accumulate = lane->blocks > 0});
 }
 
 static void end_run(const gradient_pass *job, lane_sums *lane) {
@@ -60,16 +67,25 @@ static polyad_status add_block(void *context, const pd_block *block, int index) 
     const gradient_pass *job = context;
     lane_sums *lane = &job->lanes[index];
     if (job->coupling) {
-        pd_block_product_run(job->type,
-                             &(pd_block_product){block->rows, padded_width(job), job->width,
-                                                 block->data, job->stride, 1, job->coupling,
-                                                 job->stride, lane->scores, job->stride});
+        pd_block_product_run(job->type, &(pd_block_product){.rows = block->rows,
+                                                            .columns = padded_width(job),
+                                                            .depth = job->width,
+                                                            .a = block->data,
+                                                            .a_row = job->stride,
+                                                            .a_step = 1,
+                                                            .b = job->coupling,
+                                                            .b_step = job->stride,
+                                                            .c = lane->scores,
+                                                            .c_row = job->stride});
         multiply(job, block->rows, lane->scores, block->data);
         multiply(job, block->rows, lane->scores, block->data);
     } else {
-        pd_kernels_for(job->type)->score(
-            job->score, &(pd_scoring){block->rows, job->width, job->stride, block->data,
-                                      lane->scores, lane->channel_sums});
+        pd_kernels_for(job->type)->score(job->score, &(pd_scoring){.rows = block->rows,
+                                                                   .columns = job->width,
+                                                                   .stride = job->stride,
+                                                                   .samples = block->data,
+                                                                   .scores = lane->scores,
+                                                                   .sums = lane->channel_sums});
     }
     if (lane->products.run)
         add_products(job, block, lane, &lane->products);
@@ -88,16 +104,19 @@ static void *new_rows(pd_scope *scope, const gradient_pass *job, polyad_type typ
 }
 
 static matrix_sum new_sum(pd_scope *scope, const gradient_pass *job, const polyad_tensor *wanted) {
-    return wanted->data ? (matrix_sum){new_rows(scope, job, job->type, job->width),
-                                       new_rows(scope, job, POLYAD_F64, job->width)}
+    return wanted->data ? (matrix_sum){.run = new_rows(scope, job, job->type, job->width),
+                                       .total = new_rows(scope, job, POLYAD_F64, job->width)}
                         : (matrix_sum){0};
 }
 
 // out (+)= factor sums, for padded rows of sums
 static void take_share(const gradient_pass *job, int lane, double factor, double *sums,
                        const polyad_tensor *out) {
-    const polyad_tensor rows = {
-        sums, POLYAD_F64, 2, {out->extent[0], job->width}, {job->stride, 1}};
+    const polyad_tensor rows = {.data = sums,
+                                .type = POLYAD_F64,
+                                .order = 2,
+                                .extent = {out->extent[0], job->width},
+                                .stride = {job->stride, 1}};
     if (out->data)
         pd_map_tensors(lane ? PD_COMBINE : PD_SCALE, factor, &rows, 1, lane ? out : NULL, out);
 }
@@ -109,18 +128,25 @@ polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
     schedule.block_rows =
         pd_min(schedule.block_rows, pd_max(FEWEST_ROWS, BLOCK_ENTRIES / n / 8 * 8));
     PD_AUTO(pd_scope) scope = {0};
-    gradient_pass job = {view->is_single ? POLYAD_F32 : POLYAD_F64, score, n,
-                         pd_block_stride(n, view->is_single)};
+    gradient_pass job = {.type = view->is_single ? POLYAD_F32 : POLYAD_F64,
+                         .score = score,
+                         .width = n,
+                         .stride = pd_block_stride(n, view->is_single)};
     job.lanes = pd_scope_zeros(&scope, schedule.lanes, sizeof *job.lanes);
     job.coupling = coupling ? new_rows(&scope, &job, job.type, n) : NULL;
     for (int i = 0; job.lanes && i < schedule.lanes; i++)
-        job.lanes[i] = (lane_sums){new_rows(&scope, &job, job.type, schedule.block_rows + 1),
-                                   new_rows(&scope, &job, POLYAD_F64, PD_SCORE_SUMS),
-                                   new_sum(&scope, &job, &means->products),
-                                   new_sum(&scope, &job, &means->squares)};
+        job.lanes[i] =
+            (lane_sums){.scores = new_rows(&scope, &job, job.type, schedule.block_rows + 1),
+                        .channel_sums = new_rows(&scope, &job, POLYAD_F64, PD_SCORE_SUMS),
+                        .products = new_sum(&scope, &job, &means->products),
+                        .squares = new_sum(&scope, &job, &means->squares)};
     PD_TRY(scope.status);
     if (coupling)
-        pd_copy(coupling, &(polyad_tensor){job.coupling, job.type, 2, {n, n}, {1, job.stride}});
+        pd_copy(coupling, &(polyad_tensor){.data = job.coupling,
+                                           .type = job.type,
+                                           .order = 2,
+                                           .extent = {n, n},
+                                           .stride = {1, job.stride}});
     int64_t samples = 0;
     PD_TRY(pd_pass(view, schedule, add_block, &job, &samples));
     const double share = 1 / (double)samples;

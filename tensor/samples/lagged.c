@@ -24,8 +24,11 @@ static polyad_status add_samples(lagged_pass *job, const polyad_tensor *samples,
     const int64_t end = job->held + samples->extent[0];
     const polyad_tensor fresh = pd_range(&job->window, 0, job->held, samples->extent[0]);
     const polyad_source piece = polyad_source_of(samples);
-    PD_TRY(pd_project(&(pd_sample_view){&piece, view->centre, view->scale, view->projection}, NULL,
-                      NULL, &fresh));
+    PD_TRY(pd_project(&(pd_sample_view){.source = &piece,
+                                        .centre = view->centre,
+                                        .scale = view->scale,
+                                        .projection = view->projection},
+                      NULL, NULL, &fresh));
     for (int64_t i = 0; i < job->count; i++) {
         const int64_t first = pd_max(job->held, job->lags[i]);
         if (first >= end)
@@ -88,7 +91,7 @@ polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, c
     const int64_t total = view->expected_samples;
     const polyad_type type = pd_double_type(source->samples.type);
     const int64_t channels = out->extent[1];
-    lagged_pass job = {count, lags};
+    lagged_pass job = {.count = count, .lags = lags};
     for (int64_t i = 0; i < count; i++) {
         PD_REQUIRE(lags[i] >= 0 && lags[i] < total,
                    "the lag %" PRId64 " lies outside 0 to %" PRId64, lags[i], total - 1);

@@ -45,15 +45,18 @@ pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles) {
     const double channels = (double)pd_real_channels(source);
     const int64_t samples = source->read ? INT32_MAX : source->samples.extent[0];
     cycles += channels + (view->projection ? channels * (double)pd_view_width(view) / 16 : 0);
-    return (pd_schedule){pd_workers(cycles * (double)samples),
-                         pd_max(1, pd_min(BLOCK_ROWS, samples))};
+    return (pd_schedule){.lanes = pd_workers(cycles * (double)samples),
+                         .block_rows = pd_max(1, pd_min(BLOCK_ROWS, samples))};
 }
 
 static void load_block(const pass *job, int64_t first, int64_t rows, double *loaded) {
     const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, rows);
     const polyad_type type = pd_double_type(samples.type);
-    const polyad_tensor block = {
-        loaded, type, 2, {rows, samples.extent[1]}, {job->input_stride / pd_parts(type), 1}};
+    const polyad_tensor block = {.data = loaded,
+                                 .type = type,
+                                 .order = 2,
+                                 .extent = {rows, samples.extent[1]},
+                                 .stride = {job->input_stride / pd_parts(type), 1}};
     pd_copy(&samples, &block);
     if (job->centre)
         pd_kernels_for(POLYAD_F64)
@@ -63,14 +66,13 @@ static void load_block(const pass *job, int64_t first, int64_t rows, double *loa
 static pd_block round_block(pd_block block, int64_t width, float *rounded) {
     const int64_t stride = pd_block_stride(width, true);
     pd_kernels_for(POLYAD_F32)
-        ->elementwise[PD_FROM_F64](&(pd_strip){block.rows,
-                                               pd_round_up(width, 8),
-                                               block.data,
-                                               NULL,
-                                               rounded,
-                                               {block.stride, 0, stride},
-                                               {1, 0, 1}});
-    return (pd_block){rounded, block.rows, stride, block.first};
+        ->elementwise[PD_FROM_F64](&(pd_strip){.rows = block.rows,
+                                               .count = pd_round_up(width, 8),
+                                               .a = block.data,
+                                               .c = rounded,
+                                               .row = {block.stride, 0, stride},
+                                               .step = {1, 0, 1}});
+    return (pd_block){.data = rounded, .rows = block.rows, .stride = stride, .first = block.first};
 }
 
 // Real samples whose rows are contiguous need no copy in double precision.
@@ -83,28 +85,40 @@ static pd_block load_single_block(const pass *job, pd_block block, int64_t first
     }
     const int64_t stride = pd_block_stride(channels, true);
     pd_kernels_for(samples.type)
-        ->standardize_to_single(
-            &(pd_strip){
-                block.rows, channels, samples.data, NULL, rounded, {samples.stride[0], 0, stride}},
-            job->centre, job->scale);
-    return (pd_block){rounded, block.rows, stride, block.first};
+        ->standardize_to_single(&(pd_strip){.rows = block.rows,
+                                            .count = channels,
+                                            .a = samples.data,
+                                            .c = rounded,
+                                            .row = {samples.stride[0], 0, stride}},
+                                job->centre, job->scale);
+    return (pd_block){.data = rounded, .rows = block.rows, .stride = stride, .first = block.first};
 }
 
 static pd_block project_block(const pass *job, pd_block block, void *projected) {
     const polyad_type type = job->view->projects_in_single ? POLYAD_F32 : POLYAD_F64;
     const int64_t stride = job->output_stride;
     const int64_t columns = pd_round_up(pd_view_width(job->view), pd_kernels_for(type)->lanes);
-    pd_block_product_run(type, &(pd_block_product){block.rows, columns,
-                                                   pd_real_channels(job->view->source), block.data,
-                                                   block.stride, 1, job->projection, stride,
-                                                   projected, stride});
-    return (pd_block){projected, block.rows, stride, block.first};
+    pd_block_product_run(type, &(pd_block_product){.rows = block.rows,
+                                                   .columns = columns,
+                                                   .depth = pd_real_channels(job->view->source),
+                                                   .a = block.data,
+                                                   .a_row = block.stride,
+                                                   .a_step = 1,
+                                                   .b = job->projection,
+                                                   .b_step = stride,
+                                                   .c = projected,
+                                                   .c_row = stride});
+    return (pd_block){
+        .data = projected, .rows = block.rows, .stride = stride, .first = block.first};
 }
 
 static pd_block make_block(const pass *job, int64_t first, int64_t rows,
                            const lane_buffers *buffers) {
     const pd_sample_view *view = job->view;
-    pd_block block = {buffers->loaded, rows, job->input_stride, job->reading.first + first};
+    pd_block block = {.data = buffers->loaded,
+                      .rows = rows,
+                      .stride = job->input_stride,
+                      .first = job->reading.first + first};
     if (view->projects_in_single)
         block = load_single_block(job, block, first, buffers->rounded);
     else
@@ -198,7 +212,7 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
 polyad_status pd_pass(const pd_sample_view *view, pd_schedule schedule, pd_consumer *consume,
                       void *context, int64_t *samples) {
     PD_AUTO(pd_scope) scope = {0};
-    pass job = {view, schedule, consume, context};
+    pass job = {.view = view, .schedule = schedule, .consume = consume, .context = context};
     PD_TRY(prepare(&scope, &job));
     PD_TRY(pd_reading_next(&job.reading));
     while (job.reading.chunk.extent[0] > 0) {

@@ -12,8 +12,11 @@ static polyad_status write_block(void *context, const pd_block *block, int lane)
     const projection_target *target = context;
     const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
     const polyad_type type = pd_double_type(to.type);
-    polyad_tensor result = {
-        block->data, type, 2, {block->rows, target->width}, {block->stride / pd_parts(type), 1}};
+    polyad_tensor result = {.data = block->data,
+                            .type = type,
+                            .order = 2,
+                            .extent = {block->rows, target->width},
+                            .stride = {block->stride / pd_parts(type), 1}};
     if (target->offset) {
         const polyad_tensor own = pd_select(&target->blocks, 0, lane);
         const polyad_tensor sums = polyad_matrix_view(type, own.data, block->rows, to.extent[1]);
@@ -33,7 +36,10 @@ polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expans
                          const polyad_tensor *offset, const polyad_tensor *out) {
     const pd_schedule schedule = pd_pass_schedule(view, (double)out->extent[1]);
     PD_AUTO(pd_scope) scope = {0};
-    projection_target target = {expansion, offset, out, pd_view_width(view) / pd_parts(out->type)};
+    projection_target target = {.expansion = expansion,
+                                .offset = offset,
+                                .out = out,
+                                .width = pd_view_width(view) / pd_parts(out->type)};
     if (offset)
         target.blocks = pd_scope_matrix(&scope, pd_double_type(out->type), schedule.lanes,
                                         schedule.block_rows * out->extent[1]);

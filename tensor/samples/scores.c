@@ -45,8 +45,12 @@ static void write_kernel_scores(const score_pass *job, const pd_block *block,
                                 const polyad_tensor *scored, const polyad_tensor *features) {
     pd_kernels_for(POLYAD_F64)
         ->score(job->score,
-                &(pd_scoring){block->rows, job->channels, block->stride, block->data, scored->data,
-                              pd_at(scored, scored->extent[0] - PD_SCORE_SUMS, 0)});
+                &(pd_scoring){.rows = block->rows,
+                              .columns = job->channels,
+                              .stride = block->stride,
+                              .samples = block->data,
+                              .scores = scored->data,
+                              .sums = pd_at(scored, scored->extent[0] - PD_SCORE_SUMS, 0)});
     for (int64_t t = 0; t < block->rows; t++) {
         double *row = pd_at(features, t, 0);
         for (int64_t c = 0; c < job->channels; c++) {
@@ -117,14 +121,15 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
     const int64_t rows = rows_of_sums(type, n);
     const polyad_tensor whole =
         polyad_matrix_view(type, pd_scope_zeros(scope, rows * n, (size_t)pd_bytes(type)), rows, n);
-    return (pd_stretch){0,
-                        pd_range(&whole, 0, 0, 1),
-                        pd_range(&whole, 0, 1, 1),
-                        pd_range(&whole, 0, 2, n),
-                        pd_range(&whole, 0, 2 + n, n),
-                        pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
-                        pd_range(&whole, 0, 2 + 2 * n, n),
-                        pd_range(&whole, 0, rows - 1, 1)};
+    return (pd_stretch){.samples = 0,
+                        .sum = pd_range(&whole, 0, 0, 1),
+                        .score_sum = pd_range(&whole, 0, 1, 1),
+                        .scores = pd_range(&whole, 0, 2, n),
+                        .products = pd_range(&whole, 0, 2 + n, n),
+                        .unconjugated =
+                            pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
+                        .powers = pd_range(&whole, 0, 2 + 2 * n, n),
+                        .weight_sum = pd_range(&whole, 0, rows - 1, 1)};
 }
 
 polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
@@ -133,18 +138,19 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
     const int64_t n = view->projection->extent[0];
     pd_schedule schedule = pd_pass_schedule(view, (double)(n * n) / 4);
     schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
-    score_pass job = {order,
-                      score,
-                      n,
-                      view->expected_samples,
-                      view->source->workers.first,
-                      count,
-                      pd_is_complex(type) ? 2 * n : 0,
-                      pd_is_complex(type) ? 3 * n : 2 * n,
-                      pd_is_complex(type) || order == 0 ? 3 * n : 2 * n,
-                      pd_scope_array(scope, schedule.lanes, sizeof *job.features),
-                      pd_scope_array(scope, schedule.lanes, sizeof *job.scored),
-                      pd_scope_array(scope, schedule.lanes * count, sizeof *job.stretches)};
+    score_pass job = {.order = order,
+                      .score = score,
+                      .channels = n,
+                      .samples = view->expected_samples,
+                      .first_sample = view->source->workers.first,
+                      .count = count,
+                      .conjugate_at = pd_is_complex(type) ? 2 * n : 0,
+                      .power_at = pd_is_complex(type) ? 3 * n : 2 * n,
+                      .weight_at = pd_is_complex(type) || order == 0 ? 3 * n : 2 * n,
+                      .features = pd_scope_array(scope, schedule.lanes, sizeof *job.features),
+                      .scored = pd_scope_array(scope, schedule.lanes, sizeof *job.scored),
+                      .stretches =
+                          pd_scope_array(scope, schedule.lanes * count, sizeof *job.stretches)};
     PD_TRY(scope->status);
     for (int64_t i = 0; i < schedule.lanes * count; i++)
         job.stretches[i] = new_stretch(scope, type, n);

@@ -14,7 +14,10 @@ polyad_source polyad_source_of(const polyad_tensor *samples) {
 
 polyad_source polyad_source_of_reader(polyad_type type, int64_t channels, polyad_reader *read,
                                       void *context) {
-    return (polyad_source){polyad_matrix_view(type, NULL, 0, channels), 0, read, context};
+    return (polyad_source){.samples = polyad_matrix_view(type, NULL, 0, channels),
+                           .epoch_length = 0,
+                           .read = read,
+                           .context = context};
 }
 
 polyad_status pd_check_source(const polyad_source *source) {
@@ -38,7 +41,7 @@ polyad_status pd_check_sample_kind(polyad_type type, bool needs_complex) {
 }
 
 pd_reading pd_reading_start(pd_scope *scope, const polyad_source *source, bool stops_at_breaks) {
-    pd_reading reading = {source, stops_at_breaks};
+    pd_reading reading = {.source = source, .stops_at_breaks = stops_at_breaks};
     if (source->read) {
         const polyad_type type = source->samples.type;
         const int64_t rows = pd_max(CHUNK_BYTES / pd_bytes(type) / pd_channels(source),

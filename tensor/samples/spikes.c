@@ -90,8 +90,10 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_channel_s
     const int64_t channels = pd_channels(source);
     const pd_schedule schedule = pd_pass_schedule(&view, (double)channels);
     PD_AUTO(pd_scope) scope = {0};
-    clipping job = {pd_double_type(source->samples.type), channels, source->workers.first,
-                    pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
+    clipping job = {.type = pd_double_type(source->samples.type),
+                    .channels = channels,
+                    .first_sample = source->workers.first,
+                    .sums = pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
     PD_TRY(scope.status);
     bool clips = false;
     for (int64_t c = 0; c < channels; c++) {
@@ -99,7 +101,7 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_channel_s
             next_limit(stats->peak[c] * stats->scale[c], deviation[c], stats->samples);
         clips |= job.sums[c].limit > 0;
     }
-    *spike = (pd_spike){-1, -1, 0};
+    *spike = (pd_spike){.sample = -1, .channel = -1, .deviations = 0};
     for (int round = 0; clips && round < MOST_ROUNDS; round++) {
         for (int lane = 1; lane < schedule.lanes; lane++)
             memcpy(job.sums + lane * channels, job.sums, (size_t)channels * sizeof *job.sums);
@@ -116,14 +118,17 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_channel_s
             // A channel that is flat but for its spikes has no other scale than theirs.
             const bool is_flat = variance <= 1e-12 * pd_squared_magnitude(shift);
             deviation[c] = is_flat ? deviation[c] : sqrt(variance);
-            *sums = (clipped_sums){
-                sums->centre + shift,
-                is_flat ? 0 : next_limit(sums->peak - cabs(shift), deviation[c], stats->samples),
-                .farthest = sums->farthest, sums->farthest_sample};
+            *sums = (clipped_sums){.centre = sums->centre + shift,
+                                   .limit = is_flat ? 0
+                                                    : next_limit(sums->peak - cabs(shift),
+                                                                 deviation[c], stats->samples),
+                                   .farthest = sums->farthest,
+                                   .farthest_sample = sums->farthest_sample};
             clips |= sums->limit > 0;
             if (sums->farthest > fmax(SPIKE_DEVIATIONS, spike->deviations) * deviation[c])
-                *spike =
-                    (pd_spike){(int64_t)sums->farthest_sample, c, sums->farthest / deviation[c]};
+                *spike = (pd_spike){.sample = (int64_t)sums->farthest_sample,
+                                    .channel = c,
+                                    .deviations = sums->farthest / deviation[c]};
         }
     }
     return POLYAD_OK;

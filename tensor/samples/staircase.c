@@ -28,7 +28,10 @@ static void list_bands(pd_staircase *stairs) {
             const int64_t first =
                 pd_max(block, stairs->first_column[row] / kernels->lanes * kernels->lanes);
             if (stairs->bands)
-                stairs->bands[stairs->band_count] = (pd_band){row, first, end, stairs->sum_count};
+                stairs->bands[stairs->band_count] = (pd_band){.first_row = row,
+                                                              .first_column = first,
+                                                              .end_column = end,
+                                                              .offset = stairs->sum_count};
             stairs->band_count++;
             stairs->sum_count += kernels->tile_rows * (end - first);
         }
@@ -56,8 +59,11 @@ static void locate_rows(const pd_staircase *stairs) {
 
 polyad_status pd_staircase_plan(pd_scope *scope, polyad_type type, int order, int64_t channels,
                                 int64_t block_rows, pd_staircase *stairs) {
-    *stairs = (pd_staircase){type, order / 2, order - order / 2,
-                             pd_packing_new(scope, order, channels), .block_rows = block_rows};
+    *stairs = (pd_staircase){.type = type,
+                             .lower_order = order / 2,
+                             .upper_order = order - order / 2,
+                             .packing = pd_packing_new(scope, order, channels),
+                             .block_rows = block_rows};
     stairs->rows = polyad_symmetric_size(stairs->lower_order, channels);
     stairs->columns = polyad_symmetric_size(stairs->upper_order, channels);
     stairs->first_column = pd_scope_array(scope, stairs->rows, sizeof(int64_t));
@@ -81,7 +87,7 @@ static void *new_table(pd_scope *scope, const pd_staircase *stairs, int64_t colu
 
 pd_staircase_lane pd_staircase_lane_new(pd_scope *scope, const pd_staircase *stairs) {
     pd_staircase_lane lane = {
-        pd_scope_zeros(scope, stairs->sum_count, (size_t)pd_bytes(stairs->type))};
+        .sums = pd_scope_zeros(scope, stairs->sum_count, (size_t)pd_bytes(stairs->type))};
     if (stairs->lower_order > 1)
         lane.lower_panel = new_table(scope, stairs, PD_MAX_TILE_ROWS);
     if (stairs->upper_order > 1)
@@ -122,9 +128,10 @@ static void write_products(const pd_staircase *stairs, const pd_block *block, bo
 // The whole table one order below a half.
 static product_table table_below(const pd_staircase *stairs, const pd_block *block, bool is_upper,
                                  void *const *tables) {
-    product_table below = {block->data, block->stride};
+    product_table below = {.data = block->data, .stride = block->stride};
     for (int n = 2; n < (is_upper ? stairs->upper_order : stairs->lower_order); n++) {
-        const product_table table = {tables[n], pd_packing_size(&stairs->packing, n)};
+        const product_table table = {.data = tables[n],
+                                     .stride = pd_packing_size(&stairs->packing, n)};
         write_products(stairs, block, is_upper, n, below, 0, table.stride, table);
         below = table;
     }
@@ -135,11 +142,13 @@ static product_table table_below(const pd_staircase *stairs, const pd_block *blo
 static product_table upper_panel(const pd_staircase *stairs, const pd_block *block,
                                  const pd_staircase_lane *lane, int64_t column) {
     if (stairs->upper_order == 1)
-        return (product_table){pd_advance(stairs->type, block->data, column), block->stride};
+        return (product_table){.data = pd_advance(stairs->type, block->data, column),
+                               .stride = block->stride};
     const int64_t widest = panel_width(stairs);
     const int64_t within = column % stairs->column_block;
     const int64_t offset = within / widest * widest * stairs->block_rows + within % widest;
-    return (product_table){pd_advance(stairs->type, lane->upper_panels, offset), widest};
+    return (product_table){.data = pd_advance(stairs->type, lane->upper_panels, offset),
+                           .stride = widest};
 }
 
 void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
@@ -163,9 +172,10 @@ void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
                            pd_min(j + widest, stairs->columns),
                            upper_panel(stairs, block, lane, j));
         const int64_t height = pd_min(kernels->tile_rows, stairs->rows - band->first_row);
-        product_table lower = {pd_advance(type, block->data, band->first_row), block->stride};
+        product_table lower = {.data = pd_advance(type, block->data, band->first_row),
+                               .stride = block->stride};
         if (stairs->lower_order > 1) {
-            lower = (product_table){lane->lower_panel, kernels->tile_rows};
+            lower = (product_table){.data = lane->lower_panel, .stride = kernels->tile_rows};
             write_products(stairs, block, false, stairs->lower_order, below_lower, band->first_row,
                            band->first_row + height, lower);
         }

@@ -51,7 +51,9 @@ polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out)
     PD_AUTO(pd_scope) scope = {0};
     pd_channel_stats stats;
     PD_TRY(pd_channel_stats_take(&scope, source, &stats));
-    PD_TRY(pd_covariance(&(pd_sample_view){source, stats.mean, .expected_samples = stats.samples},
+    PD_TRY(pd_covariance(&(pd_sample_view){.source = source,
+                                           .centre = stats.mean,
+                                           .expected_samples = stats.samples},
                          &result));
     return pd_output_close(&result, out);
 }
@@ -66,9 +68,10 @@ polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t cou
     PD_AUTO(pd_scope) scope = {0};
     pd_channel_stats stats;
     PD_TRY(pd_channel_stats_take(&scope, source, &stats));
-    PD_TRY(pd_lagged_covariances(
-        &(pd_sample_view){source, stats.mean, .expected_samples = stats.samples}, count, lags,
-        &result));
+    PD_TRY(pd_lagged_covariances(&(pd_sample_view){.source = source,
+                                                   .centre = stats.mean,
+                                                   .expected_samples = stats.samples},
+                                 count, lags, &result));
     return pd_output_close(&result, out);
 }
 

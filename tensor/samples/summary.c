@@ -11,7 +11,10 @@ polyad_status pd_summary_new(pd_scope *scope, int64_t channels, int order, bool 
     int64_t size = 0;
     PD_REQUIRE(order >= 1, "the order of a moment or cumulant is at least 1, not %d", order);
     PD_TRY(pd_symmetric_size(order, channels, &size));
-    *summary = (pd_summary){0, channels, order, pd_scope_zeros(scope, channels, sizeof(double))};
+    *summary = (pd_summary){.samples = 0,
+                            .channels = channels,
+                            .order = order,
+                            .mean = pd_scope_zeros(scope, channels, sizeof(double))};
     for (int n = order; n >= 2; n--)
         if (!for_one_cumulant || n != order - 1)
             summary->central.of_order[n] =

@@ -23,8 +23,13 @@ static void contract_block(const contraction *job, int order, int64_t i, const c
     char *weight = job->v + i * bytes;
     const pd_scalar value = pd_get(job->type, weight, 0);
     if (value != 0)
-        job->kernels->elementwise[PD_MULTIPLY_ADD](&(pd_strip){
-            1, pd_packing_tail(job->packing, order - 1, i), a, weight, out, .step = {1, 0, 1}});
+        job->kernels->elementwise[PD_MULTIPLY_ADD](
+            &(pd_strip){.rows = 1,
+                        .count = pd_packing_tail(job->packing, order - 1, i),
+                        .a = a,
+                        .b = weight,
+                        .c = out,
+                        .step = {1, 0, 1}});
     pd_set(job->type, weight, 0, 0);
     contract_tail(job, order - 1, i, a, out);
     pd_set(job->type, weight, 0, value);
@@ -96,11 +101,14 @@ static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, i
     copies.extent[1] = packing->dimension;
     const polyad_tensor repeated = pd_repeated(v, 0, workers);
     pd_copy(&repeated, &copies);
-    division plan = {{packing, type, pd_kernels_for(type), copies.data},
-                     order,
-                     entries->data,
-                     sums.data,
-                     workers};
+    division plan = {.shared = {.packing = packing,
+                                .type = type,
+                                .kernels = pd_kernels_for(type),
+                                .v = copies.data},
+                     .order = order,
+                     .a = entries->data,
+                     .sums = sums.data,
+                     .pieces = workers};
     PD_TRY(pd_parallel(workers, workers, contract_piece, &plan));
     for (int piece = 1; piece < workers; piece++) {
         const polyad_tensor more = pd_select(&sums, 0, piece);

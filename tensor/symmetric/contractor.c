@@ -7,10 +7,11 @@ polyad_status pd_contractor_new(pd_scope *scope, const polyad_symmetric *a, int 
     const int contracted = a->order - staying;
     pd_powers_new(scope, type, contracted, a->dimension, count, &contractor->powers);
     contractor->roots = pd_root_multiplicities(scope, contracted, a->dimension);
-    polyad_symmetric slices = {staying, a->dimension,
-                               pd_scope_matrix(scope, type,
-                                               polyad_symmetric_size(contracted, a->dimension),
-                                               polyad_symmetric_size(staying, a->dimension))};
+    polyad_symmetric slices = {
+        .order = staying,
+        .dimension = a->dimension,
+        .entries = pd_scope_matrix(scope, type, polyad_symmetric_size(contracted, a->dimension),
+                                   polyad_symmetric_size(staying, a->dimension))};
     PD_TRY(scope->status);
     contractor->unfolding = pd_transposed(&slices.entries);
     return polyad_symmetric_slices(a, staying, &slices);

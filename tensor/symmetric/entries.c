@@ -76,11 +76,11 @@ static polyad_status full_dot(const polyad_symmetric *a, const polyad_tensor *b,
     for (int64_t i = 0; i < n; i++)
         pd_set(b->type, weights.data, pd_pair_position(n, i, i), 0.5);
     int64_t prefix[POLYAD_MAX_ORDER] = {0};
-    run_sums runs = {pd_kernels_for(b->type),
-                     entries,
-                     b,
-                     {1, .c = spare.data, .step = {entries->stride[0], 1, 1}},
-                     {1, .step = {0, b->stride[0]}, .conjugate_b = true}};
+    run_sums runs = {.kernels = pd_kernels_for(b->type),
+                     .a = entries,
+                     .b = b,
+                     .weighing = {.rows = 1, .c = spare.data, .step = {entries->stride[0], 1, 1}},
+                     .summing = {.rows = 1, .step = {0, b->stride[0]}, .conjugate_b = true}};
     int64_t at = 0;
     do {
         const int64_t first = fixed > 0 ? prefix[fixed - 1] : 0;
@@ -133,8 +133,9 @@ polyad_status polyad_symmetric_norm(const polyad_symmetric *a, double *norm) {
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
     const polyad_symmetric scaled = {
-        a->order, a->dimension,
-        pd_scope_copy(&scope, pd_double_type(a->entries.type), &a->entries)};
+        .order = a->order,
+        .dimension = a->dimension,
+        .entries = pd_scope_copy(&scope, pd_double_type(a->entries.type), &a->entries)};
     const double unit = fmax(size, DBL_MIN);
     PD_TRY(scope.status);
     pd_scale(1 / unit, &scaled.entries, &scaled.entries);

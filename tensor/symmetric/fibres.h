@@ -17,7 +17,9 @@ static inline pd_fibre_walk pd_fibre_walk_of(const pd_packing *packing, const po
                                              int64_t pieces, int64_t piece, int64_t *positions) {
     const int64_t groups = pd_packing_size(packing, dense->order - 1);
     const int64_t first = pd_piece_start(groups, pieces, piece);
-    pd_fibre_walk walk = {packing, dense, pd_piece_start(groups, pieces, piece + 1) - first,
+    pd_fibre_walk walk = {.packing = packing,
+                          .dense = dense,
+                          .groups_left = pd_piece_start(groups, pieces, piece + 1) - first,
                           .positions = positions};
     if (walk.groups_left > 0)
         pd_packing_multiset(packing, dense->order - 1, first, walk.multiset);

@@ -54,7 +54,9 @@ static polyad_status compare_piece(void *context, int64_t piece, int worker) {
     double *differences = job->excess + slot * job->excess_size;
     double *excess = differences + parts * job->room;
     void *expected = pd_advance(type, job->fibres, 2 * slot * job->room);
-    pd_strip gathering = {1, dimension, .c = pd_advance(type, expected, job->room),
+    pd_strip gathering = {.rows = 1,
+                          .count = dimension,
+                          .c = pd_advance(type, expected, job->room),
                           .step = {own->dense.stride[own->dense.order - 1], 0, 1}};
     pd_fibre_walk walk = pd_fibre_walk_of(&job->packing, &own->dense, job->pieces, piece,
                                           job->positions + slot * job->room);
@@ -84,7 +86,7 @@ static polyad_status compare_piece(void *context, int64_t piece, int worker) {
             for (int64_t part = 0; part < parts; part++)
                 excess[walk.positions[i] * parts + part] += differences[i * parts + part];
     }
-    job->comparisons[slot] = (comparison){differs, squares};
+    job->comparisons[slot] = (comparison){.differs = differs, .squares = squares};
     return POLYAD_OK;
 }
 
@@ -93,7 +95,7 @@ static void take_representatives(const one_tensor *own) {
     const polyad_tensor *dense = &own->dense;
     const int64_t step = dense->stride[dense->order - 1];
     pd_fibre_walk walk = {.dense = dense};
-    pd_strip run = {1, .c = own->representatives, .step = {step, 0, 1}};
+    pd_strip run = {.rows = 1, .c = own->representatives, .step = {step, 0, 1}};
     do {
         const int64_t first = dense->order > 1 ? walk.index[dense->order - 2] : 0;
         run.count = dense->extent[0] - first;
@@ -107,7 +109,10 @@ static polyad_status average_tensor(void *context, int64_t index, int worker) {
     const averaging *job = context;
     const polyad_tensor row = pd_select(&job->packed, 0, index);
     const int64_t parts = pd_parts(row.type);
-    one_tensor own = {job, pd_select(&job->dense, 0, index), row.data, worker};
+    one_tensor own = {.job = job,
+                      .dense = pd_select(&job->dense, 0, index),
+                      .representatives = row.data,
+                      .slot = worker};
     take_representatives(&own);
     const double part = pd_norm(&row);
     const double size = part >= DBL_MIN ? part : pd_norm(&own.dense);
@@ -163,14 +168,14 @@ static polyad_status symmetrize_rows(const polyad_tensor *dense, const polyad_te
     const int workers = (int)pd_min(pd_workers((double)polyad_tensor_size(dense)),
                                     polyad_tensor_size(dense) / size + 1);
     PD_AUTO(pd_scope) scope = {0};
-    averaging job = {
-        pd_packing_new(&scope, order, dense->extent[1]),
-        pd_fastest_last(dense),
-        pd_scope_matrix(&scope, packed->type, count, size), // a refusal leaves the output untouched
-        count < workers ? workers : 1,
-        pd_scope_array(&scope, size, sizeof(double)),
-        checks ? pd_scope_array(&scope, count, sizeof(double)) : NULL,
-        dense->extent[1] + PD_CACHE_LINE};
+    averaging job = {.packing = pd_packing_new(&scope, order, dense->extent[1]),
+                     .dense = pd_fastest_last(dense),
+                     .packed = pd_scope_matrix(&scope, packed->type, count,
+                                               size), // a refusal leaves the output untouched
+                     .pieces = count < workers ? workers : 1,
+                     .multiplicities = pd_scope_array(&scope, size, sizeof(double)),
+                     .asymmetry = checks ? pd_scope_array(&scope, count, sizeof(double)) : NULL,
+                     .room = dense->extent[1] + PD_CACHE_LINE};
     job.excess_size = pd_parts(dense->type) * (job.room + size) + PD_CACHE_LINE;
     job.positions = pd_scope_array(&scope, workers * job.room, sizeof *job.positions);
     job.fibres = pd_scope_array(&scope, 2 * job.room * workers, (size_t)pd_bytes(dense->type));

@@ -10,7 +10,7 @@ pd_packing pd_packing_new(pd_scope *scope, int order, int64_t dimension) {
             counts[n * row + d] = n == 0   ? 1
                                   : d == 0 ? 0
                                            : counts[n * row + d - 1] + counts[(n - 1) * row + d];
-    return (pd_packing){dimension, counts};
+    return (pd_packing){.dimension = dimension, .counts = counts};
 }
 
 void pd_packing_multiset(const pd_packing *packing, int order, int64_t position,

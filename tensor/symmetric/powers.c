@@ -28,9 +28,11 @@ void pd_powers_fill(const pd_powers *powers, const polyad_tensor *vectors) {
     for (int n = 2; n <= powers->order; n++) {
         for (int64_t i = 0; i < packing->dimension; i++) {
             const int64_t tail = pd_packing_tail(packing, n - 1, i);
-            pd_strip strip =
-                count == 1 ? (pd_strip){1, tail, .step = {1, 0, 1}}
-                           : (pd_strip){tail, count, .row = {count, 0, count}, .step = {1, 1, 1}};
+            pd_strip strip = count == 1 ? (pd_strip){.rows = 1, .count = tail, .step = {1, 0, 1}}
+                                        : (pd_strip){.rows = tail,
+                                                     .count = count,
+                                                     .row = {count, 0, count},
+                                                     .step = {1, 1, 1}};
             strip.a = row_of(&table[n - 1], pd_packing_start(packing, n - 1, i));
             strip.b = row_of(&table[1], i);
             strip.c = row_of(&table[n], pd_packing_start(packing, n, i));
@@ -95,11 +97,11 @@ static polyad_status sum_powers(const polyad_tensor *weights, const polyad_tenso
         pd_copy(&from, &used);
         pd_powers_fill(&powers, &some);
         if (weights)
-            pd_map_tensors(
-                PD_MULTIPLY, 0, &from, 0,
-                &(polyad_tensor){pd_advance(type, weights->data, first * weights->stride[0]),
-                                 .stride = {0, weights->stride[0]}},
-                &used);
+            pd_map_tensors(PD_MULTIPLY, 0, &from, 0,
+                           &(polyad_tensor){
+                               .data = pd_advance(type, weights->data, first * weights->stride[0]),
+                               .stride = {0, weights->stride[0]}},
+                           &used);
         for (int64_t i = 0; i < dimension; i++) {
             const int64_t length = pd_packing_tail(&packing, powers.order, i);
             const polyad_tensor tail =

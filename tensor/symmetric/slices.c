@@ -32,12 +32,19 @@ static polyad_status write_slices(void *context, int64_t piece, int worker) {
         pd_packing_slice(&job->packing, job->a->order, job->slice_order, fixed, positions);
         for (int64_t e = 0; job->a->entries.stride[0] != 1 && e < size; e++)
             positions[e] *= job->a->entries.stride[0];
-        kernels->gather(&(pd_scattered){job->a->entries.data, 1, size, &origin, positions}, entries,
-                        0);
-        kernels->elementwise[PD_SCALE](&(pd_strip){
-            1, size, entries, NULL, pd_advance(out->type, out->data, k * out->stride[0]),
-            .step = {1, 0, out->stride[1]},
-            .alpha = sqrt(pd_multiset_multiplicity(fixed_order, fixed))});
+        kernels->gather(&(pd_scattered){.data = job->a->entries.data,
+                                        .rows = 1,
+                                        .columns = size,
+                                        .row_offset = &origin,
+                                        .column_offset = positions},
+                        entries, 0);
+        kernels->elementwise[PD_SCALE](
+            &(pd_strip){.rows = 1,
+                        .count = size,
+                        .a = entries,
+                        .c = pd_advance(out->type, out->data, k * out->stride[0]),
+                        .step = {1, 0, out->stride[1]},
+                        .alpha = sqrt(pd_multiset_multiplicity(fixed_order, fixed))});
         pd_multiset_next(fixed_order, job->packing.dimension, fixed);
     }
     return POLYAD_OK;
@@ -54,7 +61,10 @@ polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order, poly
     PD_TRY(pd_check_apart(&result.entries, "a", &a->entries));
     const int64_t size = result.entries.extent[1];
     PD_AUTO(pd_scope) scope = {0};
-    slicing job = {pd_packing_new(&scope, a->order, a->dimension), a, order, &result.entries};
+    slicing job = {.packing = pd_packing_new(&scope, a->order, a->dimension),
+                   .a = a,
+                   .slice_order = order,
+                   .out = &result.entries};
     job.pieces = size ? pd_min(result.entries.extent[0],
                                pd_workers(6 * (double)polyad_tensor_size(&result.entries)))
                       : 0;
@@ -81,8 +91,10 @@ polyad_status polyad_symmetric_flatten(const polyad_symmetric *a, polyad_tensor 
     PD_AUTO(pd_scope) scope = {0};
     const double *scales = pd_root_multiplicities(&scope, a->order / 2, a->dimension);
     PD_TRY(scope.status);
-    PD_TRY(polyad_symmetric_slices(
-        a, a->order / 2, &(polyad_symmetric){a->order / 2, a->dimension, pd_view(&result)}));
+    PD_TRY(polyad_symmetric_slices(a, a->order / 2,
+                                   &(polyad_symmetric){.order = a->order / 2,
+                                                       .dimension = a->dimension,
+                                                       .entries = pd_view(&result)}));
     pd_scale_mode(&result, 1, scales, &result);
     return pd_output_close(&result, out);
 }

@@ -62,8 +62,13 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
     const pd_kernels *real_kernels = pd_kernels_for(pd_real_type(u->type));
     const int64_t parts = pd_parts(u->type);
     const int64_t widest = PD_TILE_VECTORS * kernels->lanes;
-    pd_tile tile = {u->extent[1] * parts, NULL,           u->stride[0] * parts,  1,
-                    at->buffer,           widest * parts, .prefetch = at->buffer};
+    pd_tile tile = {.depth = u->extent[1] * parts,
+                    .a = NULL,
+                    .a_row = u->stride[0] * parts,
+                    .a_step = 1,
+                    .b = at->buffer,
+                    .b_step = widest * parts,
+                    .prefetch = at->buffer};
     locate_rows(at, row_before);
     int64_t lowest = u->extent[0];
     for (int64_t end = row_before; end > 0; end -= widest) {
@@ -71,8 +76,11 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
         while (lowest > 0 &&
                pd_packing_count(&job->plan->new_indices, job->step, lowest) * job->width > first)
             lowest--;
-        kernels->gather(&(pd_scattered){pd_advance(u->type, job->before, first), u->extent[1],
-                                        end - first, at->positions, ADJACENT},
+        kernels->gather(&(pd_scattered){.data = pd_advance(u->type, job->before, first),
+                                        .rows = u->extent[1],
+                                        .columns = end - first,
+                                        .row_offset = at->positions,
+                                        .column_offset = ADJACENT},
                         at->buffer, widest * parts);
         if (parts == 2)
             kernels->expand(at->buffer, u->extent[1], widest, false, false);
@@ -102,9 +110,12 @@ static polyad_status extend_fibres(step_cursor *at, int64_t count, void *after) 
     const int64_t origin = 0;
     for (int64_t i = 0; i < count; i++) {
         locate_rows(at, 1);
-        kernels->gather(
-            &(pd_scattered){(void *)at->job->before, 1, u->extent[1], &origin, at->positions},
-            pd_advance(u->type, at->buffer, i * u->extent[1]), 0);
+        kernels->gather(&(pd_scattered){.data = (void *)at->job->before,
+                                        .rows = 1,
+                                        .columns = u->extent[1],
+                                        .row_offset = &origin,
+                                        .column_offset = at->positions},
+                        pd_advance(u->type, at->buffer, i * u->extent[1]), 0);
     }
     const polyad_tensor fibres = polyad_matrix_view(u->type, at->buffer, count, u->extent[1]);
     const polyad_tensor products = polyad_matrix_view(u->type, after, count, u->extent[0]);
@@ -122,11 +133,12 @@ static polyad_status step_rows(void *context, int64_t piece, int worker) {
     const int64_t row_before = pd_packing_size(&plan->new_indices, job->step) * job->width;
     const int64_t row_after = pd_packing_size(&plan->new_indices, job->step + 1) * job->width;
     PD_AUTO(pd_scope) scope = {0};
-    step_cursor at = {job,
-                      {0},
-                      pd_scope_array(&scope, dimension, sizeof(int64_t)),
-                      pd_scope_array(&scope, plan->new_indices.dimension, sizeof(int64_t)),
-                      pd_scope_zeros(&scope, dimension * FIBRES_TOGETHER, (size_t)pd_bytes(type))};
+    step_cursor at = {
+        .job = job,
+        .multiset = {0},
+        .positions = pd_scope_array(&scope, dimension, sizeof(int64_t)),
+        .starts = pd_scope_array(&scope, plan->new_indices.dimension, sizeof(int64_t)),
+        .buffer = pd_scope_zeros(&scope, dimension * FIBRES_TOGETHER, (size_t)pd_bytes(type))};
     PD_TRY(scope.status);
     for (int64_t b = 0; b < plan->new_indices.dimension; b++)
         at.starts[b] =
@@ -171,7 +183,11 @@ static polyad_status transform_group(void *context, int64_t group, int worker) {
     const polyad_tensor start = polyad_matrix_view(type, stages[0], from.extent[0], width);
     pd_copy(&from, &start);
     for (int step = 0; step < plan->order; step++) {
-        transform_step job = {plan, step, width, stages[step % 2], stages[(step + 1) % 2]};
+        transform_step job = {.plan = plan,
+                              .step = step,
+                              .width = width,
+                              .before = stages[step % 2],
+                              .after = stages[(step + 1) % 2]};
         const int workers = pd_workers(stage_size(plan, step + 1) *
                                        (double)(width * plan->old_indices.dimension) / 8);
         job.pieces = pd_min(workers, pd_packing_size(&plan->old_indices, plan->order - step - 1));
@@ -193,13 +209,14 @@ polyad_status pd_transform_columns(int order, const polyad_tensor *from, const p
         return POLYAD_OK;
     }
     PD_AUTO(pd_scope) scope = {0};
-    transform plan = {order,
-                      pd_packing_new(&scope, order, u->extent[1]),
-                      pd_packing_new(&scope, order, u->extent[0]),
-                      pd_scope_matrix(&scope, from->type, u->extent[0], u->extent[1]),
-                      pd_scope_matrix(&scope, from->type, u->extent[1], u->extent[0]),
-                      from,
-                      to};
+    transform plan = {.order = order,
+                      .old_indices = pd_packing_new(&scope, order, u->extent[1]),
+                      .new_indices = pd_packing_new(&scope, order, u->extent[0]),
+                      .reversed_u = pd_scope_matrix(&scope, from->type, u->extent[0], u->extent[1]),
+                      .transposed_u =
+                          pd_scope_matrix(&scope, from->type, u->extent[1], u->extent[0]),
+                      .from = from,
+                      .to = to};
     PD_TRY(scope.status);
     polyad_tensor reversed = pd_range(u, 0, u->extent[0] - 1, u->extent[0]);
     reversed.stride[0] = -u->stride[0];

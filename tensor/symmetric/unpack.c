@@ -27,7 +27,9 @@ static polyad_status unpack_piece(void *context, int64_t task, int worker) {
                                           job->positions + worker * job->room);
     const void *entries =
         pd_advance(type, job->packed.data, task / job->pieces * job->packed.stride[0]);
-    pd_strip copying = {1, dimension, pd_advance(type, job->fibres, worker * job->room),
+    pd_strip copying = {.rows = 1,
+                        .count = dimension,
+                        .a = pd_advance(type, job->fibres, worker * job->room),
                         .step = {1, 0, dense.stride[dense.order - 1]}};
     const size_t bytes = (size_t)(dimension * pd_bytes(type));
     while (pd_next_group(&walk)) {
@@ -56,8 +58,11 @@ static polyad_status unpack_rows(const polyad_tensor *packed, const polyad_tenso
     const int64_t dimension = dense->extent[1];
     const int workers = pd_workers((double)polyad_tensor_size(dense));
     PD_AUTO(pd_scope) scope = {0};
-    expansion job = {pd_packing_new(&scope, dense->order - 1, dimension), pd_fastest_last(dense),
-                     *packed, dense->extent[0] < workers ? workers : 1, dimension + PD_CACHE_LINE};
+    expansion job = {.packing = pd_packing_new(&scope, dense->order - 1, dimension),
+                     .dense = pd_fastest_last(dense),
+                     .packed = *packed,
+                     .pieces = dense->extent[0] < workers ? workers : 1,
+                     .room = dimension + PD_CACHE_LINE};
     job.positions = pd_scope_array(&scope, workers * job.room, sizeof *job.positions);
     job.fibres = pd_scope_array(&scope, workers * job.room, (size_t)pd_bytes(dense->type));
     PD_TRY(scope.status);

@@ -20,8 +20,9 @@ outcome run_program(const char *path, const char *const *words) {
     CHECK(posix_spawn(&child, path, &files, NULL, (char *const *)words, environ) == 0);
     CHECK(waitpid(child, &status, 0) == child);
     posix_spawn_file_actions_destroy(&files);
-    return (outcome){WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file("stdout"),
-                     read_file("stderr")};
+    return (outcome){.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                     .output = read_file("stdout"),
+                     .errors = read_file("stderr")};
 }
 
 void expect_success(outcome result) {

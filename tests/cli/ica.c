@@ -103,8 +103,11 @@ Test(ica_command, passes_on_the_method_and_the_noise_model_and_warns_of_gaussian
         CHECK(strstr(result.output, "cannot be told apart: they are too close to Gaussian"));
         polyad_ica *expected = empty_model();
         OK(polyad_ica_fit(x,
-                          &(polyad_ica_options){method, .count_by_mdl = true, .white_noise = true,
-                                                .beamformer = POLYAD_MVDR, .starts = 2},
+                          &(polyad_ica_options){.method = method,
+                                                .count_by_mdl = true,
+                                                .white_noise = true,
+                                                .beamformer = POLYAD_MVDR,
+                                                .starts = 2},
                           expected));
         SAME(load("kept/unmixing.npy"), &expected->unmixing, 1e-9);
     }

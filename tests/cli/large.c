@@ -39,7 +39,10 @@ Test(large_inputs, a_file_on_disk_gives_what_it_gives_in_memory) {
 Test(large_inputs, lags_come_as_numbers_and_ranges) {
     const polyad_tensor *x = mixed(independent_sources(500, 3), mixing_of_condition(3, 3, 5));
     polyad_ica *expected = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_SOBI, .lags = (int64_t[]){2, 3, 4, 9}, 4},
+    OK(polyad_ica_fit(x,
+                      &(polyad_ica_options){.method = POLYAD_ICA_SOBI,
+                                            .lags = (int64_t[]){2, 3, 4, 9},
+                                            .lag_count = 4},
                       expected));
     OK(polyad_npy_save(x, scratch("x.npy")));
     static const char *const WRONG[] = {"", "0", "3-2", "1,", "1;2", "2-"};

@@ -3,7 +3,7 @@
 SUITE(cp);
 
 static polyad_cp_model planted(polyad_type type, int64_t rank, int order, const int64_t *extent) {
-    polyad_cp_model model = {order, *zeros(type, SHAPE(rank))};
+    polyad_cp_model model = {.order = order, .weights = *zeros(type, SHAPE(rank))};
     for (int64_t r = 0; r < rank; r++)
         set(&model.weights, r, 0, 1 + uniform());
     for (int n = 0; n < order; n++)
@@ -180,7 +180,7 @@ Test(cp, structured_tensors_do_not_trap_the_default_starts) {
         put(x, i, i[0] != i[1] && i[1] != i[2] && i[0] != i[2]);
     polyad_symmetric_tucker_model *tucker = EMPTY(polyad_symmetric_tucker_model);
     polyad_diagonalization *diagonal = EMPTY(polyad_diagonalization);
-    OK(polyad_symmetric_tucker(pack(x), &(polyad_symmetric_tucker_options){1}, tucker));
+    OK(polyad_symmetric_tucker(pack(x), &(polyad_symmetric_tucker_options){.rank = 1}, tucker));
     OK(polyad_diagonalize(pack(x), NULL, diagonal));
     NEAR(tucker->relative_error, sqrt(7.0 / 9), 1e-8);
     NEAR(fitted(x, 1, (polyad_cp_options){0})->relative_error, sqrt(7.0 / 9), 1e-8);

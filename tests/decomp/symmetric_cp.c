@@ -4,7 +4,8 @@ SUITE(symmetric_cp);
 
 // Unit vectors, with weights of either sign and of magnitude 1 to 2.
 static polyad_cp_model planted(int order, const polyad_tensor *vectors) {
-    polyad_cp_model model = {order, *zeros(POLYAD_F64, SHAPE(vectors->extent[1]))};
+    polyad_cp_model model = {.order = order,
+                             .weights = *zeros(POLYAD_F64, SHAPE(vectors->extent[1]))};
     for (int64_t r = 0; r < vectors->extent[1]; r++) {
         polyad_tensor vector;
         OK(polyad_select(vectors, 1, r, &vector));
@@ -68,9 +69,12 @@ Test(symmetric_cp, reaches_ranks_past_the_power_method) {
 }
 
 Test(symmetric_cp, separates_negative_terms_30_degrees_apart) {
-    const polyad_cp_model truth = planted(
-        4,
-        &(polyad_tensor){(double[]){1, sqrt(0.75), 0, 0.5, 0, 0}, POLYAD_F64, 2, {3, 2}, {2, 1}});
+    const polyad_cp_model truth =
+        planted(4, &(polyad_tensor){.data = (double[]){1, sqrt(0.75), 0, 0.5, 0, 0},
+                                    .type = POLYAD_F64,
+                                    .order = 2,
+                                    .extent = {3, 2},
+                                    .stride = {2, 1}});
     set(&truth.weights, 0, 0, -3);
     set(&truth.weights, 1, 0, -1);
     const polyad_cp_model *model = fitted(tensor_of(&truth), 2, (polyad_symmetric_cp_options){0});

@@ -60,7 +60,7 @@ Test(tucker, small_singular_values_are_as_accurate_as_an_svds) {
         const polyad_tensor *x =
             graded(type, 7, is_single ? 0.1 : 0.01, (int64_t[]){trial < 4 ? 9 : 90, 7, 8});
         const polyad_tucker_model *model =
-            fitted(polyad_hosvd, x, (polyad_tucker_options){(int64_t[]){7, 7, 7}});
+            fitted(polyad_hosvd, x, (polyad_tucker_options){.ranks = (int64_t[]){7, 7, 7}});
         for (int64_t i = 0; i < 21; i++)
             NEAR(item(&model->singular_values[i / 7], i % 7),
                  pow(is_single ? 0.1 : 0.01, (double)(i % 7)), is_single ? 2e-7 : 2e-15);
@@ -94,7 +94,7 @@ Test(tucker, extreme_scales_and_zeros_are_safe) {
         EACH_INDEX (i, x)
             put(x, i, get(x, i) * scale);
         polyad_tucker_model *model = EMPTY(polyad_tucker_model);
-        OK(polyad_tucker(x, &(polyad_tucker_options){(int64_t[]){2, 2, 2}}, model));
+        OK(polyad_tucker(x, &(polyad_tucker_options){.ranks = (int64_t[]){2, 2, 2}}, model));
         NEAR(item(&model->singular_values[1], 1) / scale, 0.5, 1e-5);
         NEAR(model->relative_error, 1 / sqrt(21), 1e-5);
     }
@@ -111,7 +111,7 @@ Test(tucker, long_modes_and_high_ranks_take_memory_near_the_inputs) {
     polyad_tensor *x = zeros(POLYAD_F64, SHAPE(512, 3, 3, 512));
     OK(polyad_random_normal(1, x));
     polyad_tucker_model *model = EMPTY(polyad_tucker_model);
-    OK(polyad_hosvd(x, &(polyad_tucker_options){(int64_t[]){8, 8, 8, 8}}, model));
+    OK(polyad_hosvd(x, &(polyad_tucker_options){.ranks = (int64_t[]){8, 8, 8, 8}}, model));
     OK(polyad_cp(x, 5, &(polyad_cp_options){.control.max_iterations = 3}, EMPTY(polyad_cp_model)));
     CHECK(model->core.extent[0] == 8 && model->core.extent[1] == 3);
     struct rusage usage;
@@ -122,13 +122,14 @@ Test(tucker, long_modes_and_high_ranks_take_memory_near_the_inputs) {
 Test(tucker, hooi_improves_on_the_hosvd_until_each_factor_is_best) {
     for (polyad_type type = POLYAD_F64; type <= POLYAD_C128; type += 2) {
         const polyad_tensor *x = noisy(graded(type, 5, 0.8, (int64_t[]){9, 10, 11}), 0.7);
-        const polyad_tucker_options options = {(int64_t[]){3, 4, 3}, .control.tolerance = 1e-14};
+        const polyad_tucker_options options = {.ranks = (int64_t[]){3, 4, 3},
+                                               .control.tolerance = 1e-14};
         const polyad_tucker_model *model = fitted(polyad_tucker, x, options);
         CHECK(model->convergence.stop == POLYAD_CONVERGED &&
               model->relative_error < fitted(polyad_hosvd, x, options)->relative_error - 1e-4);
         const polyad_tensor *others = times_mode(times_mode(x, adjoint(&model->factors[1]), 1),
                                                  adjoint(&model->factors[2]), 2);
-        SAME(&fitted(polyad_hosvd, others, (polyad_tucker_options){(int64_t[]){3, 0, 0}})
+        SAME(&fitted(polyad_hosvd, others, (polyad_tucker_options){.ranks = (int64_t[]){3, 0, 0}})
                   ->factors[0],
              &model->factors[0], 1e-5);
     }
@@ -141,7 +142,7 @@ Test(tucker, meets_the_published_examples) {
     const polyad_tensor *amino = amino_acids();
     const polyad_tucker_model *example = fitted(
         polyad_hosvd, load(shared_file("tensors/hosvd_example.npy")), (polyad_tucker_options){0});
-    const polyad_tucker_options three = {(int64_t[]){3, 3, 3}};
+    const polyad_tucker_options three = {.ranks = (int64_t[]){3, 3, 3}};
     for (int n = 0; n < 3; n++) {
         for (int i = 0; i < 3; i++)
             NEAR(item(&example->singular_values[n], i), EXAMPLE[n][i], 5e-6);
@@ -158,11 +159,11 @@ Test(tucker, the_hoevd_is_the_hosvd_of_the_full_tensor) {
         const int64_t rank = below(9 - order);
         polyad_symmetric_tucker_model *model = EMPTY(polyad_symmetric_tucker_model);
         polyad_symmetric *rebuilt = empty_symmetric();
-        OK(polyad_hoevd(pack(x), &(polyad_symmetric_tucker_options){rank}, model));
+        OK(polyad_hoevd(pack(x), &(polyad_symmetric_tucker_options){.rank = rank}, model));
         OK(polyad_symmetric_tucker_reconstruct(model, rebuilt));
-        const polyad_tucker_model *dense =
-            fitted(polyad_hosvd, x,
-                   (polyad_tucker_options){(int64_t[]){rank, rank, rank, rank, rank, rank}});
+        const polyad_tucker_model *dense = fitted(
+            polyad_hosvd, x,
+            (polyad_tucker_options){.ranks = (int64_t[]){rank, rank, rank, rank, rank, rank}});
         SAME(&model->singular_values, &dense->singular_values[0], 10 * tolerance_of(x->type));
         SAME(unpacked(&model->core), &dense->core, 1000 * tolerance_of(x->type));
         NEAR(model->relative_error, relative_distance(unpacked(rebuilt), x),
@@ -174,7 +175,7 @@ Test(tucker, symmetric_iteration_ends_at_a_stationary_subspace) {
     for (int trial = 0; trial < 12; trial++) {
         const int order = 3 + trial % 2;
         const polyad_tensor *x = symmetric_gaussian(trial % 3 ? POLYAD_F64 : POLYAD_C128, order, 6);
-        const polyad_symmetric_tucker_options options = {1 + trial / 4};
+        const polyad_symmetric_tucker_options options = {.rank = 1 + trial / 4};
         polyad_symmetric_tucker_model *start = EMPTY(polyad_symmetric_tucker_model);
         polyad_symmetric_tucker_model *model = EMPTY(polyad_symmetric_tucker_model);
         OK(polyad_hoevd(pack(x), &options, start));

@@ -10,7 +10,7 @@ Test(decomp_faults, dense_models) {
         const polyad_tensor *x = gaussian(type, SHAPE(9, 8, 7));
         const polyad_tensor *flat = gaussian(type, SHAPE(30, 2, 2));
         const polyad_tensor *gappy = copy_as(type, x);
-        const polyad_tucker_options truncated = {(int64_t[]){2, 3, 2}, .control = BRIEF};
+        const polyad_tucker_options truncated = {.ranks = (int64_t[]){2, 3, 2}, .control = BRIEF};
         polyad_tucker_model *tucker = EMPTY(polyad_tucker_model);
         polyad_cp_model *cp = EMPTY(polyad_cp_model);
         put(gappy, (int64_t[]){1, 2, 3}, NAN);
@@ -18,11 +18,14 @@ Test(decomp_faults, dense_models) {
         OK(polyad_cp(x, 2, NULL, cp));
         SURVIVES(polyad_tucker_model, polyad_hosvd(flat, NULL, &result))
         SURVIVES(polyad_tucker_model,
-                 polyad_hosvd(x, &(polyad_tucker_options){NULL, 1e-9, true}, &result))
+                 polyad_hosvd(x,
+                              &(polyad_tucker_options){
+                                  .ranks = NULL, .relative_error = 1e-9, .sequential = true},
+                              &result))
         SURVIVES(polyad_tucker_model, polyad_tucker(x, &truncated, &result))
         SURVIVES(polyad_tensor, polyad_tucker_reconstruct(tucker, &result))
         SURVIVES(polyad_cp_model,
-                 polyad_cp(x, 2, &(polyad_cp_options){2, .control = BRIEF}, &result))
+                 polyad_cp(x, 2, &(polyad_cp_options){.starts = 2, .control = BRIEF}, &result))
         SURVIVES(polyad_cp_model,
                  polyad_cp(gappy, 2, &(polyad_cp_options){.control = BRIEF}, &result))
         SURVIVES(polyad_tensor, polyad_cp_reconstruct(cp, &result))
@@ -34,18 +37,24 @@ Test(decomp_faults, symmetric_models) {
     polyad_symmetric *a = empty_symmetric();
     polyad_cp_model *cp = EMPTY(polyad_cp_model);
     polyad_symmetric_tucker_model *tucker = EMPTY(polyad_symmetric_tucker_model);
-    const polyad_eigenpairs_options few = {3, .control.max_iterations = 20};
+    const polyad_eigenpairs_options few = {.starts = 3, .control.max_iterations = 20};
     OK(polyad_symmetric_from_powers(NULL, gaussian(POLYAD_F64, SHAPE(4, 3)), 4, a));
     OK(polyad_symmetric_cp(a, 3, NULL, cp));
     OK(polyad_hoevd(a, NULL, tucker));
     SURVIVES(polyad_symmetric_tucker_model, polyad_hoevd(a, NULL, &result))
-    SURVIVES(polyad_symmetric_tucker_model,
-             polyad_symmetric_tucker(a, &(polyad_symmetric_tucker_options){2, 0, BRIEF}, &result))
+    SURVIVES(
+        polyad_symmetric_tucker_model,
+        polyad_symmetric_tucker(
+            a, &(polyad_symmetric_tucker_options){.rank = 2, .relative_error = 0, .control = BRIEF},
+            &result))
     SURVIVES(polyad_symmetric, polyad_symmetric_tucker_reconstruct(tucker, &result))
     for (int rank = 0; rank < 9; rank += 2)
         SURVIVES(polyad_cp_model,
                  polyad_symmetric_cp(
-                     a, rank, &(polyad_symmetric_cp_options){rank == 2, 2, 0, BRIEF}, &result))
+                     a, rank,
+                     &(polyad_symmetric_cp_options){
+                         .orthogonal = rank == 2, .starts = 2, .seed = 0, .control = BRIEF},
+                     &result))
     SURVIVES(polyad_symmetric, polyad_symmetric_cp_reconstruct(cp, &result))
     SURVIVES(polyad_eigenpair_list, polyad_eigenpairs(a, &few, &result))
     SURVIVES(polyad_cp_model, polyad_best_rank_one(a, &few, &result))
@@ -55,11 +64,14 @@ Test(decomp_faults, diagonalization) {
     const polyad_symmetric *a = pack(symmetric_gaussian(POLYAD_F64, 4, 9));
     const polyad_tensor *matrices = symmetric_gaussian(POLYAD_F64, 3, 12);
     const polyad_tensor *complex_matrices = gaussian(POLYAD_C128, SHAPE(3, 4, 4));
-    const polyad_diagonalize_options warm = {
-        .weights = (double[]){1, 2, 3}, identity(4), 2, 0, BRIEF};
+    const polyad_diagonalize_options warm = {.weights = (double[]){1, 2, 3},
+                                             .start = identity(4),
+                                             .starts = 2,
+                                             .seed = 0,
+                                             .control = BRIEF};
     polyad_diagonalization *found = EMPTY(polyad_diagonalization);
     for (polyad_route route = POLYAD_ROUTE_AUTO; route <= POLYAD_ROUTE_QUASI_NEWTON; route++) {
-        const polyad_diagonalize_options options = {route, .control.max_iterations = 12};
+        const polyad_diagonalize_options options = {.route = route, .control.max_iterations = 12};
         SURVIVES(polyad_diagonalization, polyad_diagonalize(a, &options, &result))
         SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(matrices, &options, &result))
     }

@@ -20,19 +20,23 @@ Test(ica_faults, fits) {
         set(noise, c, c, 1e-5);
     set(hard, 7, 0, 1e4);
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
-        fit_and_assess(x, (polyad_ica_options){method, .components = 3});
-    fit_and_assess(hard, (polyad_ica_options){POLYAD_ICA_PICARD, .start = identity(3), 2});
-    fit_and_assess(x, (polyad_ica_options){POLYAD_ICA_STOTD, .from_samples = true,
-                                           .variance_share = 0.99, .standardize = true});
-    fit_and_assess(x, (polyad_ica_options){POLYAD_ICA_MD, 3, .noise_covariance = noise});
+        fit_and_assess(x, (polyad_ica_options){.method = method, .components = 3});
+    fit_and_assess(
+        hard, (polyad_ica_options){.method = POLYAD_ICA_PICARD, .start = identity(3), .starts = 2});
+    fit_and_assess(x, (polyad_ica_options){.method = POLYAD_ICA_STOTD,
+                                           .from_samples = true,
+                                           .variance_share = 0.99,
+                                           .standardize = true});
+    fit_and_assess(x, (polyad_ica_options){
+                          .method = POLYAD_ICA_MD, .cumulant_order = 3, .noise_covariance = noise});
     fit_and_assess(x, (polyad_ica_options){.eigenmatrices = true,
                                            .count_by_mdl = true,
                                            .white_noise = true,
                                            .beamformer = POLYAD_MVDR});
     for (int i = 0; i < 3; i++)
-        fit_and_assess(
-            gaussian(POLYAD_C64, SHAPE(300, 3)),
-            (polyad_ica_options){(int[]){POLYAD_ICA_JADE, POLYAD_ICA_HOEVD, POLYAD_ICA_SOBI}[i]});
+        fit_and_assess(gaussian(POLYAD_C64, SHAPE(300, 3)),
+                       (polyad_ica_options){.method = (int[]){POLYAD_ICA_JADE, POLYAD_ICA_HOEVD,
+                                                              POLYAD_ICA_SOBI}[i]});
 }
 
 Test(ica_faults, models) {

@@ -48,13 +48,16 @@ static void expect_stationary_rotation(const polyad_tensor *x, polyad_ica_option
 static void check_equations(void) {
     const polyad_tensor *mixing = mixing_of_condition(11, 11, 30);
     const polyad_tensor *x = mixed(independent_sources(5003, 11), mixing);
-    const polyad_control tight = {1e-11};
-    expect_stationary_rotation(x, (polyad_ica_options){POLYAD_ICA_PICARD_O, .control = tight});
+    const polyad_control tight = {.tolerance = 1e-11};
+    expect_stationary_rotation(
+        x, (polyad_ica_options){.method = POLYAD_ICA_PICARD_O, .control = tight});
     for (polyad_score score = POLYAD_SCORE_LOG_COSH; score <= POLYAD_SCORE_CUBE; score++)
         expect_stationary_rotation(
-            x, (polyad_ica_options){POLYAD_ICA_FASTICA, .score = score, .control = tight});
+            x,
+            (polyad_ica_options){.method = POLYAD_ICA_FASTICA, .score = score, .control = tight});
 
-    const polyad_ica *model = fitted(x, (polyad_ica_options){POLYAD_ICA_PICARD, .control = tight});
+    const polyad_ica *model =
+        fitted(x, (polyad_ica_options){.method = POLYAD_ICA_PICARD, .control = tight});
     const polyad_tensor *y = sources_of(model, x);
     const polyad_tensor *scales = &model->report.score_scales;
     EACH_INDEX (i, mixing) {
@@ -78,7 +81,8 @@ static void check_same_optimum(void) {
     const polyad_tensor *x =
         noisy(mixed(independent_sources(9000, 9), mixing_of_condition(12, 9, 3)), 0.2);
     for (int trial = 0; trial < 4; trial++) {
-        polyad_ica_options options = {trial % 2 ? POLYAD_ICA_MD : POLYAD_ICA_STOTD, .components = 9,
+        polyad_ica_options options = {.method = trial % 2 ? POLYAD_ICA_MD : POLYAD_ICA_STOTD,
+                                      .components = 9,
                                       .white_noise = trial < 2};
         const polyad_ica *stored = fitted(x, options);
         options.from_samples = true;
@@ -96,7 +100,7 @@ Test(from_samples, md_and_stotd_reach_the_optimum_of_the_stored_cumulant) {
 
 static void check_hard_mixtures(void) {
     const polyad_tensor *sources = independent_sources(3000, 5);
-    const polyad_ica_options options = {method_under_test, .components = 5};
+    const polyad_ica_options options = {.method = method_under_test, .components = 5};
     const polyad_ica *unmixed = fitted(sources, options);
     for (int trial = 0; trial < 5; trial++) {
         const polyad_tensor *mixing = mixing_of_condition(5, 5, trial ? pow(1e3, trial - 1) : 20);
@@ -105,7 +109,7 @@ static void check_hard_mixtures(void) {
         NEAR(crosstalk(product(global, &unmixed->mixing)), 0, 2e-4);
     }
     const polyad_ica *example = fitted(mixed(worked_example_sources(), worked_example_mixing()),
-                                       (polyad_ica_options){method_under_test});
+                                       (polyad_ica_options){.method = method_under_test});
     NEAR(crosstalk(product(&example->unmixing, worked_example_mixing())), 0, 1e-6);
 }
 
@@ -122,7 +126,7 @@ static void check_outliers(void) {
         }
         const polyad_tensor *x = mixed(sources, mixing_of_condition(4, 4, 3));
         const polyad_ica *model = fitted(copy_as(trial % 2 ? POLYAD_F32 : POLYAD_F64, x),
-                                         (polyad_ica_options){method_under_test});
+                                         (polyad_ica_options){.method = method_under_test});
         double lowest = 0;
         for (int j = 0; j < 4; j++)
             lowest = fmin(lowest, item(&model->report.cumulants, j));
@@ -142,18 +146,20 @@ static bool stop_at_two(void *context, int64_t iteration, double residual) {
 
 static void check_control(void) {
     const polyad_tensor *x = mixed(independent_sources(4000, 6), mixing_of_condition(6, 6, 10));
-    const polyad_ica *cold = fitted(x, (polyad_ica_options){method_under_test, .starts = 3});
+    const polyad_ica *cold =
+        fitted(x, (polyad_ica_options){.method = method_under_test, .starts = 3});
     const polyad_ica *warm =
-        fitted(x, (polyad_ica_options){method_under_test, .start = &cold->unmixing});
+        fitted(x, (polyad_ica_options){.method = method_under_test, .start = &cold->unmixing});
     CHECK(cold->report.starts_at_best == 3);
     SAME(&warm->unmixing, &cold->unmixing, 1e-3);
     polyad_ica *cut = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){method_under_test, .control.max_iterations = 2},
-                      cut));
+    OK(polyad_ica_fit(
+        x, &(polyad_ica_options){.method = method_under_test, .control.max_iterations = 2}, cut));
     CHECK(cut->report.convergence.stop == POLYAD_LIMIT && cut->report.convergence.iterations == 2);
     cut = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){method_under_test, .control.progress = stop_at_two},
-                      cut));
+    OK(polyad_ica_fit(
+        x, &(polyad_ica_options){.method = method_under_test, .control.progress = stop_at_two},
+        cut));
     CHECK(cut->report.convergence.stop == POLYAD_CANCELLED);
     SAME(product(&cut->unmixing, &cut->mixing), identity(6), 1e-10);
 }
@@ -175,7 +181,8 @@ Test(from_samples, picard_converges_on_eeg_and_md_finds_its_best_known_criterion
     const polyad_tensor *eeg = load(shared_file("eeg/eeglab_prepared.npy"));
     const polyad_ica *model = fitted(eeg, (polyad_ica_options){0});
     CHECK(model->report.method == POLYAD_ICA_PICARD && model->unmixing.extent[0] == 31);
-    model = fitted(eeg, (polyad_ica_options){POLYAD_ICA_MD, .from_samples = true, .starts = 3});
+    model = fitted(
+        eeg, (polyad_ica_options){.method = POLYAD_ICA_MD, .from_samples = true, .starts = 3});
     NEAR(model->report.criterion / 30599.607, 1, 1e-5);
 }
 
@@ -184,18 +191,24 @@ Test(from_samples, options_of_another_method_and_oversized_requests_are_refused)
     const struct {
         polyad_ica_options options;
         const char *words;
-    } cases[] = {{{POLYAD_ICA_JADE, .score = POLYAD_SCORE_CUBE}, "for fastica"},
-                 {{POLYAD_ICA_JADE, .from_samples = true}, "for md and stotd"},
-                 {{POLYAD_ICA_PICARD, .components = 2, .white_noise = true}, "corrected for noise"},
-                 {{POLYAD_ICA_MD, .lags = (int64_t[]){1}, 1}, "for sobi"},
-                 {{POLYAD_ICA_SOBI, .lags = (int64_t[]){0}, 1}, "must be positive"},
-                 {{POLYAD_ICA_SOBI, .lags = (int64_t[]){400}, 1}, "lies outside"}};
+    } cases[] = {
+        {.options = {.method = POLYAD_ICA_JADE, .score = POLYAD_SCORE_CUBE},
+         .words = "for fastica"},
+        {.options = {.method = POLYAD_ICA_JADE, .from_samples = true}, .words = "for md and stotd"},
+        {.options = {.method = POLYAD_ICA_PICARD, .components = 2, .white_noise = true},
+         .words = "corrected for noise"},
+        {.options = {.method = POLYAD_ICA_MD, .lags = (int64_t[]){1}, .lag_count = 1},
+         .words = "for sobi"},
+        {.options = {.method = POLYAD_ICA_SOBI, .lags = (int64_t[]){0}, .lag_count = 1},
+         .words = "must be positive"},
+        {.options = {.method = POLYAD_ICA_SOBI, .lags = (int64_t[]){400}, .lag_count = 1},
+         .words = "lies outside"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         REFUSED(polyad_ica_fit(x, &cases[i].options, empty_model()), ARGUMENT, cases[i].words);
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE}, empty_model()), MEMORY,
-            "about 8 GB; ask for fewer, or use picard");
-    REFUSED(polyad_ica_fit(copy_as(POLYAD_C128, x), &(polyad_ica_options){POLYAD_ICA_PICARD},
-                           empty_model()),
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_JADE}, empty_model()),
+            MEMORY, "about 8 GB; ask for fewer, or use picard");
+    REFUSED(polyad_ica_fit(copy_as(POLYAD_C128, x),
+                           &(polyad_ica_options){.method = POLYAD_ICA_PICARD}, empty_model()),
             ARGUMENT, "takes real samples");
 }
 
@@ -210,7 +223,8 @@ Test(from_samples, fastica_s_criterion_is_the_distance_from_a_gaussian_s_contras
     for (polyad_score score = POLYAD_SCORE_LOG_COSH; score <= POLYAD_SCORE_CUBE; score++) {
         polyad_ica *model = empty_model();
         polyad_tensor *y = empty();
-        OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_FASTICA, .score = score}, model));
+        OK(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_FASTICA, .score = score},
+                          model));
         OK(polyad_ica_transform(model, x, y));
         double of_gaussian = 0;
         for (int i = -1000; i <= 1000; i++)

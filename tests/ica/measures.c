@@ -82,9 +82,10 @@ static void check_exact_bounds(void) {
         polyad_tensor *rates = empty();
         polyad_tensor *bound = empty();
         double errors[2] = {0};
-        OK(polyad_ica_fit(
-            x, &(polyad_ica_options){method_under_test, .components = 2, .white_noise = true},
-            model));
+        OK(polyad_ica_fit(x,
+                          &(polyad_ica_options){
+                              .method = method_under_test, .components = 2, .white_noise = true},
+                          model));
         OK(polyad_rejection_rates(&model->mixing, mixing, rates));
         OK(polyad_interference_bound(&model->mixing, mixing, bound));
         OK(polyad_mixing_error(&model->mixing, mixing, run % 2, NULL, &errors[0]));

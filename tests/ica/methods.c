@@ -53,7 +53,8 @@ static void check_other_inputs(void) {
     SAME(&fitted(x)->unmixing, &expected->unmixing, 0);
     for (int threads = 1; threads <= 5; threads += 2) {
         polyad_threads_set(threads);
-        const polyad_source source = piecewise_source(&(piecewise){x, 999});
+        const polyad_source source =
+            piecewise_source(&(piecewise){.samples = x, .epoch_length = 999});
         polyad_ica *model = empty_model();
         OK(polyad_ica_fit_source(&source, &(polyad_ica_options){.method = method_under_test},
                                  model));
@@ -149,14 +150,15 @@ Test(methods, order_three_separates_skewed_sources_of_zero_kurtosis) {
     const polyad_tensor *x = mixed(sources, mixing);
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_MD; method++) {
         polyad_ica *model = empty_model();
-        OK(polyad_ica_fit(x, &(polyad_ica_options){method, 3}, model));
+        OK(polyad_ica_fit(x, &(polyad_ica_options){.method = method, .cumulant_order = 3}, model));
         CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
         for (int64_t j = 0; j < 3; j++)
             NEAR(item(&model->report.cumulants, j),
                  plain_cumulant(mixed(x, &model->unmixing), SHAPE(j, j, j)), 1e-9);
     }
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_JADE, 3}, empty_model()), ARGUMENT,
-            "order 3");
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_JADE, .cumulant_order = 3},
+                           empty_model()),
+            ARGUMENT, "order 3");
 }
 
 Test(methods, eigenmatrices_and_a_warm_start_reach_nearly_the_same_separation) {
@@ -180,8 +182,10 @@ Test(methods, separate_bpsk_qpsk_and_16_qam_on_an_antenna_array) {
     const polyad_tensor *sources = modulated_sources(8000, 3, (int[]){2, 4, 16});
     const polyad_tensor *x = noisy(mixed(sources, array), 0.2);
     for (int trial = 0; trial < 4; trial++) {
-        const polyad_ica_options options = {trial == 0 ? POLYAD_ICA_HOEVD : POLYAD_ICA_JADE,
-                                            .eigenmatrices = trial == 2, .count_by_mdl = true,
+        const polyad_ica_options options = {.method =
+                                                trial == 0 ? POLYAD_ICA_HOEVD : POLYAD_ICA_JADE,
+                                            .eigenmatrices = trial == 2,
+                                            .count_by_mdl = true,
                                             .white_noise = true};
         const polyad_tensor *samples = copy_as(trial == 3 ? POLYAD_C64 : POLYAD_C128, x);
         polyad_ica *model = empty_model();
@@ -196,8 +200,8 @@ Test(methods, separate_bpsk_qpsk_and_16_qam_on_an_antenna_array) {
             if (cabs(get(global, i)) > 0.5)
                 NEAR(item(&model->report.cumulants, i[0]), ((double[]){-2, -1, -0.68})[i[1]], 0.03);
     }
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_MD}, empty_model()), ARGUMENT,
-            "real samples");
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_MD}, empty_model()),
+            ARGUMENT, "real samples");
 }
 
 Test(methods, reach_the_reference_values_on_real_recordings) {
@@ -208,8 +212,8 @@ Test(methods, reach_the_reference_values_on_real_recordings) {
     const polyad_tensor *eeg = load(shared_file("eeg/eeglab_prepared.npy"));
     for (polyad_ica_method method = POLYAD_ICA_MD; method <= POLYAD_ICA_STOTD; method++) {
         polyad_ica *models[] = {empty_model(), empty_model()};
-        OK(polyad_ica_fit(&ecg, &(polyad_ica_options){method, .starts = 5}, models[0]));
-        OK(polyad_ica_fit(eeg, &(polyad_ica_options){method, .starts = 6}, models[1]));
+        OK(polyad_ica_fit(&ecg, &(polyad_ica_options){.method = method, .starts = 5}, models[0]));
+        OK(polyad_ica_fit(eeg, &(polyad_ica_options){.method = method, .starts = 6}, models[1]));
         NEAR(models[0]->report.criterion, ECG[method - POLYAD_ICA_MD], 1e-5);
         NEAR(models[1]->report.criterion, EEG[method - POLYAD_ICA_MD], 0.03);
     }

@@ -9,8 +9,9 @@ Test(sobi, gives_the_published_indices_on_the_cocktail_mix) {
         polyad_ica *model = empty_model();
         double index = 0;
         OK(polyad_ica_fit(audio,
-                          &(polyad_ica_options){
-                              POLYAD_ICA_SOBI, .lags = (int64_t[]){1, 2, 5, 10, 20}, trial ? 5 : 0},
+                          &(polyad_ica_options){.method = POLYAD_ICA_SOBI,
+                                                .lags = (int64_t[]){1, 2, 5, 10, 20},
+                                                .lag_count = trial ? 5 : 0},
                           model));
         OK(polyad_minimum_distance_index(&model->unmixing, mixing, &index));
         NEAR(index, trial ? 0.03372 : 0.06072, 1e-5);
@@ -31,7 +32,7 @@ Test(sobi, separates_gaussian_sources_of_different_spectra) {
         const polyad_tensor *mixing = gaussian(wide, SHAPE(3, 3));
         const polyad_tensor *x = copy_as(type, mixed(sources, mixing));
         polyad_ica *model = empty_model();
-        OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_SOBI}, model));
+        OK(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_SOBI}, model));
         CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.06);
         CHECK(model->report.diagonality > 0.99);
         NEAR(norm_of(&model->report.cumulants), 0, 0.25);

@@ -77,8 +77,10 @@ static polyad_tensor *skewed_laws(void) {
 }
 
 static void check_real_calibration(void) {
-    NEAR(log(calibration(four_laws, 1, (polyad_ica_options){method_under_test})), 0, log(1.5));
-    NEAR(log(calibration(four_laws, 5, (polyad_ica_options){method_under_test})), 0, log(2));
+    NEAR(log(calibration(four_laws, 1, (polyad_ica_options){.method = method_under_test})), 0,
+         log(1.5));
+    NEAR(log(calibration(four_laws, 5, (polyad_ica_options){.method = method_under_test})), 0,
+         log(2));
 }
 
 Test(trust, estimates_match_the_true_interference_for_independent_and_correlated_samples) {
@@ -88,8 +90,11 @@ Test(trust, estimates_match_the_true_interference_for_independent_and_correlated
 
 Test(trust, estimates_hold_for_complex_skewed_and_noisy_mixtures) {
     NEAR(log(calibration(three_modulations, 1, (polyad_ica_options){0})), 0, log(1.5));
-    NEAR(log(calibration(three_modulations, 5, (polyad_ica_options){POLYAD_ICA_HOEVD})), 0, log(2));
-    NEAR(log(calibration(skewed_laws, 1, (polyad_ica_options){POLYAD_ICA_MD, 3})), 0, log(1.5));
+    NEAR(log(calibration(three_modulations, 5, (polyad_ica_options){.method = POLYAD_ICA_HOEVD})),
+         0, log(2));
+    NEAR(log(calibration(skewed_laws, 1,
+                         (polyad_ica_options){.method = POLYAD_ICA_MD, .cumulant_order = 3})),
+         0, log(1.5));
     NEAR(log(calibration(four_laws, 1, (polyad_ica_options){.components = 4, .white_noise = true})),
          0, log(1.5));
 }
@@ -104,8 +109,9 @@ static void check_gaussian_sources(void) {
                 put(sources, i, below(2) ? 9 : -9); // the strongest, so the first component
         }
         polyad_ica *model = empty_model();
-        const polyad_ica_trust *trust = assessed(mixed(sources, orthonormal(POLYAD_F64, 4, 4)),
-                                                 (polyad_ica_options){method_under_test}, model);
+        const polyad_ica_trust *trust =
+            assessed(mixed(sources, orthonormal(POLYAD_F64, 4, 4)),
+                     (polyad_ica_options){.method = method_under_test}, model);
         CHECK(isfinite(norm_of(&model->unmixing)));
         EACH_INDEX (i, &trust->interference)
             CHECK((trust->verdicts[4 * i[0] + i[1]] == POLYAD_PAIR_GAUSSIAN) ==
@@ -122,8 +128,8 @@ Test(trust, gives_no_figure_where_it_would_mislead) {
                    (polyad_ica_options){0}, empty_model())
               ->verdicts[1] != POLYAD_PAIR_GAUSSIAN);
     const polyad_tensor *twins = modulated_sources(SAMPLES, 2, (int[]){16, 16});
-    CHECK(assessed(twins, (polyad_ica_options){POLYAD_ICA_HOEVD}, empty_model())->verdicts[1] !=
-          POLYAD_PAIR_TRUSTED);
+    CHECK(assessed(twins, (polyad_ica_options){.method = POLYAD_ICA_HOEVD}, empty_model())
+              ->verdicts[1] != POLYAD_PAIR_TRUSTED);
     CHECK(assessed(twins, (polyad_ica_options){0}, empty_model())->verdicts[1] ==
           POLYAD_PAIR_TRUSTED);
     const polyad_tensor *bursts = independent_sources(8 * (int64_t)SAMPLES, 2);
@@ -152,7 +158,7 @@ Test(trust, binary_sources_have_the_interference_of_cardosos_bound) {
         const polyad_source source = polyad_source_of(x);
         polyad_ica *model = empty_model();
         polyad_ica_trust *trust = EMPTY(polyad_ica_trust);
-        OK(polyad_ica_fit(x, &(polyad_ica_options){POLYAD_ICA_PICARD_O}, model));
+        OK(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_PICARD_O}, model));
         OK(polyad_ica_assess(model, &source, trust));
         const double figure = at(&trust->interference, 0, 1);
         mean += (isnan(figure) ? 0 : 4000 * figure) / 30;

@@ -187,7 +187,7 @@ Test(whitening, refuses_what_cannot_be_whitened) {
             "6 samples are too few for 6");
     REFUSED(polyad_ica_fit(zeros(POLYAD_F64, SHAPE(60, 6)), NULL, empty_model()), DATA, "constant");
     REFUSED(polyad_ica_fit(gaussian(POLYAD_F64, SHAPE(400, 300)),
-                           &(polyad_ica_options){POLYAD_ICA_JADE}, empty_model()),
+                           &(polyad_ica_options){.method = POLYAD_ICA_JADE}, empty_model()),
             MEMORY, "at most");
     set(x, 17, 3, NAN);
     REFUSED(polyad_ica_fit(x, NULL, empty_model()), DATA, "sample 17 of channel 3");

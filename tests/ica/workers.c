@@ -42,7 +42,10 @@ static void *work(void *context) {
 }
 
 static worker worker_for(polyad_source source, const polyad_ica_options *options) {
-    return (worker){source, options, empty_model(), EMPTY(polyad_ica_trust)};
+    return (worker){.source = source,
+                    .options = options,
+                    .model = empty_model(),
+                    .trust = EMPTY(polyad_ica_trust)};
 }
 
 static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) {
@@ -53,14 +56,18 @@ static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) 
     worker team[WORKERS];
     pthread_t threads[WORKERS];
     polyad_tensor parts[WORKERS];
-    piecewise pieces = {&parts[1]};
+    piecewise pieces = {.samples = &parts[1]};
     pthread_barrier_init(&meeting, NULL, WORKERS);
     for (int rank = 0; rank < WORKERS; rank++) {
         OK(polyad_slice(x, 0, STARTS[rank], STARTS[rank + 1] - STARTS[rank], 1, &parts[rank]));
         team[rank] = worker_for(
             rank == 1 ? piecewise_source(&pieces) : polyad_source_of(&parts[rank]), &options);
         polyad_workers *workers = &team[rank].source.workers;
-        *workers = (polyad_workers){sum_over_threads, workers, rank, WORKERS, STARTS[rank]};
+        *workers = (polyad_workers){.sum = sum_over_threads,
+                                    .context = workers,
+                                    .rank = rank,
+                                    .count = WORKERS,
+                                    .first = STARTS[rank]};
     }
     for (int rank = 0; rank < WORKERS; rank++)
         CHECK(pthread_create(&threads[rank], NULL, work, &team[rank]) == 0);
@@ -83,9 +90,10 @@ static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) 
 
 Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     const polyad_tensor *x = mixed(independent_sources(SAMPLES, 4), mixing_of_condition(4, 4, 9));
-    const polyad_control tight = {1e-10};
+    const polyad_control tight = {.tolerance = 1e-10};
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
-        expect_as_alone(x, (polyad_ica_options){method, .from_samples = method == POLYAD_ICA_STOTD,
+        expect_as_alone(x, (polyad_ica_options){.method = method,
+                                                .from_samples = method == POLYAD_ICA_STOTD,
                                                 .control = tight});
     // The workers take the same path, and do not merely end at the same place.
     const polyad_tensor *wide =
@@ -93,8 +101,8 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     expect_as_alone(wide, (polyad_ica_options){.components = 24, .control.max_iterations = 1});
     const polyad_tensor *symbols =
         mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), gaussian(POLYAD_C128, SHAPE(3, 3)));
-    expect_as_alone(symbols, (polyad_ica_options){POLYAD_ICA_JADE, .control = tight});
-    expect_as_alone(symbols, (polyad_ica_options){POLYAD_ICA_SOBI, .control = tight});
+    expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_JADE, .control = tight});
+    expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_SOBI, .control = tight});
     set(x, 5000, 2, 1e4);
     expect_as_alone(x, (polyad_ica_options){.control = tight});
 }

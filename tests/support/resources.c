@@ -20,7 +20,7 @@ void *kept_result(size_t bytes, void (*release)(void *)) {
     kept *block = calloc(1, sizeof *block + bytes);
     if (!block)
         abort();
-    *block = (kept){newest, release};
+    *block = (kept){.older = newest, .release = release};
     newest = block;
     return block->data;
 }

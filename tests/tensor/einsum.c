@@ -63,8 +63,8 @@ static void check_problem(problem *p, polyad_type type, bool is_strided) {
 
 static void check_random_problems(void) {
     for (int trial = 0; trial < 400; trial++) {
-        problem p = {trial % 2 ? 2 : 1 + (int)below(trial % 10 ? 4 : MOST_TERMS),
-                     1 + (int)below(7)};
+        problem p = {.count = trial % 2 ? 2 : 1 + (int)below(trial % 10 ? 4 : MOST_TERMS),
+                     .letters = 1 + (int)below(7)};
         bool is_used[POLYAD_MAX_ORDER] = {0};
         for (int i = 0; i < p.count; i++) {
             for (int n = (int)below(5) - 1; n >= 0; n--) {
@@ -93,18 +93,24 @@ Test(einsum, random_expressions_equal_plain_loops) {
 // Shapes that cross the cache blocks, and the ways of dividing among threads, of each route.
 static void check_large_problems(void) {
     static const problem CASES[] = {
-        {2, 3, {"ab", "bc", "ac"}, {53, 530, 61}},
-        {2, 3, {"ba", "cb", "ac"}, {2100, 9, 59}},
-        {2, 3, {"ba", "bc", "ac"}, {60, 40, 700}},
-        {2, 3, {"ab", "cb", "ac"}, {5, 40000, 6}},
-        {2, 3, {"ba", "bc", "ac"}, {7, 20000, 9}},
-        {2, 3, {"ba", "bc", "ac"}, {3000, 40, 9}},
-        {2, 3, {"ab", "bc", "ac"}, {3, 37, 9000}},
-        {2, 4, {"abd", "bcd", "acd"}, {17, 19, 18, 150}},
-        {2, 4, {"abd", "bcd", "acd"}, {3, 4, 3, 9000}},
-        {2, 4, {"dab", "dcb", "dac"}, {17, 19, 18, 150}},
-        {2, 6, {"aebf", "dfce", "abcd"}, {9, 10, 11, 12, 9, 10}},
-        {2, 12, {"abcdefgh", "hjflbdik", "lakcjeig"}, {3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}},
+        {.count = 2, .letters = 3, .terms = {"ab", "bc", "ac"}, .extent = {53, 530, 61}},
+        {.count = 2, .letters = 3, .terms = {"ba", "cb", "ac"}, .extent = {2100, 9, 59}},
+        {.count = 2, .letters = 3, .terms = {"ba", "bc", "ac"}, .extent = {60, 40, 700}},
+        {.count = 2, .letters = 3, .terms = {"ab", "cb", "ac"}, .extent = {5, 40000, 6}},
+        {.count = 2, .letters = 3, .terms = {"ba", "bc", "ac"}, .extent = {7, 20000, 9}},
+        {.count = 2, .letters = 3, .terms = {"ba", "bc", "ac"}, .extent = {3000, 40, 9}},
+        {.count = 2, .letters = 3, .terms = {"ab", "bc", "ac"}, .extent = {3, 37, 9000}},
+        {.count = 2, .letters = 4, .terms = {"abd", "bcd", "acd"}, .extent = {17, 19, 18, 150}},
+        {.count = 2, .letters = 4, .terms = {"abd", "bcd", "acd"}, .extent = {3, 4, 3, 9000}},
+        {.count = 2, .letters = 4, .terms = {"dab", "dcb", "dac"}, .extent = {17, 19, 18, 150}},
+        {.count = 2,
+         .letters = 6,
+         .terms = {"aebf", "dfce", "abcd"},
+         .extent = {9, 10, 11, 12, 9, 10}},
+        {.count = 2,
+         .letters = 12,
+         .terms = {"abcdefgh", "hjflbdik", "lakcjeig"},
+         .extent = {3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}},
     };
     for (size_t i = 0; i < 2 * sizeof CASES / sizeof *CASES; i++) {
         problem p = CASES[i / 2];

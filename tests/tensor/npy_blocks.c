@@ -45,7 +45,7 @@ Test(npy_blocks, any_block_holds_the_entries_at_its_place) {
 
 Test(npy_blocks, a_source_is_saved_whole_or_not_at_all) {
     const polyad_tensor *x = gaussian(POLYAD_C64, SHAPE(3000, 3));
-    const polyad_source source = piecewise_source(&(piecewise){x, 700});
+    const polyad_source source = piecewise_source(&(piecewise){.samples = x, .epoch_length = 700});
     OK(polyad_npy_save_source(&source, 3000, false, scratch("x.npy")));
     REFUSED(polyad_npy_save_source(&source, 3001, false, scratch("x.npy")), ARGUMENT,
             "3000 samples, not 3001");

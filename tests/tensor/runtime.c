@@ -30,7 +30,7 @@ Test(runtime, calls_from_many_threads_give_the_same_bits) {
     fit_job jobs[4];
     pthread_t threads[4];
     for (int i = 0; i < 4; i++) {
-        jobs[i] = (fit_job){x, empty_model()};
+        jobs[i] = (fit_job){.samples = x, .model = empty_model()};
         CHECK(pthread_create(&threads[i], NULL, fit, &jobs[i]) == 0);
     }
     for (int i = 0; i < 4; i++) {
@@ -42,8 +42,8 @@ Test(runtime, calls_from_many_threads_give_the_same_bits) {
 
 Test(runtime, a_forked_child_can_use_threads) {
     polyad_threads_set(2);
-    fit_job job = {mixed(independent_sources(30000, 8), mixing_of_condition(8, 8, 10)),
-                   empty_model()};
+    fit_job job = {.samples = mixed(independent_sources(30000, 8), mixing_of_condition(8, 8, 10)),
+                   .model = empty_model()};
     fit(&job);
     const pid_t child = fork();
     if (child == 0) {

@@ -6,7 +6,7 @@ static void check_means_and_covariances(void) {
     for (int trial = 0; trial < 16; trial++) {
         const int64_t samples = 1 + below(trial % 2 ? 20 : 1200);
         const polyad_tensor *x = strided_input(any_type(), SHAPE(samples, 1 + below(36)));
-        piecewise pieces = {x, 100};
+        piecewise pieces = {.samples = x, .epoch_length = 100};
         const polyad_source source = trial % 4 ? polyad_source_of(x) : piecewise_source(&pieces);
         polyad_tensor *mean = empty();
         polyad_tensor *covariance = empty();
@@ -97,7 +97,7 @@ static void check_lagged_covariances(void) {
     for (int trial = 0; trial < 6; trial++) {
         const polyad_tensor *x = strided_input(any_type(), SHAPE(trial < 2 ? 45000 : 1000, 3));
         const int64_t epoch = trial % 3 ? 130 : 0;
-        piecewise pieces = {x, epoch};
+        piecewise pieces = {.samples = x, .epoch_length = epoch};
         polyad_source source = trial % 2 ? piecewise_source(&pieces) : polyad_source_of(x);
         source.epoch_length = trial % 2 ? 0 : epoch;
         polyad_tensor *actual = empty();
@@ -148,7 +148,7 @@ Test(statistics, scale_offset_and_length_cost_no_accuracy) {
 
 Test(statistics, a_reader_of_many_chunks_gives_the_same_sums) {
     const polyad_tensor *x = independent_sources(150000, 8);
-    const polyad_source source = piecewise_source(&(piecewise){x});
+    const polyad_source source = piecewise_source(&(piecewise){.samples = x});
     polyad_tensor *covariance = empty();
     OK(polyad_covariance(&source, covariance));
     SAME(covariance, cumulant_of(x, 2), 1e-13);

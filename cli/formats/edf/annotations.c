@@ -33,8 +33,9 @@ static double parse_list(const char *at, collection *found) {
     for (size_t length = 0; *at++; at += length) {
         length = strcspn(at, (char[]){END_OF_TEXT, '\0'});
         if (length > 0)
-            add_annotation(found->data, (annotation){onset.value - found->start, duration.value,
-                                                     edf_text(at, length)});
+            add_annotation(found->data, (annotation){.onset = onset.value - found->start,
+                                                     .duration = duration.value,
+                                                     .text = edf_text(at, length)});
     }
     return onset.value;
 }
@@ -73,7 +74,7 @@ static void find_breaks(const double *onsets, const edf_file *file, recording *d
 }
 
 polyad_status edf_read_annotations(const edf_file *file, recording *data) {
-    collection found = {data, .start = NAN};
+    collection found = {.data = data, .start = NAN};
     double *onsets = NULL;
     for (int64_t s = 0; s < file->signal_count; s++) {
         const edf_signal *signal = &file->signals[s];
@@ -122,7 +123,9 @@ static int64_t print_list(annotation mark, char *bytes, int64_t used) {
 int64_t edf_print_annotations(const recording *data, const edf_file *file, int64_t record,
                               char *bytes) {
     const int64_t share = (data->annotation_count + file->records - 1) / file->records;
-    int64_t used = print_list((annotation){(double)record * file->duration, 0, ""}, bytes, 0);
+    int64_t used = print_list(
+        (annotation){.onset = (double)record * file->duration, .duration = 0, .text = ""}, bytes,
+        0);
     for (int64_t i = record * share; i < MIN((record + 1) * share, data->annotation_count); i++)
         used = print_list(data->annotations[i], bytes, used);
     return used;

@@ -31,21 +31,23 @@ static void add_signal(edf_signal signal, edf_signal_source from, edf_layout *la
 
 static void add_channel(const recording *data, int64_t c, edf_layout *layout) {
     const channel *about = &data->channels[c];
-    edf_signal signal = about->in_file ? *(const edf_signal *)about->in_file
-                                       : (edf_signal){{[EDF_LABEL] = field_for(about->name, 16),
-                                                       [EDF_UNIT] = field_for(about->unit, 8)},
-                                                      .gain = 1};
+    edf_signal signal = about->in_file
+                            ? *(const edf_signal *)about->in_file
+                            : (edf_signal){.fields = {[EDF_LABEL] = field_for(about->name, 16),
+                                                      [EDF_UNIT] = field_for(about->unit, 8)},
+                                           .gain = 1};
     signal.samples = layout->file.channel_samples;
-    add_signal(signal, (edf_signal_source){c}, layout);
+    add_signal(signal, (edf_signal_source){.column = c}, layout);
 }
 
 static void add_annotations(int64_t bytes, const edf_signal *copied, edf_layout *layout) {
     const bool is_edf = layout->file.sample_bytes == 2;
-    const edf_signal signal = {{is_edf ? "EDF Annotations" : "BDF Annotations", "", "", "-1", "1",
-                                is_edf ? "-32768" : "-8388608", is_edf ? "32767" : "8388607"},
-                               (bytes + layout->file.sample_bytes - 1) / layout->file.sample_bytes,
-                               .is_annotations = true};
-    add_signal(signal, (edf_signal_source){-1, copied}, layout);
+    const edf_signal signal = {
+        .fields = {is_edf ? "EDF Annotations" : "BDF Annotations", "", "", "-1", "1",
+                   is_edf ? "-32768" : "-8388608", is_edf ? "32767" : "8388607"},
+        .samples = (bytes + layout->file.sample_bytes - 1) / layout->file.sample_bytes,
+        .is_annotations = true};
+    add_signal(signal, (edf_signal_source){.column = -1, .copied = copied}, layout);
 }
 
 // The records stay as they are, with the annotations and, in a whole recording, all other signals.
@@ -65,7 +67,7 @@ static void follow_origin(const recording *data, const edf_file *origin, edf_lay
         else if (data->is_whole && signal->samples == origin->channel_samples)
             add_channel(data, c++, layout);
         else if (data->is_whole)
-            add_signal(*signal, (edf_signal_source){-1, signal}, layout);
+            add_signal(*signal, (edf_signal_source){.column = -1, .copied = signal}, layout);
     }
 }
 
@@ -104,8 +106,9 @@ static polyad_status make_records(recording *data, edf_layout *layout) {
     if (padding > 0) {
         NOTE("The last sample is repeated %" PRId64 " times to fill EDF's last record.", padding);
         // MNE knows this word.
-        add_annotation(data, (annotation){(double)data->length / data->rate,
-                                          (double)padding / data->rate, "BAD_ACQ_SKIP"});
+        add_annotation(data, (annotation){.onset = (double)data->length / data->rate,
+                                          .duration = (double)padding / data->rate,
+                                          .text = "BAD_ACQ_SKIP"});
     }
     int64_t bytes = 0;
     for (int64_t r = 0; data->annotation_count > 0 && r < file->records; r++)
@@ -151,9 +154,9 @@ polyad_status edf_lay_out(recording *data, int sample_bytes, edf_layout *layout)
                                                          "01.01.85", "00.00.00"};
     const edf_file *origin = data->file;
     const int64_t most_signals = data->width + 1 + (origin ? origin->signal_count : 0);
-    *layout =
-        (edf_layout){{.sample_bytes = sample_bytes, .signals = KEPT(edf_signal, most_signals)},
-                     KEPT(edf_signal_source, most_signals)};
+    *layout = (edf_layout){
+        .file = {.sample_bytes = sample_bytes, .signals = KEPT(edf_signal, most_signals)},
+        .sources = KEPT(edf_signal_source, most_signals)};
     edf_file *file = &layout->file;
     memcpy(file->fields, origin ? origin->fields : UNKNOWN, sizeof file->fields);
     if (origin && data->is_cut)

@@ -89,8 +89,10 @@ static polyad_status fill_part(void *context, int64_t part, int worker) {
 
 static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
     const decoder *input = data->state;
-    filling job = {data, first, MIN(input->threads, polyad_tensor_size(block) / SHARED_ENTRIES + 1),
-                   block};
+    filling job = {.data = data,
+                   .first = first,
+                   .parts = MIN(input->threads, polyad_tensor_size(block) / SHARED_ENTRIES + 1),
+                   .block = block};
     return about_file(data->path, polyad_parallel(job.parts, fill_part, &job));
 }
 
@@ -129,8 +131,11 @@ static void take_channels(const edf_file *file, recording *data) {
         const char *name = text_of(signal, EDF_LABEL);
         if (signal->samples == file->channel_samples)
             data->channels[data->width++] =
-                (channel){name, text_of(signal, EDF_UNIT), fabs(signal->gain),
-                          signal->is_dummy ? CHANNEL_DUMMY : CHANNEL_SIGNAL, signal};
+                (channel){.name = name,
+                          .unit = text_of(signal, EDF_UNIT),
+                          .step = fabs(signal->gain),
+                          .role = signal->is_dummy ? CHANNEL_DUMMY : CHANNEL_SIGNAL,
+                          .in_file = signal};
         else
             list_name(&others,
                       keep_text("%s (%g Hz)", name, (double)signal->samples / file->duration));
@@ -158,7 +163,11 @@ static polyad_status read_edf(const char *path, const read_options *options, rec
     TRY(edf_read_annotations(file, data));
     const int64_t capacity = MIN(READ_BYTES / file->record_bytes + 1, file->records);
     const int64_t threads = MIN(polyad_threads(), file->records / capacity);
-    const decoder input = {file, data->channels, capacity, threads, KEPT(record_cache, threads)};
+    const decoder input = {.file = file,
+                           .channels = data->channels,
+                           .capacity = capacity,
+                           .threads = threads,
+                           .caches = KEPT(record_cache, threads)};
     for (int i = 0; i < threads; i++)
         input.caches[i].bytes = keep(capacity, (size_t)file->record_bytes);
     data->fill = fill;
@@ -166,10 +175,10 @@ static polyad_status read_edf(const char *path, const read_options *options, rec
     return POLYAD_OK;
 }
 
-const file_format EDF_FORMAT = {"EDF",
-                                " edf bdf ",
-                                read_edf,
-                                edf_write,
+const file_format EDF_FORMAT = {.name = "EDF",
+                                .extensions = " edf bdf ",
+                                .read = read_edf,
+                                .write = edf_write,
                                 .needs_rate = true,
                                 .holds_names = true,
                                 .holds_annotations = true};

@@ -67,7 +67,7 @@ static void put_annotations(const encoder *job, int64_t s, int64_t record) {
 // Without a stream it only measures.
 static polyad_status pass_records(const encoder *job, FILE *stream) {
     const edf_file *file = &job->layout.file;
-    AUTO(block_walk) walk = {&job->data, file->channel_samples};
+    AUTO(block_walk) walk = {.data = &job->data, .multiple = file->channel_samples};
     while (!(stream && ferror(stream)) && block_walk_next(&walk)) {
         for (int64_t t = 0; t < walk.count; t += file->channel_samples) {
             const int64_t record = (walk.first + t) / file->channel_samples;
@@ -99,7 +99,7 @@ static polyad_status write_file(const void *context, FILE *stream) {
 }
 
 polyad_status edf_write(const recording *data, const char *path) {
-    encoder job = {*data};
+    encoder job = {.data = *data};
     TRY(edf_lay_out(&job.data, strcasecmp(extension_of(path), "bdf") == 0 ? 3 : 2, &job.layout));
     const edf_file *file = &job.layout.file;
     const edf_file *origin = data->file;
@@ -107,7 +107,7 @@ polyad_status edf_write(const recording *data, const char *path) {
     int64_t longest = 0;
     job.ranges = KEPT(edf_range, file->signal_count);
     for (int64_t s = 0; s < file->signal_count; s++) {
-        job.ranges[s] = (edf_range){INFINITY, -INFINITY, true};
+        job.ranges[s] = (edf_range){.low = INFINITY, .high = -INFINITY, .is_exact = true};
         longest = MAX(longest, file->signals[s].samples);
         if ((job.layout.sources[s].is_masked = is_narrowed_status(&job, &file->signals[s]))) {
             NOTE("%s keeps its low 16 bits, the triggers.", file->signals[s].fields[EDF_LABEL]);

@@ -67,7 +67,7 @@ static polyad_status refuse_object(const char *name) {
 }
 
 static inventory look_around(const mat_file *file, bool takes_vectors) {
-    inventory seen = {takes_vectors};
+    inventory seen = {.takes_vectors = takes_vectors};
     for (int64_t i = 0; i < file->count; i++) {
         const char *name = file->variables[i]->name;
         if (name && *name) // the objects' own workspace has none
@@ -128,8 +128,8 @@ static polyad_status take_labels(const mat_file *file, stored_array *array) {
         return POLYAD_OK;
     array->lines[axis] = KEPT(channel, count);
     for (int64_t c = 0; c < count; c++)
-        array->lines[axis][c] =
-            (channel){mat_text_at(labels, c), has_units ? mat_text_at(units, c) : ""};
+        array->lines[axis][c] = (channel){.name = mat_text_at(labels, c),
+                                          .unit = has_units ? mat_text_at(units, c) : ""};
     return POLYAD_OK;
 }
 
@@ -147,9 +147,10 @@ static polyad_status take_annotations(const mat_file *file, recording *data) {
     TRY(find_annotations(file, &list));
     for (int64_t i = 0; i < mat_size(list); i++)
         if (isfinite(mat_number(mat_field(list, "onset", i))))
-            add_annotation(data, (annotation){mat_number(mat_field(list, "onset", i)),
-                                              fmax(mat_number(mat_field(list, "duration", i)), 0),
-                                              mat_text(mat_field(list, "text", i))});
+            add_annotation(
+                data, (annotation){.onset = mat_number(mat_field(list, "onset", i)),
+                                   .duration = fmax(mat_number(mat_field(list, "duration", i)), 0),
+                                   .text = mat_text(mat_field(list, "text", i))});
     return POLYAD_OK;
 }
 
@@ -225,11 +226,11 @@ static polyad_status write_array(const polyad_tensor *x, const char *path) {
     return mat_save(path, 1, &value);
 }
 
-const file_format MAT_FORMAT = {"a MAT file",
-                                " mat ",
-                                read_mat,
-                                write_mat,
-                                write_array,
+const file_format MAT_FORMAT = {.name = "a MAT file",
+                                .extensions = " mat ",
+                                .read = read_mat,
+                                .write = write_mat,
+                                .write_array = write_array,
                                 .holds_complex = true,
                                 .holds_names = true,
                                 .holds_annotations = true};

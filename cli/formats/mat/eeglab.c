@@ -79,10 +79,11 @@ static void take_events(matvar_t *events, recording *data) {
         const double samples = mat_number(mat_field(events, "duration", i));
         const char *text = mat_text(mat_field(events, "type", i));
         if (isfinite(sample))
-            add_annotation(
-                data,
-                (annotation){sample / data->rate,
-                             samples > 0 && !is_boundary(text) ? samples / data->rate : 0, text});
+            add_annotation(data, (annotation){.onset = sample / data->rate,
+                                              .duration = samples > 0 && !is_boundary(text)
+                                                              ? samples / data->rate
+                                                              : 0,
+                                              .text = text});
     }
 }
 
@@ -111,8 +112,8 @@ static polyad_status read_set(const char *path, const read_options *options, rec
     TRY(eeglab_find(file, "chanlocs", &value));
     data->channels = KEPT(channel, data->width);
     for (int64_t c = 0; c < data->width; c++)
-        data->channels[c] =
-            (channel){mat_text(mat_field(value, "labels", c)), "uV", .number = c + 1};
+        data->channels[c] = (channel){
+            .name = mat_text(mat_field(value, "labels", c)), .unit = "uV", .number = c + 1};
     TRY(eeglab_find(file, "event", &value));
     take_events(value, data);
     data->breaks = KEPT(int64_t, trials);
@@ -121,10 +122,10 @@ static polyad_status read_set(const char *path, const read_options *options, rec
     return POLYAD_OK;
 }
 
-const file_format EEGLAB_FORMAT = {"an EEGLAB set",
-                                   " set fdt ",
-                                   read_set,
-                                   eeglab_write,
+const file_format EEGLAB_FORMAT = {.name = "an EEGLAB set",
+                                   .extensions = " set fdt ",
+                                   .read = read_set,
+                                   .write = eeglab_write,
                                    .needs_rate = true,
                                    .holds_names = true,
                                    .holds_annotations = true};

@@ -15,8 +15,11 @@ static const mat_file *empty_set(const recording *data) {
                                               "event", "epoch", NULL}));
     mat_set(set, "setname", 0, mat_of_text(name_of(data->path)));
     mat_set(set, "xmin", 0, mat_of_number(0));
-    const mat_file file = {data->path, .count = 1, keep_copy(&set, sizeof(void *)),
-                           keep_copy(&(bool){true}, sizeof(bool)), "EEG."};
+    const mat_file file = {.path = data->path,
+                           .count = 1,
+                           .variables = keep_copy(&set, sizeof(void *)),
+                           .is_loaded = keep_copy(&(bool){true}, sizeof(bool)),
+                           .chosen = "EEG."};
     return keep_copy(&file, sizeof file);
 }
 
@@ -54,7 +57,7 @@ static matvar_t *events_of(const recording *data) {
 static void update_channels(const mat_file *file, const recording *data) {
     matvar_t *old = field_of(file, "chanlocs");
     const bool has_places = data->channels->number > 0 && mat_field(old, "labels", 0);
-    index_list kept = {data->width, KEPT(int64_t, data->width)};
+    index_list kept = {.count = data->width, .indices = KEPT(int64_t, data->width)};
     for (int64_t c = 0; c < data->width; c++)
         kept.indices[c] = data->channels[c].number - 1;
     matvar_t *locations = has_places ? mat_elements(old, kept)
@@ -84,7 +87,7 @@ static void update_times(const mat_file *file, const recording *data) {
     if (data->file && !data->is_cut)
         return;
     matvar_t *epochs = field_of(file, "epoch");
-    index_list kept = {trials, KEPT(int64_t, trials)};
+    index_list kept = {.count = trials, .indices = KEPT(int64_t, trials)};
     for (int64_t i = 0; i < trials; i++)
         kept.indices[i] = data->first_sample / points + i;
     const bool has_epochs = trials > 1 && epochs && epochs->class_type == MAT_C_STRUCT;

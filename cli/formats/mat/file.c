@@ -70,8 +70,11 @@ polyad_status mat_open(const char *path, mat_file *file) {
     TRY(input_open(path, &stream, &size));
     TRY(mat_check_lengths(stream, size));
     listen_to_matio();
-    *file = (mat_file){path, Mat_Open(path, MAT_ACC_RDONLY), 0,
-                       keep(MOST_VARIABLES, sizeof(void *)), KEPT(bool, MOST_VARIABLES)};
+    *file = (mat_file){.path = path,
+                       .handle = Mat_Open(path, MAT_ACC_RDONLY),
+                       .count = 0,
+                       .variables = keep(MOST_VARIABLES, sizeof(void *)),
+                       .is_loaded = KEPT(bool, MOST_VARIABLES)};
     if (!file->handle)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "this is not a MAT file, or it is damaged; from Octave, save it with -v7");

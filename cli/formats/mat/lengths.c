@@ -36,9 +36,14 @@ static polyad_status read_element(const mat_stream *file, int64_t position, int6
     TRY(read_word(file, position + 4, &length));
     const int64_t padded = type == MAT_T_COMPRESSED ? length : ((int64_t)length + 7) / 8 * 8;
     // Up to four bytes lie within their tag.
-    *found = type >> 16
-                 ? (element){type & 0xffff, position + 4, type >> 16, position + TAG_BYTES}
-                 : (element){type, position + TAG_BYTES, length, position + TAG_BYTES + padded};
+    *found = type >> 16 ? (element){.type = type & 0xffff,
+                                    .start = position + 4,
+                                    .length = type >> 16,
+                                    .next = position + TAG_BYTES}
+                        : (element){.type = type,
+                                    .start = position + TAG_BYTES,
+                                    .length = length,
+                                    .next = position + TAG_BYTES + padded};
     if (found->start + found->length > end)
         return FAIL(POLYAD_ERROR_FORMAT,
                     "the file is cut short: a variable ends at byte %" PRId64 ", past %" PRId64,
@@ -75,14 +80,14 @@ static polyad_status check_array(const mat_stream *file, element array, int dept
 }
 
 polyad_status mat_check_lengths(FILE *stream, int64_t size) {
-    mat_stream file = {stream};
+    mat_stream file = {.stream = stream};
     uint32_t version = 0;
     if (size >= HEADER_BYTES)
         TRY(read_word(&file, HEADER_BYTES - 4, &version));
     file.is_big_endian = version == 0x494d0001;
     if (version != 0x4d490100 && !file.is_big_endian)
         return POLYAD_OK;
-    for (element variable = {.length = 1, HEADER_BYTES};
+    for (element variable = {.length = 1, .next = HEADER_BYTES};
          variable.length > 0 && variable.next + TAG_BYTES <= size;) {
         TRY(read_element(&file, variable.next, size, &variable));
         if (variable.type == MAT_T_MATRIX)

@@ -15,8 +15,8 @@ bool mat_is_numeric(const matvar_t *value) {
 }
 
 static polyad_tensor shape_of(const matvar_t *value, polyad_type type) {
-    polyad_tensor shape = {.type = type,
-                           value->rank < POLYAD_MAX_ORDER ? value->rank : POLYAD_MAX_ORDER};
+    polyad_tensor shape = {
+        .type = type, .order = value->rank < POLYAD_MAX_ORDER ? value->rank : POLYAD_MAX_ORDER};
     for (int n = 0; n < shape.order; n++) {
         shape.extent[n] = (int64_t)value->dims[n];
         shape.stride[n] = n == 0 ? 1 : shape.stride[n - 1] * shape.extent[n - 1];

@@ -71,7 +71,7 @@ static void tally_row(const row_reader *row, trial *tally) {
 }
 
 static polyad_status sample_rows(const char *text, trial *tally) {
-    AUTO(row_reader) row = {text, 1, tally->spelling.separator};
+    AUTO(row_reader) row = {.next = text, .next_line = 1, .separator = tally->spelling.separator};
     for (int64_t rows = 0, bytes = 0;
          rows < SAMPLED_ROWS && (bytes < SAMPLED_BYTES || rows < FEWEST_ROWS);) {
         TRY(row_reader_next(&row));
@@ -88,7 +88,9 @@ static polyad_status sample_rows(const char *text, trial *tally) {
 
 // One number in a column of text may be its heading.
 static polyad_status find_text_columns(const char *text, dialect *found) {
-    trial tally = {*found, .numbers = KEPT(int64_t, found->columns), KEPT(int64_t, found->columns)};
+    trial tally = {.spelling = *found,
+                   .numbers = KEPT(int64_t, found->columns),
+                   .words = KEPT(int64_t, found->columns)};
     TRY(sample_rows(text, &tally));
     for (int64_t c = 0; c < found->columns - 1; c++) {
         found->is_text[c] = tally.numbers[c] <= (tally.numeric_rows > FEWEST_ROWS);
@@ -103,8 +105,8 @@ polyad_status dialect_detect(const char *text, int decimal_mark, dialect *found)
     trial best = {0};
     trial rival = {0}; // the other decimal mark with the same separator
     for (const char *separator = "\t;, |"; *separator; separator++) {
-        trial point = {{*separator, '.'}};
-        trial comma = {{*separator, ','}};
+        trial point = {.spelling = {.separator = *separator, .decimal = '.'}};
+        trial comma = {.spelling = {.separator = *separator, .decimal = ','}};
         // One separator that never occurs stands for all such, and takes each row as one cell.
         const bool occurs = memchr(text, *separator, seen) || *separator == ' ';
         if (!occurs && tried_none++ > 0)

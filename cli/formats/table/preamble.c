@@ -81,7 +81,8 @@ polyad_status skip_preamble(const dialect *spelling, int header_choice, row_read
                             row_reader *header, row_reader *units) {
     int64_t header_line = 0; // stays 0 for a header in a comment, which yields to any other
     for (;;) {
-        const row_reader before = {row->next, row->next_line, row->separator};
+        const row_reader before = {
+            .next = row->next, .next_line = row->next_line, .separator = row->separator};
         TRY(row_reader_next(row));
         const int64_t width = row->count ? row->count + header_offset(spelling, row) : 0;
         const bool fits =

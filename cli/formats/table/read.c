@@ -196,7 +196,7 @@ static polyad_status read_row(parser *state) {
         if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed)) {
             if (!state->allows_gaps || !is_missing(row->cells[c]))
                 return refuse_cell(row, c);
-            parsed = (number){NAN};
+            parsed = (number){.value = NAN};
         }
         number_rows_put(&state->rows, &parsed, column++, values);
     }
@@ -279,10 +279,11 @@ static polyad_status parse(const table_file *start, const char *end, const read_
     table_file *file = keep_copy(start, sizeof *start);
     TRY(dialect_detect(file->text, options->decimal_mark, &file->spelling));
     parser_free(state);
-    *state = (parser){file,
-                      {file->text, 1, file->spelling.separator},
-                      {&file->spelling, end, .values = keep_tensor()},
-                      .allows_gaps = options->purpose == AS_ARRAY};
+    *state =
+        (parser){.file = file,
+                 .row = {.next = file->text, .next_line = 1, .separator = file->spelling.separator},
+                 .rows = {.spelling = &file->spelling, .text_end = end, .values = keep_tensor()},
+                 .allows_gaps = options->purpose == AS_ARRAY};
     TRY(read_preamble(state, header_choice));
     return read_rows(state);
 }
@@ -317,5 +318,9 @@ polyad_status table_read(const char *path, const read_options *options, recordin
     return recording_of_array(&state.array, &settings, data);
 }
 
-const file_format TABLE_FORMAT = {"a text table", " csv tsv txt dat ", table_read,
-                                  table_write,    table_write_array,   .holds_names = true};
+const file_format TABLE_FORMAT = {.name = "a text table",
+                                  .extensions = " csv tsv txt dat ",
+                                  .read = table_read,
+                                  .write = table_write,
+                                  .write_array = table_write_array,
+                                  .holds_names = true};

@@ -106,7 +106,10 @@ static polyad_status read_in_parts(number_rows *rows, row_reader *position) {
     for (int i = 0; i < count; i++) {
         const char *start = i ? parts[i - 1].end : position->next;
         const char *newline = strchr(MAX(start, position->next + bytes * (i + 1) / count), '\n');
-        parts[i] = (text_part){start, newline ? newline + 1 : rows->text_end, 0, *rows};
+        parts[i] = (text_part){.at = start,
+                               .end = newline ? newline + 1 : rows->text_end,
+                               .end_row = 0,
+                               .rows = *rows};
         parts[i].rows.of_columns = KEPT(precision, rows->columns);
     }
     TRY(polyad_parallel(count, count_lines, parts));

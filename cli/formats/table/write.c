@@ -67,7 +67,7 @@ static void put_header(cell_writer *out, const recording *data) {
         const channel *about = &data->channels[c];
         const char *label =
             *about->unit ? keep_text("%s [%s]", about->name, about->unit) : about->name;
-        put_cell(out, (cell){label, label + strlen(label)}, false);
+        put_cell(out, (cell){.start = label, .end = label + strlen(label)}, false);
     }
     end_row(out);
 }
@@ -98,11 +98,13 @@ static polyad_status copy_text_rows(cell_writer *out, const table_job *job, row_
 
 // Other channels than the input's get its first column, if that has text such as timestamps.
 static polyad_status put_stamp_heading(cell_writer *out, const table_file *origin) {
-    AUTO(row_reader) row = {origin->text, 1, origin->spelling.separator};
+    AUTO(row_reader) row = {
+        .next = origin->text, .next_line = 1, .separator = origin->spelling.separator};
     while (row.line < origin->header_line)
         TRY(row_reader_next(&row));
     const bool has_heading = row.count > 0 && !header_offset(&origin->spelling, &row);
-    copy_cell(out, origin, has_heading ? row.cells[0] : (cell){origin->text, origin->text});
+    copy_cell(out, origin,
+              has_heading ? row.cells[0] : (cell){.start = origin->text, .end = origin->text});
     return POLYAD_OK;
 }
 
@@ -129,16 +131,17 @@ static polyad_status put_row(cell_writer *out, const table_job *job, row_reader 
 static polyad_status write_rows(const void *context, FILE *file) {
     const table_job *job = context;
     const table_file *origin = job->origin;
-    cell_writer out = {file, job->separator, job->decimal};
-    AUTO(row_reader) row = {origin ? origin->text : "", 1,
-                            (char)(origin ? origin->spelling.separator : ' ')};
+    cell_writer out = {.file = file, .separator = job->separator, .decimal = job->decimal};
+    AUTO(row_reader) row = {.next = origin ? origin->text : "",
+                            .next_line = 1,
+                            .separator = (char)(origin ? origin->spelling.separator : ' ')};
     if (job->has_header && origin)
         TRY(put_stamp_heading(&out, origin));
     if (job->has_header)
         put_header(&out, &job->data);
     for (int64_t skipped = 0; origin && skipped < job->data.first_sample; skipped++)
         TRY(copy_text_rows(&out, job, &row));
-    AUTO(block_walk) walk = {&job->data};
+    AUTO(block_walk) walk = {.data = &job->data};
     while (!ferror(file) && block_walk_next(&walk))
         for (int64_t t = 0; t < walk.count; t++)
             TRY(put_row(&out, job, &row, walk.values + t * job->data.width));
@@ -151,7 +154,7 @@ static polyad_status write_rows(const void *context, FILE *file) {
 static table_job job_for(const recording *data, const char *path) {
     const table_file *origin = data->file;
     const bool is_csv = strcasecmp(extension_of(path), "csv") == 0;
-    table_job job = {*data, origin, ' ', '.'};
+    table_job job = {.data = *data, .origin = origin, .separator = ' ', .decimal = '.'};
     if (is_csv || strcasecmp(extension_of(path), "tsv") == 0)
         job.separator = is_csv ? ',' : '\t';
     if (origin && strcasecmp(extension_of(path), extension_of(data->path)) == 0) {
@@ -170,13 +173,13 @@ static polyad_status fill_times(const recording *data, int64_t first, const poly
 }
 
 static recording with_time(const recording *data) {
-    static channel time = {"time", "s", .role = CHANNEL_TIME};
+    static channel time = {.name = "time", .unit = "s", .role = CHANNEL_TIME};
     if (channels_with(data, CHANNEL_TIME, true).count > 0 || (!data->clock && data->rate == 0))
         return *data;
-    const recording counted = {POLYAD_F64,
-                               data->length,
-                               1,
-                               &time,
+    const recording counted = {.type = POLYAD_F64,
+                               .length = data->length,
+                               .width = 1,
+                               .channels = &time,
                                .rate = data->rate,
                                .first_sample = data->first_sample,
                                .fill = fill_times};
@@ -184,7 +187,10 @@ static recording with_time(const recording *data) {
 }
 
 static recording rows_of(const polyad_tensor *matrix) {
-    return (recording){matrix->type, matrix->extent[0], matrix->extent[1], .samples = *matrix,
+    return (recording){.type = matrix->type,
+                       .length = matrix->extent[0],
+                       .width = matrix->extent[1],
+                       .samples = *matrix,
                        .is_whole = true};
 }
 
