@@ -18,6 +18,7 @@ typedef struct {
     double relative_error; // in the Frobenius norm, over the observed entries
     bool is_degenerate;    // some terms are large and nearly cancel: a best fit may not exist
     polyad_convergence convergence; // of the best start
+    polyad_notes notes;
 } polyad_cp_model;
 
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in

@@ -38,6 +38,7 @@ typedef struct {
     double relative_error;          // of the reconstruction: the square root of that share
     int64_t starts_at_best;         // how many starts reached this criterion
     polyad_convergence convergence; // of the best start
+    polyad_notes notes;
 } polyad_diagonalization;
 
 // For one real packed tensor of order 2 or more, or a stack of them. An iteration costs about one

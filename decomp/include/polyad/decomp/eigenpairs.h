@@ -35,6 +35,7 @@ typedef struct {
     polyad_eigenpair_kind *kinds;
     int64_t *hits; // the starts that ended at each; low counts suggest that more pairs exist
     polyad_convergence convergence; // counts the starts as iterations
+    polyad_notes notes;
 } polyad_eigenpair_list;
 
 // A third of the starts climb, a third descend, and a third take Newton steps to any pair. A step

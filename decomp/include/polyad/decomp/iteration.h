@@ -1,9 +1,10 @@
 // What all iterative solvers share. In every options struct zero means the default, and a NULL
 // struct means all defaults. Stopping short of convergence is not an error: the result holds the
-// best iterate and says why.
+// best iterate, says why, and carries a note.
 #ifndef POLYAD_DECOMP_ITERATION_H
 #define POLYAD_DECOMP_ITERATION_H
 
+#include <polyad/decomp/notes.h>
 #include <polyad/tensor.h>
 
 // Called on the caller's thread at each iteration. Returning false cancels the solver.

@@ -24,6 +24,7 @@ typedef struct {
     polyad_tensor singular_values[POLYAD_MAX_ORDER]; // float64: those kept in each mode
     double relative_error;                           // in the Frobenius norm
     polyad_convergence convergence;
+    polyad_notes notes;
 } polyad_tucker_model;
 
 // The higher-order SVD. Small singular values are as accurate as an SVD of the unfolding gives.
@@ -56,6 +57,7 @@ typedef struct {
     polyad_tensor singular_values;
     double relative_error;
     polyad_convergence convergence;
+    polyad_notes notes;
 } polyad_symmetric_tucker_model;
 
 // The higher-order EVD, and a locally best symmetric approximation that starts from it. The first

@@ -6,31 +6,7 @@
 #ifndef POLYAD_ICA_MODEL_H
 #define POLYAD_ICA_MODEL_H
 
-#include <polyad/decomp.h>
-
-typedef enum {
-    // JADE up to 20 components and for complex samples; above, Picard, or MD to correct for noise.
-    POLYAD_ICA_AUTO,
-    POLYAD_ICA_HOEVD, // the cheapest; it cannot separate cumulants of equal magnitude
-    POLYAD_ICA_MD,    // maximal diagonality; real samples only
-    POLYAD_ICA_JADE,
-    POLYAD_ICA_STOTD,    // real samples only, like the next three
-    POLYAD_ICA_PICARD,   // maximum likelihood; its sources need not be uncorrelated
-    POLYAD_ICA_PICARD_O, // the same among rotations
-    POLYAD_ICA_FASTICA,
-    POLYAD_ICA_SOBI, // separates by spectra, so Gaussian sources too
-} polyad_ica_method;
-
-// FastICA's contrast.
-typedef enum {
-    POLYAD_SCORE_LOG_COSH,
-    POLYAD_SCORE_EXP,
-    POLYAD_SCORE_CUBE,
-} polyad_score;
-
-// Such as "jade" or "picard-o", and back. An unknown name is refused with the known ones.
-POLYAD_API const char *polyad_ica_method_name(polyad_ica_method method);
-POLYAD_API polyad_status polyad_ica_method_parse(const char *name, polyad_ica_method *method);
+#include <polyad/ica/methods.h>
 
 typedef enum {
     POLYAD_LCMV, // cancels the other sources
@@ -70,6 +46,7 @@ typedef struct {
     polyad_control control;
     // One for each channel, copied into the model. A name is one line of text.
     const char *const *channel_names;
+    polyad_numbering numbering; // for the notes of the fit and of its assessment
 } polyad_ica_options;
 
 // What a fit found out. Its tensors are float64 vectors. Samples and channels count from 0.
@@ -95,6 +72,8 @@ typedef struct {
     polyad_score score;
     // Picard only: the factor at which each source meets its density; negative if sub-Gaussian.
     polyad_tensor score_scales;
+    polyad_numbering numbering; // as in the options
+    polyad_notes notes;
 } polyad_ica_report;
 
 // sources = (samples - mean) unmixing^T, and samples = sources mixing^T + mean, up to what was

@@ -25,6 +25,7 @@ typedef struct {
     // the pair is trusted, and 0 on the diagonal.
     polyad_tensor interference;
     polyad_pair_verdict *verdicts; // row-major and symmetric
+    polyad_notes notes;
 } polyad_ica_trust;
 
 // One pass over the samples that the model was fitted to. The variance of the method's estimating

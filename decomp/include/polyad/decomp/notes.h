@@ -1,0 +1,43 @@
+// What the library has to say about an input or a result. A result owns its notes.
+#ifndef POLYAD_DECOMP_NOTES_H
+#define POLYAD_DECOMP_NOTES_H
+
+#include <polyad/tensor/runtime.h>
+
+typedef enum {
+    POLYAD_NOTE_NOT_CONVERGED, // a solver stalled, or reached its limit
+    POLYAD_NOTE_DEGENERATE,    // some terms of a CP model are large and nearly cancel
+    // Of an ICA fit:
+    POLYAD_NOTE_CONSTANT_CHANNEL,
+    POLYAD_NOTE_SPIKE,
+    POLYAD_NOTE_LOWER_RANK,   // some directions are no stronger than rounding noise
+    POLYAD_NOTE_STANDARDIZED, // a reduction weighed the channels alike
+    // Of its assessment:
+    POLYAD_NOTE_INSEPARABLE, // a group of components cannot be told apart
+    POLYAD_NOTE_UNASSESSED,  // the method has no estimate of its error
+} polyad_note_code;
+
+typedef struct {
+    polyad_note_code code;
+    bool needs_action; // otherwise it only says what was done
+    char *text;        // one or two sentences
+} polyad_note;
+
+typedef struct {
+    int64_t count;
+    polyad_note *items;
+} polyad_notes;
+
+// The numbers that notes give to the first of each. C counts from 0.
+typedef struct {
+    int64_t first_index; // of a channel or a component
+    int64_t first_sample;
+} polyad_numbering;
+
+// The code in lower case and without its prefix, such as "not_converged".
+POLYAD_API const char *polyad_note_name(polyad_note_code code);
+
+// The first note with this code, or NULL.
+POLYAD_API const polyad_note *polyad_notes_find(const polyad_notes *notes, polyad_note_code code);
+
+#endif
