@@ -4,24 +4,34 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MESSAGE_SIZE = 1024
-};
-
-static _Thread_local char message[MESSAGE_SIZE];
+static _Thread_local pd_failure latest;
 
 const char *polyad_last_error(void) {
-    return message;
+    return latest.message;
+}
+
+int polyad_last_errno(void) {
+    return latest.system_error;
 }
 
 polyad_status polyad_fail(polyad_status status, const char *format, ...) {
-    char text[MESSAGE_SIZE] = ""; // an argument may be the previous message
+    pd_failure failure = {0}; // an argument may be the previous message
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(failure.message, sizeof failure.message, format, arguments);
     va_end(arguments);
-    memcpy(message, text, sizeof text);
+    if (latest.system_error && strstr(failure.message, latest.message))
+        failure.system_error = latest.system_error;
+    latest = failure;
     return status;
+}
+
+void pd_failure_get(pd_failure *failure) {
+    *failure = latest;
+}
+
+void pd_failure_set(const pd_failure *failure) {
+    latest = *failure;
 }
 
 static _Thread_local polyad_interrupter *interrupter;

@@ -23,5 +23,14 @@
 
 #define PD_REQUIRE_POINTER(pointer) PD_REQUIRE((pointer) != NULL, #pointer " is NULL")
 
+// This thread's latest failure, to carry it to another thread or past a clean-up that may fail too.
+typedef struct {
+    char message[1024];
+    int system_error;
+} pd_failure;
+
+void pd_failure_get(pd_failure *failure);
+void pd_failure_set(const pd_failure *failure);
+
 // Fails if the caller wants its call to end. Only the calling thread can find out.
 polyad_status pd_check_interruption(void);

@@ -6,7 +6,6 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 // Waking a thread costs microseconds, and far more on a busy machine.
 static const double CYCLES_PER_WORKER = 2e4;
@@ -38,13 +37,9 @@ typedef struct {
     _Atomic int64_t next;
     pthread_mutex_t lock; // of the first failure
     int64_t failed_index;
-    polyad_status failure;
-    char *message;
+    polyad_status status;
+    pd_failure *failure;
 } task_list;
-
-enum {
-    MESSAGE_BYTES = 512
-};
 
 // Each worker starts on its own index, which keeps repeated calls on warm caches.
 static void run_tasks(void *context, int worker) {
@@ -57,8 +52,8 @@ static void run_tasks(void *context, int worker) {
         pthread_mutex_lock(&list->lock);
         if (index < list->failed_index) {
             list->failed_index = index;
-            list->failure = status;
-            snprintf(list->message, MESSAGE_BYTES, "%s", polyad_last_error());
+            list->status = status;
+            pd_failure_get(list->failure);
         }
         pthread_mutex_unlock(&list->lock);
     }
@@ -71,7 +66,7 @@ polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *c
             PD_TRY(task(context, index, 0));
         return POLYAD_OK;
     }
-    char message[MESSAGE_BYTES];
+    pd_failure failure;
     workers = count < workers ? (int)count : workers;
     task_list list = {.task = task,
                       .context = context,
@@ -79,9 +74,11 @@ polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *c
                       .next = workers,
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .failed_index = count,
-                      .message = message};
+                      .failure = &failure};
     pd_pool_run(workers, run_tasks, &list);
-    return list.failure == POLYAD_OK ? POLYAD_OK : polyad_fail(list.failure, "%s", message);
+    if (list.status != POLYAD_OK)
+        pd_failure_set(&failure);
+    return list.status;
 }
 
 polyad_status polyad_parallel(int64_t count, polyad_task *task, void *context) {

@@ -12,9 +12,12 @@ void pd_file_free(pd_file *file) {
 }
 
 polyad_status pd_file_error(const char *action, const char *path) {
+    pd_failure failure = {.system_error = errno};
     char reason[128] = "";
-    strerror_r(errno, reason, sizeof reason);
-    return PD_FAIL(POLYAD_ERROR_IO, "cannot %s %s: %s", action, path, reason);
+    strerror_r(failure.system_error, reason, sizeof reason);
+    snprintf(failure.message, sizeof failure.message, "cannot %s %s: %s", action, path, reason);
+    pd_failure_set(&failure);
+    return POLYAD_ERROR_IO;
 }
 
 polyad_status pd_file_open(const char *path, pd_file *file, int64_t *size) {

@@ -16,7 +16,6 @@ typedef struct {
     pd_path stage, target;
     const char *const *obsolete;
     int staged, replaced;
-    bool has_failed; // and its message must stay
 } publication;
 
 // What to do for one name, which stands for a path in each of the two folders.
@@ -26,7 +25,7 @@ typedef polyad_status name_action(publication *job, const char *name, const char
 static polyad_status for_each_name(const pd_path *listed, name_action *act, publication *job) {
     DIR *folder = opendir(listed->text);
     if (!folder)
-        return job->has_failed ? POLYAD_ERROR_IO : pd_file_error("list", job->target.text);
+        return pd_file_error("list", job->target.text);
     polyad_status status = POLYAD_OK;
     for (const struct dirent *file = readdir(folder); file && !status; file = readdir(folder)) {
         if (strcmp(file->d_name, ".") == 0 || strcmp(file->d_name, "..") == 0)
@@ -176,8 +175,10 @@ polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
         // Another writer may have made the folder meanwhile.
         status =
             errno == ENOTEMPTY || errno == EEXIST ? publish(&job) : pd_file_error("create", path);
-    job.has_failed = status != POLYAD_OK;
+    pd_failure failure;
+    pd_failure_get(&failure);
     for_each_name(&job.stage, discard, &job);
     rmdir(job.stage.text);
+    pd_failure_set(&failure);
     return status;
 }

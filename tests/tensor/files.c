@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -85,4 +86,28 @@ Test(files, a_folder_changes_only_when_its_writer_succeeds) {
     }
     CHECK(remove(scratch("deep/out/notes")) == 0 && remove(scratch("deep/out/x.npy")) == 0);
     CHECK(rmdir(scratch("deep/out")) == 0 && rmdir(scratch("deep")) == 0);
+}
+
+static polyad_status save_in_no_folder(void *context, const char *folder) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/none/x.npy", folder);
+    return polyad_fail(polyad_npy_save(context, path), "while saving: %s", polyad_last_error());
+}
+
+static polyad_status load_in_one_task(void *path, int64_t index, int worker) {
+    (void)worker;
+    if (index == 0)
+        usleep(20000); // so that a helper takes the task that fails
+    return index == 1 ? polyad_npy_load(path, &(polyad_tensor){0}) : POLYAD_OK;
+}
+
+Test(files, a_failure_keeps_the_error_number_of_the_system) {
+    REFUSED(polyad_folder_write(scratch("out"), NULL, save_in_no_folder, identity(2)), IO,
+            "while saving: cannot write");
+    CHECK(polyad_last_errno() == ENOENT);
+    REFUSED(polyad_npy_load(write_file("x.npy", "1,2,3\n4,5,6\n", 12), empty()), FORMAT, "x.npy");
+    CHECK(polyad_last_errno() == 0);
+    polyad_threads_set(2);
+    REFUSED(polyad_parallel(2, load_in_one_task, (void *)scratch("x.npy/y")), IO, "x.npy/y");
+    CHECK(polyad_last_errno() == ENOTDIR);
 }

@@ -30,7 +30,12 @@ typedef enum {
 // The message of this thread's latest failure. It is valid until the thread's next failure.
 POLYAD_API const char *polyad_last_error(void);
 
-// Sets this thread's message and returns `status`: how a callback reports its own failure.
+// The system's error number behind this thread's latest failure, such as ENOENT, or 0 if the system
+// refused no file operation. Unlike errno, it changes only with the message.
+POLYAD_API int polyad_last_errno(void);
+
+// Sets this thread's message and returns `status`: how a callback reports its own failure. A
+// message that quotes the previous one keeps its error number; any other has none.
 POLYAD_API polyad_status polyad_fail(polyad_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
