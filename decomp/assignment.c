@@ -1,4 +1,5 @@
-// The Hungarian method, in cubic time: each row in turn enters along a shortest augmenting path.
+// The Hungarian method (Kuhn 1955) maximizes the sum of gains[r, partner[r]] in cubic time: each
+// row in turn enters along a shortest augmenting path.
 #include "decomp/assignment.h"
 
 #include <math.h>

@@ -1,9 +1,10 @@
 // A fit: whiten, find the rotation, form the filters, and put the result into canonical form.
 #include "decomp/canonical.h"
+#include "decomp/notes.h"
 #include "ica/measures/measures.h"
-#include "ica/methods/methods.h"
+#include "ica/methods/method.h"
 #include "ica/model.h"
-#include "ica/whitening.h"
+#include "ica/whitening/report.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
@@ -14,8 +15,7 @@ enum {
     MOST_CHANNELS = 8192
 };
 
-static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options,
-                                   pd_method *method) {
+static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options) {
     PD_TRY(pd_check_source(source));
     const int64_t channels = pd_channels(source);
     PD_REQUIRE(channels <= MOST_CHANNELS,
@@ -24,11 +24,11 @@ static polyad_status check_request(const polyad_source *source, const polyad_ica
                channels, MOST_CHANNELS);
     PD_REQUIRE((unsigned)options->beamformer <= POLYAD_MVDR, "there is no beamformer %d",
                (int)options->beamformer);
-    PD_TRY(pd_method_of(options, source->samples.type, method));
+    PD_TRY(pd_check_method_options(options, source->samples.type));
     PD_TRY(pd_check_whitening_options(source, options));
     PD_TRY(pd_check_channel_names(options->channel_names, channels));
-    pd_method foreseen = *method;
-    return pd_method_settle(&foreseen, source->samples.type, options->components);
+    polyad_ica_method foreseen = POLYAD_ICA_AUTO;
+    return pd_choose_method(options, source->samples.type, options->components, &foreseen);
 }
 
 // The second stage that comes closest to an unmixing matrix.
@@ -56,38 +56,16 @@ static polyad_status rotation_for(const pd_whitening *whitening, const polyad_te
     return pd_left_inverse("the start", rotation, &inverse);
 }
 
-static polyad_status copy_vector(polyad_type type, const double *values, int64_t count,
-                                 polyad_tensor *out) {
-    const polyad_tensor view = pd_vector_view(type, values, count);
-    return polyad_copy(&view, out);
-}
-
-static polyad_status report_whitening(const pd_whitening *whitening, polyad_ica_report *report) {
-    const pd_spectrum *spectrum = &whitening->spectrum;
-    const int64_t channels = spectrum->directions.extent[0];
-    report->samples = spectrum->stats.samples;
-    report->rank = spectrum->rank;
-    report->standardized = whitening->standardized;
-    report->noise_variance = whitening->noise_variance;
-    report->spike_sample = spectrum->spike.sample;
-    report->spike_channel = spectrum->spike.channel;
-    PD_TRY(copy_vector(POLYAD_F64, spectrum->strengths, spectrum->varying, &report->spectrum));
-    PD_TRY(copy_vector(POLYAD_F64, spectrum->deviation, channels, &report->deviation));
-    for (int64_t c = 0; c < channels; c++)
-        ((double *)report->deviation.data)[c] /= spectrum->stats.scale[c];
-    return POLYAD_OK;
-}
-
 // Joins both stages in the channels' own units.
 static polyad_status compose(const pd_whitening *whitening, const pd_separation *separation,
                              polyad_beamformer beamformer, const polyad_tensor *unmixing,
                              const polyad_tensor *mixing) {
     const double *scale = whitening->spectrum.stats.scale;
-    const polyad_tensor *rotation = &separation->rotation;
-    if (separation->report->method == POLYAD_ICA_PICARD) {
+    const polyad_tensor *rotation = &separation->w;
+    if (pd_ica_method_of(separation->report->method)->is_oblique) {
         PD_AUTO(polyad_tensor) inverse = {0};
         PD_TRY(pd_tensor_new(rotation->type, 2, rotation->extent, &inverse));
-        PD_TRY(pd_left_inverse("Picard's unmixing matrix", rotation, &inverse));
+        PD_TRY(pd_left_inverse("the unmixing matrix", rotation, &inverse));
         PD_TRY(pd_matmul(&whitening->signal.backward, &inverse, mixing));
     } else {
         PD_TRY(pd_matmul_adjoint(&whitening->signal.backward, rotation, mixing));
@@ -105,7 +83,7 @@ static polyad_status compose(const pd_whitening *whitening, const pd_separation 
 
 static polyad_status build_model(const pd_whitening *whitening, const pd_separation *separation,
                                  polyad_beamformer beamformer, polyad_ica *model) {
-    const polyad_type type = separation->rotation.type;
+    const polyad_type type = separation->w.type;
     const int64_t components = whitening->signal.forward.extent[0];
     const int64_t channels = whitening->signal.forward.extent[1];
     polyad_ica_report *report = &model->report;
@@ -116,12 +94,13 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
     int64_t *order = pd_scope_array(&scope, components, sizeof *order);
     pd_scalar *phases = pd_scope_array(&scope, 2 * components, sizeof *phases);
     PD_TRY(scope.status);
-    PD_TRY(copy_vector(type, whitening->spectrum.stats.mean, channels, &model->mean));
+    const polyad_tensor mean = pd_vector_view(type, whitening->spectrum.stats.mean, channels);
+    PD_TRY(polyad_copy(&mean, &model->mean));
     PD_TRY(pd_tensor_new(type, 2, unmixing.extent, &model->unmixing));
     PD_TRY(pd_tensor_new(type, 2, mixing.extent, &model->mixing));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->cumulants));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->variance_share));
-    if (report->method == POLYAD_ICA_PICARD)
+    if (pd_ica_method_of(report->method)->is_oblique)
         PD_TRY(pd_tensor_new(POLYAD_F64, 1, &components, &report->score_scales));
     PD_TRY(compose(whitening, separation, beamformer, &unmixing, &mixing));
 
@@ -149,34 +128,40 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
 
 polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ica_options *options,
                                     polyad_ica *model) {
-    const polyad_ica_options settings = options ? *options : (polyad_ica_options){0};
-    pd_method method;
+    polyad_ica_options settings = options ? *options : (polyad_ica_options){0};
+    settings.cumulant_order = settings.cumulant_order ? settings.cumulant_order : 4;
     PD_REQUIRE_POINTER(model);
-    PD_TRY(check_request(source, &settings, &method));
+    PD_TRY(check_request(source, &settings));
     PD_AUTO(pd_scope) scope = {0};
     pd_whitening whitening;
     PD_TRY(pd_whiten(&scope, source, &settings, &whitening));
 
-    const pd_sample_view whitened = pd_whitened_view(source, &whitening);
-    const polyad_type type = whitened.projection->type;
-    const int64_t components = whitened.projection->extent[0];
-    PD_TRY(pd_method_settle(&method, type, components));
-    PD_AUTO(polyad_ica) fitted = {
-        .report = {.method = method.method, .cumulant_order = method.order, .score = method.score}};
+    const polyad_type type = whitening.signal.forward.type;
+    const int64_t components = whitening.signal.forward.extent[0];
+    PD_AUTO(polyad_ica) fitted = {.report = {.cumulant_order = settings.cumulant_order,
+                                             .score = settings.score,
+                                             .numbering = settings.numbering}};
+    PD_TRY(pd_choose_method(&settings, type, components, &fitted.report.method));
+    const pd_ica_method *method = pd_ica_method_of(fitted.report.method);
     const pd_separation separation = {
-        .rotation = pd_scope_matrix(&scope, type, components, components),
+        .w = pd_scope_matrix(&scope, type, components, components),
         .cumulants = pd_scope_array(&scope, components, sizeof(double)),
         .score_scales = pd_scope_array(&scope, components, sizeof(double)),
         .report = &fitted.report};
+    const polyad_tensor start =
+        settings.start ? pd_scope_matrix(&scope, type, components, components) : (polyad_tensor){0};
+    const pd_ica_problem problem = {.options = &settings,
+                                    .method = &method->info,
+                                    .whitening = &whitening,
+                                    .whitened = pd_whitened_view(source, &whitening),
+                                    .start = settings.start ? &start : NULL};
     PD_TRY(scope.status);
-    if (settings.start) {
-        PD_TRY(rotation_for(&whitening, settings.start, method.method != POLYAD_ICA_PICARD,
-                            &separation.rotation));
-        method.solver.start = &separation.rotation;
-    }
-    PD_TRY(pd_separate(&whitened, &whitening, &method, &separation));
+    if (settings.start)
+        PD_TRY(rotation_for(&whitening, settings.start, !method->is_oblique, &start));
+    PD_TRY(method->separate(&problem, &separation));
 
-    PD_TRY(report_whitening(&whitening, &fitted.report));
+    PD_TRY(pd_report_whitening(&whitening, &settings, &fitted.report));
+    PD_TRY(pd_note_convergence(&fitted.report.notes, &fitted.report.convergence));
     PD_TRY(build_model(&whitening, &separation, settings.beamformer, &fitted));
     PD_TRY(pd_model_name_channels(settings.channel_names, &fitted));
     PD_HAND_OVER(fitted, model);

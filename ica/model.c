@@ -1,6 +1,7 @@
 // Checking, applying and freeing a model.
 #include "ica/model.h"
 
+#include "decomp/notes.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/pass.h"
 
@@ -65,6 +66,7 @@ void polyad_ica_free(polyad_ica *model) {
     for (size_t i = 0; i < sizeof owned / sizeof(void *); i++)
         polyad_tensor_free(owned[i]);
     free(model->channel_names);
+    pd_notes_free(&model->report.notes);
     *model = (polyad_ica){0};
 }
 
@@ -123,12 +125,15 @@ polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *sa
                    "a model of %" PRId64 " components has none numbered %" PRId64
                    " (counting from 0)",
                    total, components[i]);
-        for (int64_t c = 0; !is_listed[components[i]] && c < filters.extent[1]; c++) {
-            pd_set_entry(&filters, taken, c, pd_entry(&model->unmixing, components[i], c));
-            pd_set_entry(&changes, taken, c, -pd_entry(&model->mixing, c, components[i]));
-        }
-        taken += !is_listed[components[i]];
+        if (is_listed[components[i]])
+            continue;
         is_listed[components[i]] = true;
+        const polyad_tensor from[] = {pd_select(&model->unmixing, 0, components[i]),
+                                      pd_select(&model->mixing, 1, components[i])};
+        const polyad_tensor to[] = {pd_select(&filters, 0, taken), pd_select(&changes, 0, taken)};
+        pd_copy(&from[0], &to[0]);
+        pd_scale(-1, &from[1], &to[1]);
+        taken++;
     }
     return apply("samples", samples, model->mean.data, &filters, &changes, samples, out);
 }

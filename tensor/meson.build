@@ -41,6 +41,7 @@ tensor_sources = files(
   'samples/complex_cumulant.c',
   'samples/cumulants.c',
   'samples/gradient.c',
+  'samples/kurtoses.c',
   'samples/lagged.c',
   'samples/moments.c',
   'samples/pass.c',

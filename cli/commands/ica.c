@@ -36,6 +36,29 @@ typedef struct {
     ica_page page;
 } results;
 
+static const char *usage(void) {
+    const char *text =
+        keep_text("%s\nMethods, with their default tolerance and limit on iterations:\n", USAGE);
+    const polyad_ica_method_info *info = NULL;
+    for (polyad_ica_method method = 0; (info = polyad_ica_method_describe(method)); method++)
+        text = keep_text("%s  %-10s%s%s\n", text, info->name, info->summary,
+                         info->max_iterations ? keep_text(" (%.0e, %" PRId64 ")", info->tolerance,
+                                                          info->max_iterations)
+                                              : "");
+    return text;
+}
+
+// An option's help, after the methods that take it.
+static const char *for_methods(polyad_ica_feature feature, const char *help) {
+    name_list names = {0};
+    const polyad_ica_method_info *info = NULL;
+    for (polyad_ica_method method = POLYAD_ICA_AUTO + 1;
+         (info = polyad_ica_method_describe(method)); method++)
+        if (info->accepts & feature)
+            list_name(&names, info->name);
+    return keep_text("%s: %s", listed_names(&names), help);
+}
+
 static polyad_status parse(int count, char **words, ica_request *job) {
     const char *method = NULL;
     index_list lags = {0};
@@ -51,27 +74,30 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .text = &job->sources_format},
         {.name = "method",
          .value = "NAME",
-         .help = "auto (default), jade, hoevd, md, stotd, picard, picard-o, fastica or sobi",
+         .help = "one of the methods above (default: auto)",
          .text = &method},
         {.name = "order",
          .value = "3|4",
-         .help = "the cumulant's order; 3 suits skewed sources, with hoevd or md",
+         .help =
+             for_methods(POLYAD_ACCEPTS_ORDER_3, "the cumulant's order; 3 suits skewed sources"),
          .choice = &order},
         {.name = "eigenmatrices",
          .value = NULL,
-         .help = "jade on the dominant eigenmatrices, not on all slices",
+         .help = for_methods(POLYAD_ACCEPTS_EIGENMATRICES,
+                             "the dominant eigenmatrices, not all slices"),
          .flag = &fitting->eigenmatrices},
         {.name = "from-samples",
          .value = NULL,
-         .help = "md or stotd without storing the cumulant (default: if cheaper)",
+         .help = for_methods(POLYAD_ACCEPTS_FROM_SAMPLES,
+                             "store no cumulant (default: if that is cheaper)"),
          .flag = &fitting->from_samples},
         {.name = "score",
          .value = "logcosh|exp|cube",
-         .help = "fastica's contrast (default: logcosh)",
+         .help = for_methods(POLYAD_ACCEPTS_SCORE, "the contrast (default: logcosh)"),
          .choice = &score},
         {.name = "lags",
          .value = "LIST",
-         .help = "sobi's lags in samples, such as 1-5,10,20 (default: 1-12)",
+         .help = for_methods(POLYAD_ACCEPTS_LAGS, "in samples, such as 1-5,10,20 (default: 1-12)"),
          .list = &lags},
         {.name = "components",
          .value = "N",
@@ -116,11 +142,11 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .flag = &fitting->standardize},
         {.name = "tolerance",
          .value = "X",
-         .help = "stop below this angle, in radians (default: 1e-7; fastica 1e-4)",
+         .help = "stop below this angle, in radians (default: the method's)",
          .number = &fitting->control.tolerance},
         {.name = "max-iterations",
          .value = "N",
-         .help = "stop after this many (default: 5000; fastica 1000)",
+         .help = "stop after this many (default: the method's)",
          .count = &fitting->control.max_iterations},
         {.name = "rounding-step",
          .value = "X",
@@ -128,7 +154,7 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .number = &job->rounding_step},
         {0},
     };
-    TRY(request_parse(USAGE, options, WRITES_FOLDER | TAKES_TIMES | TAKES_CHANNELS, count, words,
+    TRY(request_parse(usage(), options, WRITES_FOLDER | TAKES_TIMES | TAKES_CHANNELS, count, words,
                       &job->shared));
     fitting->cumulant_order = order == 1 ? 3 : 4;
     fitting->beamformer = beamformer == 2 ? POLYAD_MVDR : POLYAD_LCMV;
@@ -157,13 +183,14 @@ static polyad_status write_results(void *context, const char *folder) {
     return stream_write(path_in(folder, "report.html"), ica_page_write, &found->page);
 }
 
-static polyad_status fit(const ica_request *job, const recording *data, const polyad_source *source,
-                         polyad_ica *model) {
+static polyad_status fit(const ica_request *job, const recording *data, int64_t first_sample,
+                         const polyad_source *source, polyad_ica *model) {
     polyad_ica_options options = job->fitting;
     double *steps = KEPT(double, data->width);
     for (int64_t c = 0; c < data->width; c++)
         steps[c] = job->rounding_step > 0 ? job->rounding_step : data->channels[c].step;
     options.rounding_steps = steps;
+    options.numbering = (polyad_numbering){.first_index = 1, .first_sample = first_sample + 1};
     options.channel_names = data->names_for_model;
     AUTO(polyad_ica) start = {0};
     polyad_tensor noise;
@@ -182,6 +209,7 @@ static polyad_status fit(const ica_request *job, const recording *data, const po
 // Each rank holds and fits its own stretch of the samples.
 static polyad_status fit_and_assess(const ica_request *job, recording *data, polyad_ica *model,
                                     polyad_ica_trust *trust) {
+    const int64_t first_sample = data->first_sample;
     polyad_workers workers = workers_get();
     workers.first = data->length * workers.rank / workers.count;
     recording part = recording_samples(
@@ -189,11 +217,11 @@ static polyad_status fit_and_assess(const ica_request *job, recording *data, pol
     TRY(request_hold(&job->shared, &part));
     if (workers.count == 1)
         *data = part;
-    if (job->fitting.method != POLYAD_ICA_SOBI) // only lags mind the breaks
+    if (!(polyad_ica_method_describe(job->fitting.method)->accepts & POLYAD_ACCEPTS_LAGS))
         part.break_count = 0;
     polyad_source source = recording_source(&part);
     source.workers = workers;
-    TRY(fit(job, &part, &source, model));
+    TRY(fit(job, &part, first_sample, &source, model));
     progress_stage("assessing");
     return about_file(data->path, polyad_ica_assess(model, &source, trust));
 }

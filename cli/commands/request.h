@@ -1,8 +1,8 @@
 // The options that commands share, and the recording that they describe.
 #pragma once
 
-#include "cli/commands/arguments.h"
 #include "cli/formats/formats.h"
+#include "cli/options/arguments.h"
 #include "cli/run/output.h"
 
 typedef enum {

@@ -1,6 +1,6 @@
 #include "cli/report/decomposition.h"
 
-#include "cli/report/convergence.h"
+#include "cli/report/outcome.h"
 #include "cli/report/page.h"
 
 #include <math.h>
@@ -12,9 +12,11 @@ enum {
     MOST_PLOTS = 3, // of one matrix
 };
 
-void add_array(decomposition *result, const char *name, const char *title,
-               const polyad_tensor *values) {
-    result->arrays[result->count++] = (named_array){.name = name, .title = title, .values = values};
+void add_array(decomposition *result, const char *name, const char *title, polyad_tensor *values) {
+    polyad_tensor *kept = keep_tensor();
+    *kept = *values;
+    values->storage = NULL;
+    result->arrays[result->count++] = (named_array){.name = name, .title = title, .values = kept};
     if (!title || values->order != 1)
         return;
     json_t *list = json_array();
@@ -24,11 +26,9 @@ void add_array(decomposition *result, const char *name, const char *title,
     json_object_set_new(result->summary, name, list);
 }
 
-void add_warning(decomposition *result, const char *sentence) {
-    json_array_append_new(json_object_get(result->summary, "warnings"), json_string(sentence));
-}
-
-void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence) {
+void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence,
+             const polyad_notes *found) {
+    add_library_notes(result->summary, found);
     result->fit = "";
     if (!isnan(relative_error)) {
         json_object_set_new(result->summary, "relative_error", json_figure(relative_error));
@@ -40,7 +40,6 @@ void add_fit(decomposition *result, double relative_error, const polyad_converge
         return;
     json_object_set_new(result->summary, "convergence", json_convergence(convergence));
     result->fit = keep_text("%s%s", result->fit, convergence_text(convergence));
-    warn_unless_converged(convergence, json_object_get(result->summary, "warnings"));
 }
 
 static const char *values_text(const polyad_tensor *vector) {

@@ -20,12 +20,11 @@ typedef struct {
     named_array arrays[2 * POLYAD_MAX_ORDER + 1];
 } decomposition;
 
-// A vector's real parts join the summary too.
-void add_array(decomposition *result, const char *name, const char *title,
-               const polyad_tensor *values);
+// Takes over what `values` owns. A vector's real parts join the summary too.
+void add_array(decomposition *result, const char *name, const char *title, polyad_tensor *values);
 // The error may be NaN, and the convergence NULL.
-void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence);
-void add_warning(decomposition *result, const char *sentence);
+void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence,
+             const polyad_notes *found);
 
 void decomposition_print(const decomposition *result);
 stream_writer decomposition_page_write;

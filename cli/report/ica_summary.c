@@ -1,6 +1,6 @@
 #include "cli/report/ica_summary.h"
 
-#include "cli/report/convergence.h"
+#include "cli/report/outcome.h"
 #include "cli/report/trust_summary.h"
 
 #include <math.h>
@@ -8,43 +8,6 @@
 
 static double entry(const polyad_tensor *vector, int64_t index) {
     return ((const double *)vector->data)[index];
-}
-
-// Samples and components count from 1 in a summary.
-static json_t *warnings_of(const recording *data, const polyad_ica *model) {
-    const polyad_ica_report *report = &model->report;
-    const int64_t directions = report->spectrum.extent[0];
-    const int64_t components = model->unmixing.extent[0];
-    json_t *warnings = json_array();
-    for (int64_t c = 0; c < report->deviation.extent[0]; c++)
-        if (entry(&report->deviation, c) == 0)
-            json_array_append_new(warnings,
-                                  json_sprintf("Channel %s is constant and adds no component.",
-                                               data->channels[c].name));
-    if (report->rank < directions)
-        json_array_append_new(
-            warnings, json_sprintf("Only %" PRId64 " of %" PRId64
-                                   " directions are stronger than rounding noise; %s.",
-                                   report->rank, directions,
-                                   components > report->rank ? "weaker ones were kept, as asked"
-                                                             : "the rest were dropped"));
-    if (report->standardized)
-        json_array_append_new(warnings,
-                              json_string("The channels were weighed alike for the reduction, so "
-                                          "white noise means noise in proportion to each."));
-    if (report->spike_sample >= 0)
-        json_array_append_new(
-            warnings,
-            json_sprintf("Sample %" PRId64
-                         " of channel %s is a spike, which may take a component for itself.",
-                         data->first_sample + report->spike_sample + 1,
-                         data->channels[report->spike_channel].name));
-    if (report->method == POLYAD_ICA_SOBI)
-        json_array_append_new(warnings,
-                              json_string("SOBI's result is not assessed. Sources with alike "
-                                          "spectra, such as white ones, stay mixed."));
-    warn_unless_converged(&report->convergence, warnings);
-    return warnings;
 }
 
 const char *cumulant_name(const polyad_ica_report *report) {
@@ -60,7 +23,6 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
         json_array_append_new(units, json_text(data->channels[c].unit));
     json_t *spectrum = json_array();
     json_t *components = json_array();
-    json_t *warnings = warnings_of(data, model);
 
     for (int64_t i = 0; i < report->spectrum.extent[0]; i++)
         json_array_append_new(spectrum, json_real(entry(&report->spectrum, i)));
@@ -71,18 +33,20 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
                                         "variance_share", entry(&report->variance_share, j),
                                         "interference", interference_of(trust, j), "verdicts",
                                         verdicts_of(trust, j)));
-    warn_of_inseparable(trust, report->cumulant_order, warnings);
+
     json_t *convergence = json_convergence(&report->convergence);
     json_object_set_new(convergence, "starts_at_best", json_integer(report->starts_at_best));
     *summary =
-        json_pack("{ss so sI so so so so sI so so so so so so so}", "method",
+        json_pack("{ss so sI so so so so sI so so so so so so s[] s[]}", "method",
                   polyad_ica_method_name(report->method), "input", json_text(data->path), "samples",
                   (json_int_t)report->samples, "channels", json_channels(data), "units", units,
                   "rate", json_positive(data->rate), "highpass", json_positive(highpass), "rank",
                   (json_int_t)report->rank, "spectrum", spectrum, "noise_variance",
                   json_positive(report->noise_variance), "convergence", convergence, "criterion",
                   json_figure(report->criterion), "diagonality", json_positive(report->diagonality),
-                  "components", components, "warnings", warnings);
+                  "components", components, "warnings", "notes");
+    add_library_notes(*summary, &report->notes);
+    add_library_notes(*summary, &trust->notes);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
 }
 

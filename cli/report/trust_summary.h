@@ -9,9 +9,6 @@
 json_t *interference_of(const polyad_ica_trust *trust, int64_t component);
 json_t *verdicts_of(const polyad_ica_trust *trust, int64_t component);
 
-// Adds a sentence for each group of components that cannot be told apart.
-void warn_of_inseparable(const polyad_ica_trust *trust, int order, json_t *warnings);
-
 // From a component's entry in a summary: its worst figure, and the components that it has none for.
 const char *worst_interference(const json_t *component);
 const char *unassessed_partners(const json_t *component);

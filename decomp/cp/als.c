@@ -1,3 +1,9 @@
+// Alternating least squares (Harshman 1970; Carroll and Chang 1970): each factor in turn becomes
+//
+//     A_n = M_n (the entrywise product of A_m' A_m over m != n)^+,
+//
+// with M_n the tensor contracted with all other factors, as shared by a dimension tree (Phan,
+// Tichavsky and Cichocki 2013).
 #include "decomp/cp/als.h"
 
 #include "decomp/cp/model.h"

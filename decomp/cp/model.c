@@ -4,6 +4,7 @@
 #include "decomp/assignment.h"
 #include "decomp/canonical.h"
 #include "decomp/input.h"
+#include "decomp/notes.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
@@ -71,7 +72,11 @@ static polyad_status flag_degeneracy(polyad_cp_model *model) {
         }
     }
     model->is_degenerate |= terms > DEGENERATE_GROWTH * whole;
-    return POLYAD_OK;
+    if (!model->is_degenerate)
+        return POLYAD_OK;
+    return pd_note(
+        &model->notes, POLYAD_NOTE_DEGENERATE,
+        "Some terms are large and nearly cancel, so a best fit may not exist; try a lower rank.");
 }
 
 // Unit columns, where a zero column becomes the first axis. Multiplies `sizes` by their norms.
@@ -122,6 +127,7 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
         model->factors[n] = pd_view(&model->factors[0]);
     const polyad_tensor view = pd_vector_view(POLYAD_F64, arranged, rank);
     PD_TRY(pd_export(&view, unit, type, &model->weights));
+    PD_TRY(pd_note_convergence(&model->notes, &model->convergence));
     return flag_degeneracy(model);
 }
 
@@ -214,5 +220,6 @@ void polyad_cp_model_free(polyad_cp_model *model) {
     polyad_tensor_free(&model->weights);
     for (int n = 0; n < POLYAD_MAX_ORDER; n++)
         polyad_tensor_free(&model->factors[n]);
+    pd_notes_free(&model->notes);
     *model = (polyad_cp_model){0};
 }

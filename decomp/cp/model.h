@@ -9,7 +9,7 @@
 polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *factors,
                            const polyad_tensor *out);
 
-// Fills a model's tensors and its flag from factors of any scale: one for each mode, or for a
+// Fills a model's tensors, flag and notes from factors of any scale: one for each mode, or for a
 // symmetric model one in all, of unit columns, with weights. `unit` multiplies the weights.
 polyad_status pd_cp_export(const polyad_tensor *factors, int order, double unit,
                            polyad_cp_model *model);

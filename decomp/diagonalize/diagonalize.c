@@ -2,6 +2,7 @@
 #include "decomp/canonical.h"
 
 #include "decomp/diagonalize/stack.h"
+#include "decomp/notes.h"
 #include "decomp/solvers/restarts.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/lapack.h"
@@ -166,6 +167,7 @@ static polyad_status diagonalize(const pd_stack_input *input, const polyad_tenso
     PD_AUTO(polyad_diagonalization) found = {.order = stack.order};
     PD_TRY(run_starts(input, &settings, &stack, &best, &found));
     PD_TRY(arrange(&best, entries->type, &found));
+    PD_TRY(pd_note_convergence(&found.notes, &found.convergence));
     PD_HAND_OVER(found, result);
     return POLYAD_OK;
 }
@@ -178,7 +180,7 @@ polyad_status polyad_diagonalize(const polyad_symmetric *stack,
     PD_REQUIRE(!pd_is_complex(stack->entries.type),
                "a packed stack must be real; polyad_joint_diagonalize takes complex matrices");
     return diagonalize(&(pd_stack_input){.packed = stack,
-                                         .matrices = NULL,
+
                                          .count = pd_stack_rows(stack).extent[0]},
                        &stack->entries, options, result);
 }
@@ -190,9 +192,8 @@ polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
     PD_REQUIRE(matrices->extent[1] == matrices->extent[2],
                "the matrices must be square, but the stack is %s", PD_SHAPE(matrices));
     if (pd_is_complex(matrices->type))
-        return diagonalize(
-            &(pd_stack_input){.packed = NULL, .matrices = matrices, .count = matrices->extent[0]},
-            matrices, options, result);
+        return diagonalize(&(pd_stack_input){.matrices = matrices, .count = matrices->extent[0]},
+                           matrices, options, result);
     PD_AUTO(polyad_symmetric) stack = {0};
     PD_TRY(polyad_symmetric_pack_stack(matrices, &stack));
     return polyad_diagonalize(&stack, options, result);
@@ -224,6 +225,7 @@ void polyad_diagonalization_free(polyad_diagonalization *result) {
     if (result) {
         polyad_tensor_free(&result->rotation);
         polyad_tensor_free(&result->diagonals);
+        pd_notes_free(&result->notes);
         *result = (polyad_diagonalization){0};
     }
 }

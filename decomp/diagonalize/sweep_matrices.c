@@ -1,4 +1,5 @@
-// Jacobi's method for matrices: the best rotation of one pair of indices at a time.
+// Jacobi's method for joint diagonalization (Cardoso and Souloumiac 1996): each pair of indices in
+// turn gets the rotation G that maximizes the sum of |diag(G' A G)|^2 over the matrices A.
 #include "decomp/diagonalize/stack.h"
 #include "tensor/linalg/matrix.h"
 

@@ -1,6 +1,6 @@
-// Jacobi's method at any order N. Turning a pair by t makes the criterion a constant plus the sum
-// over h up to N / 2 of b_h cos 4ht + c_h sin 4ht, whose coefficients follow from the N + 1 entries
-// that have only the pair's indices.
+// Jacobi's method at any order N (Comon 1994). Turning a pair by t makes the criterion a constant
+// plus the sum over h up to N / 2 of b_h cos 4ht + c_h sin 4ht, whose coefficients follow from the
+// N + 1 entries that have only the pair's indices.
 #include "decomp/diagonalize/stack.h"
 #include "tensor/linalg/matrix.h"
 

@@ -2,6 +2,7 @@
 #include "decomp/cp/model.h"
 #include "decomp/eigen/newton.h"
 #include "decomp/input.h"
+#include "decomp/notes.h"
 #include "decomp/solvers/monitor.h"
 #include "tensor/base/threads.h"
 #include "tensor/dense/random.h"
@@ -133,6 +134,7 @@ polyad_status polyad_eigenpairs(const polyad_symmetric *a, const polyad_eigenpai
             pd_set_entry(&found.vectors, i, j, job.pairs[j].vector[i]);
     }
     PD_TRY(pd_export(&values, job.input.unit, a->entries.type, &found.values));
+    PD_TRY(pd_note_convergence(&found.notes, &found.convergence));
     PD_HAND_OVER(found, pairs);
     return POLYAD_OK;
 }
@@ -143,6 +145,7 @@ void polyad_eigenpair_list_free(polyad_eigenpair_list *pairs) {
         polyad_tensor_free(&pairs->vectors);
         free(pairs->kinds);
         free(pairs->hits);
+        pd_notes_free(&pairs->notes);
         *pairs = (polyad_eigenpair_list){0};
     }
 }

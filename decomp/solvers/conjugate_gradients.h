@@ -1,4 +1,5 @@
-// Solves A x = b roughly, for a positive definite A that is known only by its products.
+// Conjugate gradients (Hestenes and Stiefel 1952): solves A x = b roughly, for a positive definite
+// A that is known only by its products.
 #pragma once
 
 #include "tensor/base/status.h"

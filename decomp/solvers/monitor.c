@@ -13,14 +13,19 @@ polyad_status pd_check_control(const polyad_control *control) {
     return POLYAD_OK;
 }
 
+polyad_control pd_control_with_defaults(const polyad_control *control, double tolerance,
+                                        int64_t max_iterations) {
+    polyad_control filled = *control;
+    filled.tolerance = filled.tolerance == 0 ? tolerance : filled.tolerance;
+    filled.max_iterations = filled.max_iterations == 0 ? max_iterations : filled.max_iterations;
+    return filled;
+}
+
 polyad_status pd_monitor_start(const polyad_control *control, double default_tolerance,
                                int64_t default_iterations, pd_monitor *monitor) {
     PD_TRY(pd_check_control(control));
-    *monitor = (pd_monitor){.control = *control};
-    if (control->tolerance == 0)
-        monitor->control.tolerance = default_tolerance;
-    if (control->max_iterations == 0)
-        monitor->control.max_iterations = default_iterations;
+    *monitor = (pd_monitor){
+        .control = pd_control_with_defaults(control, default_tolerance, default_iterations)};
     return POLYAD_OK;
 }
 

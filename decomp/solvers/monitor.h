@@ -11,6 +11,8 @@ typedef struct {
 } pd_monitor;
 
 polyad_status pd_check_control(const polyad_control *control);
+polyad_control pd_control_with_defaults(const polyad_control *control, double tolerance,
+                                        int64_t max_iterations);
 polyad_status pd_monitor_start(const polyad_control *control, double default_tolerance,
                                int64_t default_iterations, pd_monitor *monitor);
 

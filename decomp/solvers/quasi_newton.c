@@ -1,3 +1,6 @@
+// L-BFGS (Nocedal 1980) with a preconditioner as its first inverse Hessian, as in Ablin, Cardoso
+// and Gramfort (2018): the step is D = H G, for the gradient G and an H that takes each remembered
+// fall in the gradient to the step that caused it.
 #include "decomp/solvers/quasi_newton.h"
 
 #include "tensor/linalg/matrix.h"

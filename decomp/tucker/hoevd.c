@@ -1,6 +1,11 @@
-// The higher-order EVD, and the best symmetric Tucker approximation from it.
+// The higher-order EVD (De Lathauwer, De Moor and Vandewalle 2000):
+//
+//     a = core x_1 U ... x_N U,  with U the left singular vectors of a's unfolding,
+//
+// and from it the U that maximizes |core|, by shifted orthogonal iteration (Regalia 2013).
 #include "decomp/canonical.h"
 #include "decomp/input.h"
+#include "decomp/notes.h"
 #include "decomp/solvers/monitor.h"
 #include "decomp/tucker/subspace.h"
 #include "tensor/dense/random.h"
@@ -155,6 +160,7 @@ static polyad_status fit(const polyad_symmetric *a, const polyad_symmetric_tucke
     PD_TRY(pd_export(&found.core.entries, input.unit, type, &result.core.entries));
     PD_TRY(pd_export(&found.factor, 1, type, &result.factor));
     PD_TRY(pd_export(&found.singular_values, input.unit, POLYAD_F64, &result.singular_values));
+    PD_TRY(pd_note_convergence(&result.notes, &result.convergence));
     PD_HAND_OVER(result, model);
     return POLYAD_OK;
 }
@@ -182,6 +188,7 @@ void polyad_symmetric_tucker_model_free(polyad_symmetric_tucker_model *model) {
         polyad_symmetric_free(&model->core);
         polyad_tensor_free(&model->factor);
         polyad_tensor_free(&model->singular_values);
+        pd_notes_free(&model->notes);
         *model = (polyad_symmetric_tucker_model){0};
     }
 }

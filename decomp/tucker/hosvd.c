@@ -1,6 +1,12 @@
-// The higher-order SVD, and orthogonal iteration from it.
+// The higher-order SVD (De Lathauwer, De Moor and Vandewalle 2000):
+//
+//     x = core x_1 U_1 ... x_N U_N,  with U_n the left singular vectors of x's mode-n unfolding,
+//
+// also truncated in sequence (Vannieuwenhoven, Vandebril and Meerbergen 2012). Orthogonal iteration
+// then raises |core|: U_n becomes the leading subspace of x times U_m' in all other modes m.
 #include "decomp/canonical.h"
 #include "decomp/input.h"
+#include "decomp/notes.h"
 #include "decomp/solvers/monitor.h"
 #include "decomp/tucker/subspace.h"
 #include "tensor/linalg/matrix.h"
@@ -115,6 +121,7 @@ static polyad_status iterate(const pd_dense_input *input, const polyad_control *
         fall = model->relative_error > rounding ? fmax(0, 1 - model->relative_error / before) : 0;
     }
     model->convergence = monitor.convergence;
+    PD_TRY(pd_note_convergence(&model->notes, &model->convergence));
     return align_with_core(&input->tensor, model);
 }
 
@@ -166,5 +173,6 @@ void polyad_tucker_model_free(polyad_tucker_model *model) {
         polyad_tensor_free(&model->factors[n]);
         polyad_tensor_free(&model->singular_values[n]);
     }
+    pd_notes_free(&model->notes);
     *model = (polyad_tucker_model){0};
 }

@@ -1,136 +1,144 @@
-// The methods' names, what each accepts, and the choice among them and their routes.
+// Asks the records which method has a name, accepts the options and has room for the components.
+#include "decomp/notes.h"
 #include "decomp/solvers/monitor.h"
-#include "ica/methods/methods.h"
+#include "ica/methods/method.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
-    MOST_FOR_AUTOMATIC_JADE = 20,
-    // Above these, passes over the samples cost less than the cumulant, even on EEG.
-    MOST_FOR_STORED_MD = 32,
-    MOST_FOR_STORED_STOTD = 40,
-    // Each limit is where a fit takes a few gigabytes.
-    MOST_REAL_COMPONENTS = 160,
-    MOST_COMPLEX_COMPONENTS = 80,
-    MOST_THIRD_ORDER_COMPONENTS = 500,
-    MOST_SAMPLED_COMPONENTS = 2048,
-    MOST_LAGGED_ENTRIES = 1 << 27
+    MOST_METHODS = 32
 };
 
-static const char *const NAMES[] = {"auto",   "hoevd",    "md",      "jade", "stotd",
-                                    "picard", "picard-o", "fastica", "sobi"};
-static const int64_t DEFAULT_LAGS[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+// In the order of their bits.
+static const struct {
+    const char *name, *refusal;
+} FEATURES[] = {
+    {.name = "complex", .refusal = "takes real samples, not complex ones"},
+    {.name = "noise", .refusal = "cannot be corrected for noise"},
+    {.name = "order_3", .refusal = "cannot work at order 3"},
+    {.name = "eigenmatrices", .refusal = "takes no eigenmatrices"},
+    {.name = "from_samples", .refusal = "has no choice to work from samples"},
+    {.name = "score", .refusal = "has no choice of score"},
+    {.name = "lags", .refusal = "takes no lags"},
+};
+
+enum {
+    FEATURE_COUNT = sizeof FEATURES / sizeof *FEATURES
+};
+
+const char *polyad_ica_feature_name(polyad_ica_feature feature) {
+    for (int bit = 0; bit < FEATURE_COUNT; bit++)
+        if (feature == 1U << bit)
+            return FEATURES[bit].name;
+    return NULL;
+}
+
+const polyad_ica_method_info *polyad_ica_method_describe(polyad_ica_method method) {
+    return pd_ica_method_of(method) ? &pd_ica_method_of(method)->info : NULL;
+}
 
 const char *polyad_ica_method_name(polyad_ica_method method) {
-    return (unsigned)method <= POLYAD_ICA_SOBI ? NAMES[method] : "unknown";
+    return pd_ica_method_of(method) ? pd_ica_method_of(method)->info.name : "unknown";
+}
+
+static bool accepts(polyad_ica_method method, unsigned features) {
+    return (pd_ica_method_of(method)->info.accepts & features) == features;
+}
+
+// All of them, if no feature is asked for.
+static pd_list_text methods_that_accept(unsigned features) {
+    const char *names[MOST_METHODS];
+    int64_t listed[MOST_METHODS];
+    int64_t count = 0;
+    for (polyad_ica_method method = 0; pd_ica_method_of(method); method++) {
+        names[method] = polyad_ica_method_name(method);
+        if (!features || (accepts(method, features) && pd_ica_method_of(method)->separate))
+            listed[count++] = method;
+    }
+    return pd_describe_list(count, listed, names, 0);
 }
 
 polyad_status polyad_ica_method_parse(const char *name, polyad_ica_method *method) {
     PD_REQUIRE_POINTER(name);
     PD_REQUIRE_POINTER(method);
-    for (polyad_ica_method known = POLYAD_ICA_AUTO; known <= POLYAD_ICA_SOBI; known++) {
-        if (strcmp(name, NAMES[known]) == 0) {
+    for (polyad_ica_method known = 0; pd_ica_method_of(known); known++) {
+        if (strcmp(name, polyad_ica_method_name(known)) == 0) {
             *method = known;
             return POLYAD_OK;
         }
     }
-    return PD_FAIL(POLYAD_ERROR_ARGUMENT,
-                   "there is no method \"%s\"; the methods are auto, hoevd, md, jade, stotd, "
-                   "picard, picard-o, fastica and sobi",
-                   name);
+    return PD_FAIL(POLYAD_ERROR_ARGUMENT, "there is no method \"%s\"; the methods are %s", name,
+                   methods_that_accept(0).text);
 }
 
-static polyad_status check_own_options(const pd_method *method, const polyad_ica_options *options) {
-    const polyad_ica_method kind = method->method;
-    const char *name = NAMES[kind];
-    PD_REQUIRE(!method->eigenmatrices || kind == POLYAD_ICA_JADE || kind == POLYAD_ICA_AUTO,
-               "eigenmatrices are for jade, not %s", name);
-    PD_REQUIRE((unsigned)method->score <= POLYAD_SCORE_CUBE, "there is no score %d",
-               (int)method->score);
-    PD_REQUIRE(!method->score || kind == POLYAD_ICA_FASTICA,
-               "the choice of score is for fastica, not %s", name);
-    PD_REQUIRE(!method->from_samples ||
-                   (method->order == 4 && (kind == POLYAD_ICA_MD || kind == POLYAD_ICA_STOTD)),
-               "the choice to work from samples is for md and stotd, at order 4");
-    PD_REQUIRE(!method->corrects_noise || !pd_uses_scores(kind),
-               "%s cannot be corrected for noise; md, jade, stotd, hoevd and sobi can", name);
-    PD_REQUIRE(!options->lag_count || kind == POLYAD_ICA_SOBI, "lags are for sobi, not %s", name);
-    PD_REQUIRE(method->lag_count > 0 && method->lags, "%" PRId64 " lags are missing",
-               method->lag_count);
-    for (int64_t i = 0; i < method->lag_count; i++)
-        PD_REQUIRE(method->lags[i] > 0, "a lag must be positive, not %" PRId64, method->lags[i]);
+static unsigned features_used(const polyad_ica_options *options, polyad_type type) {
+    return (pd_is_complex(type) ? POLYAD_ACCEPTS_COMPLEX : 0) |
+           (pd_corrects_noise(options) ? POLYAD_ACCEPTS_NOISE : 0) |
+           (options->cumulant_order == 3 ? POLYAD_ACCEPTS_ORDER_3 : 0) |
+           (options->eigenmatrices ? POLYAD_ACCEPTS_EIGENMATRICES : 0) |
+           (options->from_samples ? POLYAD_ACCEPTS_FROM_SAMPLES : 0) |
+           (options->score ? POLYAD_ACCEPTS_SCORE : 0) |
+           (options->lag_count ? POLYAD_ACCEPTS_LAGS : 0);
+}
+
+static polyad_status check_features(polyad_ica_method method, unsigned features) {
+    for (int bit = 0; bit < FEATURE_COUNT; bit++) {
+        const unsigned feature = features & 1U << bit;
+        PD_REQUIRE(accepts(method, feature), "%s %s; that is for %s",
+                   polyad_ica_method_name(method), FEATURES[bit].refusal,
+                   methods_that_accept(feature).text);
+    }
     return POLYAD_OK;
 }
 
-polyad_status pd_method_of(const polyad_ica_options *options, polyad_type type, pd_method *method) {
-    const polyad_ica_method kind = options->method;
-    PD_REQUIRE((unsigned)kind <= POLYAD_ICA_SOBI, "there is no method %d", (int)kind);
-    *method = (pd_method){
-        .method = kind,
-        .order = options->cumulant_order ? options->cumulant_order : 4,
-        .eigenmatrices = options->eigenmatrices,
-        .from_samples = options->from_samples,
-        .corrects_noise = options->white_noise || options->noise_covariance,
-        .score = options->score,
-        .lags = options->lag_count ? options->lags : DEFAULT_LAGS,
-        .lag_count = options->lag_count ? options->lag_count
-                                        : (int64_t)(sizeof DEFAULT_LAGS / sizeof *DEFAULT_LAGS),
-        .solver = {.starts = options->starts, .seed = options->seed, .control = options->control}};
-    const bool takes_order_3 = kind == POLYAD_ICA_HOEVD || kind == POLYAD_ICA_MD;
-    const bool is_real_only =
-        kind == POLYAD_ICA_MD || kind == POLYAD_ICA_STOTD || pd_uses_scores(kind);
-    PD_REQUIRE(!is_real_only || !pd_is_complex(type),
-               "%s takes real samples; jade, hoevd and sobi take complex ones", NAMES[kind]);
-    PD_REQUIRE(method->order == 3 || method->order == 4,
-               "the cumulant's order must be 3 or 4, not %d", method->order);
-    PD_REQUIRE(method->order == 4 || (takes_order_3 && !pd_is_complex(type)),
-               "order 3 is for hoevd and md, on real samples");
-    PD_TRY(check_own_options(method, options));
+polyad_status pd_check_method_options(const polyad_ica_options *options, polyad_type type) {
+    const int order = options->cumulant_order;
+    PD_REQUIRE(pd_ica_method_of(options->method), "there is no method %d", (int)options->method);
+    PD_REQUIRE(order == 3 || order == 4, "the cumulant's order must be 3 or 4, not %d", order);
+    PD_REQUIRE((unsigned)options->score <= POLYAD_SCORE_CUBE, "there is no score %d",
+               (int)options->score);
+    PD_TRY(check_features(options->method, features_used(options, type)));
+    PD_REQUIRE(order == 4 || !pd_is_complex(type), "order 3 is for real samples");
+    PD_REQUIRE(order == 4 || !options->from_samples,
+               "the choice to work from samples is for order 4");
+    PD_REQUIRE(options->lag_count == 0 || (options->lag_count > 0 && options->lags),
+               "%" PRId64 " lags are missing", options->lag_count);
+    for (int64_t i = 0; i < options->lag_count; i++)
+        PD_REQUIRE(options->lags[i] > 0, "a lag must be positive, not %" PRId64, options->lags[i]);
     PD_REQUIRE(options->starts >= 0, "the number of starts is %" PRId64, options->starts);
     return pd_check_control(&options->control);
 }
 
-static polyad_status check_size(const pd_method *method, polyad_type type, int64_t components) {
-    const char *name = NAMES[method->method];
-    const double n = (double)components;
-    if (method->method == POLYAD_ICA_SOBI) {
-        if ((double)method->lag_count * n * n <= MOST_LAGGED_ENTRIES)
-            return POLYAD_OK;
-        return PD_FAIL(POLYAD_ERROR_MEMORY,
-                       "sobi takes at most %.0f lags of %.0f components, not %" PRId64,
-                       floor(MOST_LAGGED_ENTRIES / (n * n)), n, method->lag_count);
-    }
-    const int most = method->from_samples  ? MOST_SAMPLED_COMPONENTS
-                     : method->order == 3  ? MOST_THIRD_ORDER_COMPONENTS
-                     : pd_is_complex(type) ? MOST_COMPLEX_COMPONENTS
-                                           : MOST_REAL_COMPONENTS;
-    if (components <= most)
-        return POLYAD_OK;
-    const double bytes = method->from_samples ? 500 * n * n
-                         : method->order == 3 ? 20 * pow(n, 3)
-                                              : 5 * pow(n * (double)pd_parts(type), 4);
-    const char *other = method->from_samples  ? ""
-                        : pd_is_complex(type) ? ", or use sobi"
-                                              : ", or use picard or md at order 4";
-    return PD_FAIL(POLYAD_ERROR_MEMORY,
-                   "%s takes at most %d components, not %.0f, which need about %.0f GB; ask for "
-                   "fewer%s",
-                   name, most, n, bytes / 1e9, other);
+static polyad_ica_method resolve(polyad_ica_method method, const polyad_ica_options *options,
+                                 polyad_type type, int64_t components) {
+    const pd_ica_method *record = pd_ica_method_of(method);
+    return record->choose ? record->choose(options, type, components) : method;
 }
 
-polyad_status pd_method_settle(pd_method *method, polyad_type type, int64_t components) {
-    if (method->method == POLYAD_ICA_AUTO) {
-        const bool suits_jade =
-            components <= MOST_FOR_AUTOMATIC_JADE || pd_is_complex(type) || method->eigenmatrices;
-        method->method = suits_jade               ? POLYAD_ICA_JADE
-                         : method->corrects_noise ? POLYAD_ICA_MD
-                                                  : POLYAD_ICA_PICARD;
+// The first that has room, so the automatic choice if that has; or NULL.
+static const char *larger_method(const polyad_ica_options *options, polyad_type type,
+                                 int64_t components) {
+    for (polyad_ica_method listed = 0; pd_ica_method_of(listed); listed++) {
+        const polyad_ica_method method = resolve(listed, options, type, components);
+        if (accepts(method, features_used(options, type)) &&
+            components <= pd_ica_method_of(method)->limit(options, type, components).most)
+            return polyad_ica_method_name(method);
     }
-    method->from_samples |=
-        pd_uses_scores(method->method) ||
-        (method->method == POLYAD_ICA_MD && method->order == 4 &&
-         components > MOST_FOR_STORED_MD) ||
-        (method->method == POLYAD_ICA_STOTD && components > MOST_FOR_STORED_STOTD);
-    return check_size(method, type, components);
+    return NULL;
+}
+
+polyad_status pd_choose_method(const polyad_ica_options *options, polyad_type type,
+                               int64_t components, polyad_ica_method *method) {
+    *method = resolve(options->method, options, type, components);
+    PD_TRY(check_features(*method, features_used(options, type)));
+    const pd_component_limit limit = pd_ica_method_of(*method)->limit(options, type, components);
+    if (components <= limit.most)
+        return POLYAD_OK;
+    const char *other = larger_method(options, type, components);
+    return PD_FAIL(POLYAD_ERROR_MEMORY,
+                   "%s takes at most %" PRId64 " components%s, not %" PRId64
+                   ", which need about %.0f GB; ask for fewer%s%s",
+                   polyad_ica_method_name(*method), limit.most,
+                   limit.condition ? limit.condition : "", components, limit.bytes / 1e9,
+                   other ? ", or use " : "", other ? other : "");
 }

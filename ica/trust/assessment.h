@@ -1,9 +1,7 @@
 // What the judges of a pair of components share.
 #pragma once
 
-#include "tensor/samples/scores.h"
-
-#include <polyad/ica.h>
+#include "ica/trust/equation.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -12,17 +10,21 @@ enum {
     PD_MOST_STRETCHES = 48
 };
 
+// What one component shows on its own, with f the score.
 typedef struct {
-    double variance, cumulant, cumulant_error;
-    pd_scalar pseudo_variance, score_mean;
+    double variance;
+    pd_scalar score_mean;
+    double cumulant, cumulant_error; // for the cumulants' equations, like the next
+    pd_scalar pseudo_variance;
+    double own_product, slope; // for the scores': E f(y) y and E f'(y)
 } pd_marginal;
 
-typedef struct {
+struct pd_assessment {
     const polyad_ica_report *report;
     const pd_stretch *stretches;
     int64_t count;
-    pd_marginal *marginals; // for the cumulant methods
-} pd_assessment;
+    pd_marginal *marginals;
+};
 
 // A quantity's sums over each stretch.
 typedef struct {
@@ -60,10 +62,3 @@ static inline polyad_pair_verdict pd_verdict_within_noise(const pd_assessment *j
 // over what independence would make it.
 polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,
                                     double stiffness, double *interference);
-
-// The interference is that of source q in component p.
-typedef polyad_pair_verdict pd_judge(const pd_assessment *job, int64_t p, int64_t q,
-                                     double *interference);
-pd_judge pd_judge_by_scores;
-pd_judge pd_judge_by_cumulants; // once each marginal is described
-void pd_describe_marginal(const pd_assessment *job, int64_t p);

@@ -20,7 +20,7 @@ static pd_scalar cumulant_sum(const pd_assessment *job, const pd_stretch *sums, 
            own->pseudo_variance * conj(pd_entry(&sums->unconjugated, p, q));
 }
 
-void pd_describe_marginal(const pd_assessment *job, int64_t p) {
+static void describe(const pd_assessment *job, int64_t p) {
     const bool is_fourth = job->report->cumulant_order == 4;
     pd_marginal *own = &job->marginals[p];
     *own = (pd_marginal){.variance = creal(PD_ESTIMATE(job, products, p, p).mean),
@@ -71,11 +71,11 @@ static double flattening_of(const pd_assessment *job, int64_t p, int64_t q, doub
            (first->cumulant + sign * second->cumulant) * cross;
 }
 
-polyad_pair_verdict pd_judge_by_cumulants(const pd_assessment *job, int64_t p, int64_t q,
-                                          double *interference) {
+static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q, double sign,
+                                 double *interference) {
     const pd_marginal *first = &job->marginals[p];
     const pd_marginal *second = &job->marginals[q];
-    const double sign = job->report->method == POLYAD_ICA_HOEVD ? -1 : 1;
+
     const double slope =
         first->cumulant * first->cumulant + sign * second->cumulant * second->cumulant;
     if (is_gaussian(job, p, q) && is_gaussian(job, q, p))
@@ -94,3 +94,18 @@ polyad_pair_verdict pd_judge_by_cumulants(const pd_assessment *job, int64_t p, i
     }
     return pd_judge_errors(job, &errors, 1 - flattening_of(job, p, q, sign) / slope, interference);
 }
+
+static polyad_pair_verdict judge_diagonalization(const pd_assessment *job, int64_t p, int64_t q,
+                                                 double *interference) {
+    return judge(job, p, q, 1, interference);
+}
+
+static polyad_pair_verdict judge_singular_vectors(const pd_assessment *job, int64_t p, int64_t q,
+                                                  double *interference) {
+    return judge(job, p, q, -1, interference);
+}
+
+const pd_estimating_equation PD_CUMULANT_EQUATION = {.describe = describe,
+                                                     .judge = judge_diagonalization};
+const pd_estimating_equation PD_SINGULAR_VECTOR_EQUATION = {.describe = describe,
+                                                            .judge = judge_singular_vectors};

@@ -11,7 +11,7 @@
 
 // One component p of a pair, with its partner q.
 typedef struct {
-    double variance, score_mean, sign;
+    double variance, sign;
     double own_product;               // E g(y_p) y_p
     double slope, pair_slope;         // E g'(y_p), and E g'(y_p) y_q^2 over y_q's variance
     pd_stretch_series scores, excess; // of centred g(y_p) y_q, and of c_p
@@ -21,19 +21,26 @@ static double non_gaussianity(const side *own, double slope) {
     return slope * own->variance - own->own_product;
 }
 
+static void describe(const pd_assessment *job, int64_t p) {
+    job->marginals[p] = (pd_marginal){.variance = creal(PD_ESTIMATE(job, products, p, p).mean),
+                                      .score_mean = PD_ESTIMATE(job, score_sum, 0, p).mean,
+                                      .own_product = creal(PD_ESTIMATE(job, scores, p, p).mean),
+                                      .slope = creal(PD_ESTIMATE(job, weight_sum, 0, p).mean)};
+}
+
 static side side_of(const pd_assessment *job, int64_t p, int64_t q) {
-    side own = {.variance = creal(PD_ESTIMATE(job, products, p, p).mean),
-                .score_mean = creal(PD_ESTIMATE(job, score_sum, 0, p).mean),
-                .own_product = creal(PD_ESTIMATE(job, scores, p, p).mean),
-                .slope = creal(PD_ESTIMATE(job, weight_sum, 0, p).mean),
-                .pair_slope = creal(PD_ESTIMATE(job, powers, p, q).mean) /
-                              creal(PD_ESTIMATE(job, products, q, q).mean)};
+    const pd_marginal *marginal = &job->marginals[p];
+    side own = {.variance = marginal->variance,
+                .own_product = marginal->own_product,
+                .slope = marginal->slope,
+                .pair_slope =
+                    creal(PD_ESTIMATE(job, powers, p, q).mean) / job->marginals[q].variance};
     const double *scales = job->report->score_scales.data;
     own.sign = copysign(1, scales ? scales[p] : non_gaussianity(&own, own.slope));
     for (int64_t b = 0; b < job->count; b++) {
         const pd_stretch *sums = &job->stretches[b];
         own.scores.sums[b] =
-            *pd_at(&sums->scores, p, q) - own.score_mean * *pd_at(&sums->sum, 0, q);
+            *pd_at(&sums->scores, p, q) - creal(marginal->score_mean) * *pd_at(&sums->sum, 0, q);
         own.excess.sums[b] =
             own.scores.sums[b] - own.own_product / own.variance * *pd_at(&sums->products, p, q);
     }
@@ -81,8 +88,12 @@ static polyad_pair_verdict judge_unmixing(const pd_assessment *job, const side *
     return pd_judge_errors(job, &errors, slope / determinant, interference);
 }
 
-polyad_pair_verdict pd_judge_by_scores(const pd_assessment *job, int64_t p, int64_t q,
-                                       double *interference) {
+typedef polyad_pair_verdict side_judge(const pd_assessment *job, const side *first,
+                                       const side *second, const pd_stretch_series *products,
+                                       double *interference);
+
+static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q,
+                                 side_judge *judge_sides, double *interference) {
     const side first = side_of(job, p, q);
     const side second = side_of(job, q, p);
     if (is_gaussian(job, &first, &second) && is_gaussian(job, &second, &first))
@@ -90,6 +101,20 @@ polyad_pair_verdict pd_judge_by_scores(const pd_assessment *job, int64_t p, int6
     pd_stretch_series products;
     for (int64_t b = 0; b < job->count; b++)
         products.sums[b] = *pd_at(&job->stretches[b].products, p, q);
-    return (job->report->method == POLYAD_ICA_PICARD ? judge_unmixing : judge_rotation)(
-        job, &first, &second, &products, interference);
+    return judge_sides(job, &first, &second, &products, interference);
 }
+
+static polyad_pair_verdict judge_by_score(const pd_assessment *job, int64_t p, int64_t q,
+                                          double *interference) {
+    return judge(job, p, q, judge_rotation, interference);
+}
+
+static polyad_pair_verdict judge_by_likelihood(const pd_assessment *job, int64_t p, int64_t q,
+                                               double *interference) {
+    return judge(job, p, q, judge_unmixing, interference);
+}
+
+const pd_estimating_equation PD_SCORE_EQUATION = {
+    .uses_score = true, .describe = describe, .judge = judge_by_score};
+const pd_estimating_equation PD_LIKELIHOOD_EQUATION = {
+    .uses_score = true, .describe = describe, .judge = judge_by_likelihood};

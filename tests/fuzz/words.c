@@ -1,5 +1,5 @@
 // What users type: einsum's labels, and lists of channels and of numbers.
-#include "cli/commands/arguments.h"
+#include "cli/options/arguments.h"
 #include "cli/recording/channels.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -44,3 +44,10 @@ void under_each_kernel_set(void (*check)(void)) {
         release_all();
     }
 }
+
+void expect_note(const polyad_notes *notes, polyad_note_code code, const char *words,
+                 const char *file, int line) {
+    const polyad_note *note = polyad_notes_find(notes, code);
+    cr_assert(note && strstr(note->text, words), "%s:%d: the note %s is \"%s\"", file, line,
+              polyad_note_name(code), note ? note->text : "missing");
+}

@@ -22,6 +22,8 @@
 // Equal shapes, and entries within a tolerance relative to the largest expected one.
 #define SAME(actual, expected, tolerance)                                                          \
     expect_same(actual, expected, tolerance, #actual, __FILE__, __LINE__)
+// There is a note of this code, and it holds these words.
+#define NOTED(notes, code, words) expect_note(notes, POLYAD_NOTE_##code, words, __FILE__, __LINE__)
 #define CHECK(condition) expect_true(condition, #condition, __FILE__, __LINE__)
 
 #define SHAPE(...)                                                                                 \
@@ -32,6 +34,8 @@
 void expect_true(bool holds, const char *text, const char *file, int line);
 void expect_status(polyad_status actual, polyad_status expected, const char *words,
                    const char *text, const char *file, int line);
+void expect_note(const polyad_notes *notes, polyad_note_code code, const char *words,
+                 const char *file, int line);
 void expect_near(double complex actual, double complex expected, double tolerance, const char *text,
                  const char *file, int line);
 void expect_same(const polyad_tensor *actual, const polyad_tensor *expected, double tolerance,

@@ -6,6 +6,7 @@
 #include <polyad/decomp/diagonalize.h>
 #include <polyad/decomp/eigenpairs.h>
 #include <polyad/decomp/iteration.h>
+#include <polyad/decomp/notes.h>
 #include <polyad/decomp/tucker.h>
 
 #endif

@@ -3,6 +3,7 @@
 #define POLYAD_ICA_H
 
 #include <polyad/ica/measures.h>
+#include <polyad/ica/methods.h>
 #include <polyad/ica/model.h>
 #include <polyad/ica/trust.h>
 

@@ -1,0 +1,41 @@
+#include "cli/decompose/method.h"
+#include "cli/decompose/models.h"
+#include "cli/decompose/options.h"
+
+typedef struct {
+    index_list ranks;
+    polyad_tucker_options options;
+} settings;
+
+static void declare(void *context, command_spec *spec) {
+    settings *own = context;
+    add_option(spec, (option_spec){.name = "rank",
+                                   .value = "LIST",
+                                   .help = "the directions to keep, in all modes or in each",
+                                   .list = &own->ranks});
+    declare_error(&own->options.relative_error, spec);
+    add_option(spec, (option_spec){.name = "sequential",
+                                   .help = "truncate each mode before the next, which is faster",
+                                   .flag = &own->options.sequential});
+}
+
+static polyad_status run(void *context, const polyad_tensor *x, decomposition *result) {
+    const settings *own = context;
+    int64_t ranks[POLYAD_MAX_ORDER];
+    polyad_tucker_options options = own->options;
+    options.ranks = ranks;
+    AUTO(polyad_tucker_model) model = {0};
+    TRY(ranks_for(x, own->ranks, ranks));
+    TRY(polyad_hosvd(x, &options, &model));
+    add_tucker_model(&model, false, result);
+    return POLYAD_OK;
+}
+
+const decompose_method HOSVD = {
+    .name = "hosvd",
+    .help = "the higher-order SVD, whole or truncated",
+    .example = "claus.mat --error 0.05",
+    .settings_size = sizeof(settings),
+    .declare = declare,
+    .run = run,
+};

@@ -1,0 +1,12 @@
+// The options that several methods take.
+#pragma once
+
+#include "cli/options/arguments.h"
+
+#include <polyad/decomp.h>
+
+void declare_rank(int64_t *rank, const char *help, command_spec *spec);
+void declare_error(double *relative_error, command_spec *spec);
+void declare_restarts(int64_t *starts, uint64_t *seed, command_spec *spec);
+// It also shows the solver's progress.
+void declare_control(polyad_control *control, command_spec *spec);

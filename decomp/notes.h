@@ -1,0 +1,23 @@
+// Adding notes to a result.
+#pragma once
+
+#include "tensor/base/memory.h"
+
+#include <polyad/decomp/iteration.h>
+
+polyad_status pd_note(polyad_notes *notes, polyad_note_code code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// Notes a stop that the caller did not ask for.
+polyad_status pd_note_convergence(polyad_notes *notes, const polyad_convergence *convergence);
+
+void pd_notes_free(polyad_notes *notes);
+
+typedef struct {
+    char text[512];
+} pd_list_text;
+
+// Such as "1, 3 and 4", or "Fp1, Fp2 and 70 more" where all would not fit. The indices become
+// `names`, or without those count from `first`.
+pd_list_text pd_describe_list(int64_t count, const int64_t *indices, const char *const *names,
+                              int64_t first);

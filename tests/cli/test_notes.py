@@ -1,0 +1,41 @@
+"""Each kind of the library's notes, as the command shows it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import attempt, mixture, run
+
+X = mixture(3000)[0]
+BORDER = (np.indices((2, 2, 2)).sum(0) == 1) * 1.0  # of rank 3, but a limit of rank 2
+
+
+def changed(where, value):
+    x = X.copy()
+    x[where] = value
+    return x
+
+
+CASES = {
+    "not_converged": (X, "ica --method picard --max-iterations 1", "did not converge"),
+    "degenerate": (BORDER, "decompose cp --rank 2", "nearly cancel"),
+    "constant_channel": (changed(np.s_[:, 1], 0.1), "ica", "Channel ch2 is constant"),
+    "spike": (changed((700, 2), 1e6), "ica --rate 100 --from 1", "Sample 701 of channel ch3"),
+    "lower_rank": (X - X.mean(1, keepdims=True), "ica", "Only 3 of 4"),
+    "standardized": (X, "ica --components 2 --standardize", "weighed alike"),
+    "inseparable": (np.random.default_rng(0).standard_normal((5000, 2)), "ica", "1 and 2 cannot"),
+    "unassessed": (X, "ica --method sobi", "not assessed"),
+}
+
+
+@pytest.mark.parametrize("code", CASES)
+def test_a_note_reaches_the_summary_the_terminal_and_the_report(code):
+    array, command, words = CASES[code]
+    np.save("x.npy", array)
+    summary = run(*command.split(), "x.npy", "--out", "result")
+    (text,) = (note["text"] for note in summary["notes"] if note["code"] == code)
+    assert words in text
+    assert text in summary["warnings"]
+    assert text in attempt(*command.split(), "x.npy", "--out", "again").stdout
+    assert words in Path("result/report.html").read_text()
