@@ -62,6 +62,7 @@ command_sources = files(
   'report/plot.c',
   'report/profile.c',
   'report/trust_summary.c',
+  'run/earlier.c',
   'run/files.c',
   'run/kept.c',
   'run/output.c',

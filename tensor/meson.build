@@ -26,6 +26,7 @@ tensor_sources = files(
   'files/npy_header.c',
   'files/npy_load.c',
   'files/npy_save.c',
+  'files/permissions.c',
   'kernels/select.c',
   'linalg/blas_threads.c',
   'linalg/gram.c',

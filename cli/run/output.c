@@ -1,12 +1,11 @@
 #include "cli/run/output.h"
 
+#include "cli/run/earlier.h"
 #include "cli/run/progress.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char SUMMARY_FILE[] = "summary.json";
 
 typedef struct {
     const output_options *output;
@@ -33,23 +32,18 @@ polyad_status output_check_file(const output_options *output) {
     return check_room(output->path, output->force);
 }
 
-// A list that ends with NULL.
-static const char **earlier_files(const char *folder) {
-    json_auto_t *summary = json_load_file(path_in(folder, SUMMARY_FILE), 0, NULL);
-    const json_t *files = json_object_get(summary, "files");
-    const char **names = KEPT(const char *, (int64_t)json_array_size(files) + 1);
-    for (size_t i = 0; i < json_array_size(files) && json_is_string(json_array_get(files, i)); i++)
-        names[i] = keep_text("%s", json_string_value(json_array_get(files, i)));
-    return names;
-}
-
 polyad_status output_check_folder(const output_options *output) {
     struct stat existing;
     if (!output->path || !*output->path)
         return FAIL(POLYAD_ERROR_ARGUMENT, "name a folder for the results with --out DIR");
     if (stat(output->path, &existing) == 0 && !S_ISDIR(existing.st_mode))
         return FAIL(POLYAD_ERROR_IO, "%s exists and is not a folder", output->path);
-    for (const char **name = earlier_files(output->path); *name; name++)
+    if (!output->force && has_foreign_summary(output->path))
+        return FAIL(
+            POLYAD_ERROR_IO,
+            "%s is not one of Polyad's; choose another --out, or pass --force to replace it",
+            path_in(output->path, SUMMARY_FILE));
+    for (const char **name = earlier_results(output->path); *name; name++)
         TRY(check_room(path_in(output->path, *name), true));
     return check_room(path_in(output->path, SUMMARY_FILE), output->force);
 }
@@ -112,7 +106,7 @@ polyad_status output_folder(const output_options *output, polyad_folder_writer *
     progress_stage("writing");
     defer_signals();
     return polyad_folder_write(
-        output->path, earlier_files(output->path), stage_folder,
+        output->path, earlier_results(output->path), stage_folder,
         &(output_job){.output = output, .write = write, .context = context, .summary = summary});
 }
 

@@ -17,7 +17,7 @@ polyad_status output_check_folder(const output_options *output);
 polyad_status output_file(const output_options *output, polyad_folder_writer *write, void *context);
 
 // `write` fills a temporary folder. The summary gets the list of its files, and joins them as
-// summary.json. The files that an earlier summary there lists are removed.
+// summary.json. The results of an earlier run there are removed.
 polyad_status output_folder(const output_options *output, polyad_folder_writer *write,
                             void *context, json_t *summary);
 

@@ -34,6 +34,10 @@ void pd_failure_set(const pd_failure *failure) {
     latest = *failure;
 }
 
+void pd_failure_set_errno(int number) {
+    latest.system_error = number;
+}
+
 static _Thread_local polyad_interrupter *interrupter;
 static _Thread_local void *interrupter_context;
 

@@ -31,6 +31,7 @@ typedef struct {
 
 void pd_failure_get(pd_failure *failure);
 void pd_failure_set(const pd_failure *failure);
+void pd_failure_set_errno(int number);
 
 // Fails if the caller wants its call to end. Only the calling thread can find out.
 polyad_status pd_check_interruption(void);

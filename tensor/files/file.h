@@ -26,7 +26,17 @@ polyad_status pd_path_join(const char *folder, const char *name, pd_path *path);
 polyad_status pd_name_beside(const char *path, pd_path *temporary);
 bool pd_is_temporary(const char *name);
 
-// Lets `write` fill a temporary file, which then replaces `path`. The stream's own errors are
-// checked here.
+// Whether `path` lies directly in a temporary folder of this process. Such a file is left unsynced,
+// since polyad_folder_write syncs them all before it publishes that folder.
+bool pd_is_staged(const char *path);
+
+// Wait until the disk has an open file, the names in a folder, or those in the folder that holds
+// `path`. A file system that cannot sync is no failure.
+polyad_status pd_sync(int descriptor, const char *path);
+polyad_status pd_sync_folder(const char *folder);
+polyad_status pd_sync_parent(const char *path);
+
+// Lets `write` fill a temporary file, which gets the permissions of `path`, reaches the disk, and
+// then replaces it. The stream's own errors are checked here.
 typedef polyad_status pd_file_writer(const void *context, FILE *file);
 polyad_status pd_file_write(const char *path, pd_file_writer *write, const void *context);

@@ -1,6 +1,7 @@
 // Folders of results that appear whole or not at all.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for renameat2
 #include "tensor/files/file.h"
+#include "tensor/files/permissions.h"
 
 #include <polyad/tensor/files.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     pd_path stage, target;
     const char *const *obsolete;
     int staged, replaced;
+    bool is_nested; // in another stage, whose own publication will sync the files
 } publication;
 
 // What to do for one name, which stands for a path in each of the two folders.
@@ -64,6 +66,18 @@ static polyad_status check_room(publication *job, const char *name, const char *
     return POLYAD_OK;
 }
 
+static polyad_status prepare_file(publication *job, const char *name, const char *in_stage,
+                                  const char *in_target) {
+    (void)name;
+    const int descriptor = open(in_stage, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) // a symbolic link has no content or permissions
+        return errno == ELOOP ? POLYAD_OK : pd_file_error("write", in_target);
+    pd_copy_permissions(in_target, descriptor);
+    const polyad_status status = job->is_nested ? POLYAD_OK : pd_sync(descriptor, in_target);
+    close(descriptor);
+    return status;
+}
+
 // A second link lets a file stay in the folder throughout an exchange.
 static polyad_status link_bystander(publication *job, const char *name, const char *in_stage,
                                     const char *in_target) {
@@ -99,6 +113,19 @@ static polyad_status discard(publication *job, const char *name, const char *in_
     return POLYAD_OK;
 }
 
+static bool copy_folder_permissions(const publication *job, const struct stat *old) {
+    const int descriptor = open(job->stage.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    if (fchown(descriptor, old->st_uid, old->st_gid) == 0)
+        pd_copy_permissions(job->target.text, descriptor);
+    struct stat now;
+    const bool is_alike = fstat(descriptor, &now) == 0 && now.st_uid == old->st_uid &&
+                          now.st_gid == old->st_gid && now.st_mode == old->st_mode;
+    close(descriptor);
+    return is_alike;
+}
+
 // Swaps the stage for the target in one step, if it can take the target's place in every way.
 static bool exchange(publication *job) {
 #ifdef RENAME_EXCHANGE
@@ -107,9 +134,9 @@ static bool exchange(publication *job) {
     pd_path beside;
     if (stat(job->target.text, &old) != 0 || stat(".", &working) != 0 ||
         (old.st_dev == working.st_dev && old.st_ino == working.st_ino) ||
-        chown(job->stage.text, old.st_uid, old.st_gid) != 0 ||
-        chmod(job->stage.text, old.st_mode) != 0 ||
+        !copy_folder_permissions(job, &old) ||
         for_each_name(&job->target, link_bystander, job) != POLYAD_OK ||
+        pd_sync_folder(job->stage.text) != POLYAD_OK ||
         pd_name_beside(job->target.text, &beside) != POLYAD_OK ||
         rename(job->stage.text, beside.text) != 0)
         return false;
@@ -123,17 +150,33 @@ static bool exchange(publication *job) {
 
 static polyad_status publish(publication *job) {
     PD_TRY(for_each_name(&job->stage, check_room, job));
-    if (job->staged > 1 && job->replaced > 0 && exchange(job))
-        return for_each_name(&job->stage, rescue_latecomer, job);
+    PD_TRY(for_each_name(&job->stage, prepare_file, job));
+    if (job->staged > 1 && job->replaced > 0 && !job->is_nested && exchange(job)) {
+        PD_TRY(for_each_name(&job->stage, rescue_latecomer, job));
+        return pd_sync_parent(job->target.text);
+    }
     if (job->obsolete)
         PD_TRY(for_each_name(&job->target, remove_obsolete, job));
-    return for_each_name(&job->stage, move, job);
+    PD_TRY(for_each_name(&job->stage, move, job));
+    return job->is_nested ? POLYAD_OK : pd_sync_folder(job->target.text);
+}
+
+static polyad_status publish_new(publication *job) {
+    PD_TRY(for_each_name(&job->stage, prepare_file, job));
+    PD_TRY(pd_sync_folder(job->stage.text));
+    if (rename(job->stage.text, job->target.text) == 0)
+        return pd_sync_parent(job->target.text);
+    // Another writer may have made the folder meanwhile.
+    return errno == ENOTEMPTY || errno == EEXIST ? publish(job)
+                                                 : pd_file_error("create", job->target.text);
 }
 
 static polyad_status make_parents(char *path) {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (mkdir(path, 0777) == 0)
+            PD_TRY(pd_sync_parent(path));
+        else if (errno != EEXIST)
             return pd_file_error("create", path);
         *slash = '/';
     }
@@ -147,6 +190,7 @@ static polyad_status name_stage(const char *path, bool is_new, publication *job)
     if (!is_new) {
         if (!realpath(path, job->target.text))
             return pd_file_error("write to", path);
+        job->is_nested = pd_is_staged(inside.text);
         return pd_name_beside(inside.text, &job->stage);
     }
     job->target = inside;
@@ -166,15 +210,12 @@ polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
         return PD_FAIL(POLYAD_ERROR_IO, "%s exists and is not a folder", path);
     publication job = {.obsolete = obsolete};
     PD_TRY(name_stage(path, is_new, &job));
-    if (mkdir(job.stage.text, 0777) != 0)
+    // Files that replace others are hidden until they have their permissions.
+    if (mkdir(job.stage.text, is_new ? 0777 : 0700) != 0)
         return pd_file_error("write to", path);
     polyad_status status = write(context, job.stage.text);
-    if (status == POLYAD_OK && !is_new)
-        status = publish(&job);
-    else if (status == POLYAD_OK && rename(job.stage.text, job.target.text) != 0)
-        // Another writer may have made the folder meanwhile.
-        status =
-            errno == ENOTEMPTY || errno == EEXIST ? publish(&job) : pd_file_error("create", path);
+    if (status == POLYAD_OK)
+        status = is_new ? publish_new(&job) : publish(&job);
     pd_failure failure;
     pd_failure_get(&failure);
     for_each_name(&job.stage, discard, &job);

@@ -1,7 +1,9 @@
 #include "tests/support/support.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 SUITE(files);
@@ -110,4 +112,32 @@ Test(files, a_failure_keeps_the_error_number_of_the_system) {
     polyad_threads_set(2);
     REFUSED(polyad_parallel(2, load_in_one_task, (void *)scratch("x.npy/y")), IO, "x.npy/y");
     CHECK(polyad_last_errno() == ENOTDIR);
+}
+
+// Gives no samples, and notes the mode of the file that they would go to.
+static polyad_status look_at_temporary(void *about, int64_t first, const polyad_tensor *block,
+                                       int64_t *count, bool *ends_epoch) {
+    (void)first, (void)block;
+    glob_t found;
+    CHECK(glob(scratch(".polyad-*"), 0, NULL, &found) == 0 && stat(*found.gl_pathv, about) == 0);
+    globfree(&found);
+    *count = 0;
+    *ends_epoch = false;
+    return POLYAD_OK;
+}
+
+Test(files, a_replaced_file_keeps_its_mode_and_is_private_meanwhile) {
+    umask(022);
+    const char *path = scratch("x.npy");
+    struct stat about;
+    const polyad_source source = polyad_source_of_reader(POLYAD_F64, 2, look_at_temporary, &about);
+    OK(polyad_npy_save(identity(2), path));
+    CHECK(stat(path, &about) == 0 && (about.st_mode & 0777) == 0644);
+    const mode_t modes[] = {0600, 0664, 0440};
+    for (int i = 0; i < 3; i++) {
+        CHECK(chmod(path, modes[i]) == 0);
+        OK(polyad_npy_save_source(&source, 0, false, path));
+        CHECK((about.st_mode & 0077) == 0);
+        CHECK(stat(path, &about) == 0 && (about.st_mode & 0777) == modes[i]);
+    }
 }

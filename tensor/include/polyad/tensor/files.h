@@ -3,6 +3,10 @@
 // A file that the system refuses gives POLYAD_ERROR_IO, and one with wrong content
 // POLYAD_ERROR_FORMAT. Time is in proportion to the bytes moved, and only loading needs over a few
 // megabytes.
+//
+// What is written reaches the disk before it replaces anything. A replaced file's permissions are
+// kept, and its owner and group where the system allows; until then no one else can read the new
+// one.
 #ifndef POLYAD_TENSOR_FILES_H
 #define POLYAD_TENSOR_FILES_H
 
