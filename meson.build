@@ -25,10 +25,9 @@ if get_option('fuzz')
 endif
 
 math = cc.find_library('m')
-openmp = dependency('openmp')
 library_dependencies = [
   math,
-  openmp,
+  dependency('dl'),
   dependency('threads'),
   dependency('openblas', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),

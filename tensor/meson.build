@@ -1,9 +1,12 @@
 subdir('kernels')
 
 tensor_sources = files(
+  'base/cores.c',
   'base/memory.c',
   'base/pool.c',
+  'base/quota.c',
   'base/status.c',
+  'base/thread_count.c',
   'base/threads.c',
   'dense/arithmetic.c',
   'dense/check.c',

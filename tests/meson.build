@@ -29,9 +29,12 @@ test_sources = files(
   'tensor/runtime.c',
   'tensor/statistics.c',
   'tensor/symmetric.c',
+  'tensor/threads.c',
   'tensor/unfold.c',
   'tensor/views.c',
 )
+# The library does not export this, and no test can give itself a real quota.
+test_sources += files('../tensor/base/quota.c')
 test_arguments = ['-DSHARED_DATA="@0@"'.format(meson.project_source_root() / '../shared/data')]
 test_dependencies = [criterion, math, dependency('threads')]
 if has_command
@@ -82,6 +85,14 @@ foreach name, program : test_programs
     timeout: 600,
   )
 endforeach
+openmp = dependency('openmp', required: false)
+if openmp.found()
+  test(
+    'openmp_host',
+    executable('openmp-host', 'tensor/openmp_host.c', dependencies: [polyad_dep, openmp]),
+    env: {'OMP_PROC_BIND': 'true'},
+  )
+endif
 foreach name, program : examples
   test(name, program)
 endforeach

@@ -1,7 +1,7 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for the affinity of threads
 #include "tensor/base/pool.h"
 
-#include <omp.h>
+#include "tensor/base/cores.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -69,31 +69,6 @@ static bool take_offer(helper *own, helper_state next) {
     return atomic_compare_exchange_strong(&own->state, &(helper_state){OFFERED}, next);
 }
 
-// A thread that wakes is put on its waker's core if the others look busy, as they do while another
-// library's idle threads spin. So a helper may use any of the caller's cores but its present one.
-// Under OMP_PROC_BIND the caller is bound to one place, and the helper may use them all.
-static void keep_apart(const helper *own) {
-#ifdef CPU_SET
-    cpu_set_t allowed;
-    int cpus[CPU_SETSIZE];
-    const int present = sched_getcpu();
-    if (present < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return;
-    for (int place = 0; place < omp_get_num_places(); place++) {
-        const int count = omp_get_place_num_procs(place);
-        if (count <= CPU_SETSIZE)
-            omp_get_place_proc_ids(place, cpus);
-        for (int i = 0; count <= CPU_SETSIZE && i < count; i++)
-            CPU_SET(cpus[i], &allowed);
-    }
-    if (CPU_COUNT(&allowed) > 1)
-        CPU_CLR(present, &allowed);
-    pthread_setaffinity_np(own->thread, sizeof allowed, &allowed);
-#else
-    (void)own;
-#endif
-}
-
 static void *serve(void *context) {
     helper *own = context;
 
@@ -148,7 +123,7 @@ static helper *hire(void) {
         free(own);
         return NULL;
     }
-    keep_apart(own);
+    pd_keep_apart(own->thread);
     return own;
 }
 
@@ -163,7 +138,7 @@ void pd_pool_run(int count, pd_share *run, void *job) {
         (*link)->job = job;
         (*link)->share = offered++;
         if ((*link)->sleepers > 0)
-            keep_apart(*link);
+            pd_keep_apart((*link)->thread);
         announce(*link, OFFERED);
     }
     pthread_setspecific(first_helper, first);

@@ -1,30 +1,20 @@
 #include "tensor/base/threads.h"
 
+#include "tensor/base/openmp.h"
 #include "tensor/base/pool.h"
 
 #include <math.h>
-#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 // Waking a thread costs microseconds, and far more on a busy machine.
 static const double CYCLES_PER_WORKER = 2e4;
 
-static atomic_int chosen_threads;
 static _Thread_local bool is_in_task;
-
-int polyad_threads(void) {
-    const int chosen = chosen_threads;
-    return chosen > 0 ? chosen : omp_get_max_threads();
-}
-
-void polyad_threads_set(int count) {
-    chosen_threads = count;
-}
 
 int pd_workers(double cycles) {
     const double deserved = cycles / CYCLES_PER_WORKER;
-    if (deserved < 2 || is_in_task || omp_in_parallel())
+    if (deserved < 2 || is_in_task || (omp_in_parallel && omp_in_parallel()))
         return 1;
     const int threads = polyad_threads();
     return deserved < threads ? (int)deserved : threads;

@@ -1,9 +1,10 @@
 #include "tensor/linalg/blas_threads.h"
 
+#include "tensor/base/openmp.h"
+
 #include <polyad/tensor/runtime.h>
 
 #include <cblas.h>
-#include <omp.h>
 #include <pthread.h>
 
 // The pthread build of OpenBLAS has one thread count for the whole process. The first caller in
@@ -38,9 +39,15 @@ void polyad_blas_threads_end(void) {
     blas_thread_shutdown_();
 }
 
+// The OpenMP build follows the calling thread's count in the runtime that it has loaded.
+static bool follows_openmp(void) {
+    return openblas_get_parallel() == OPENBLAS_OPENMP && omp_get_max_threads && omp_set_num_threads;
+}
+
 pd_serial_blas pd_serial_blas_start(void) {
-    const pd_serial_blas serial = {.openmp_threads = omp_get_max_threads()};
-    if (openblas_get_parallel() == OPENBLAS_OPENMP) {
+    pd_serial_blas serial = {0};
+    if (follows_openmp()) {
+        serial.openmp_threads = omp_get_max_threads();
         omp_set_num_threads(1);
         return serial;
     }
@@ -55,7 +62,7 @@ pd_serial_blas pd_serial_blas_start(void) {
 }
 
 void pd_serial_blas_free(pd_serial_blas *serial) {
-    if (openblas_get_parallel() == OPENBLAS_OPENMP) {
+    if (follows_openmp()) {
         omp_set_num_threads(serial->openmp_threads);
         return;
     }

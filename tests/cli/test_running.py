@@ -1,5 +1,6 @@
 """Help, progress, signals, and what is left when writing fails."""
 
+import ctypes.util
 import itertools
 import json
 import os
@@ -10,13 +11,14 @@ import shutil
 import signal
 import struct
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support import COMMAND, attempt, mixture, refusal, run
+from support import BUILD, COMMAND, attempt, mixture, refusal, run
 
 ENDLESS = ["--method", "fastica", "--max-iterations", "999999999", "--tolerance", "1e-300"]
 
@@ -52,6 +54,36 @@ def test_each_command_has_help_with_an_example(command):
 def test_the_version_names_what_sets_the_speed():
     text = attempt("--version", env=os.environ | {"OMP_NUM_THREADS": "3"}).stdout
     assert all(words in text for words in ("OpenBLAS", "kernels: ", "threads: 3"))
+
+
+def threads_of(*program, cores=None, **variables):
+    plain = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    text = subprocess.check_output(
+        program,
+        env=plain | variables,
+        text=True,
+        preexec_fn=cores and (lambda: os.sched_setaffinity(0, cores)),
+    )
+    return int(re.search(r"threads: (\d+)", text)[1])
+
+
+def test_the_threads_follow_the_affinity_mask_unless_counted():
+    one = {min(os.sched_getaffinity(0))}
+    assert threads_of(COMMAND, "--version", cores=one) == 1
+    assert threads_of(COMMAND, "--version", cores=one, OMP_NUM_THREADS="3") == 3
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_openmp_runtime_that_binds_its_threads_takes_no_cores_away(order):
+    library = BUILD / "libpolyad.so"
+    if not ctypes.util.find_library("gomp") or b"libasan" in library.read_bytes():
+        pytest.skip("Python cannot load both libraries")
+    script = (
+        "import ctypes, sys; loaded = {name: ctypes.CDLL(name) for name in sys.argv[1:]};"
+        f"print('threads:', loaded['{library}'].polyad_threads())"
+    )
+    program = [sys.executable, "-c", script, *["libgomp.so.1", library][::order]]
+    assert threads_of(*program, OMP_PROC_BIND="true") == threads_of(COMMAND, "--version")
 
 
 def test_no_input_is_replaced_and_no_output_unless_forced():

@@ -102,9 +102,13 @@ Test(runtime, an_interrupter_ends_passes_and_solvers) {
 Test(runtime, openblas_gets_its_thread_count_back) {
     int (*const blas_threads)(void) =
         (int (*)(void))dlsym(dlopen(NULL, RTLD_NOW), "openblas_get_num_threads");
-    const int counts[] = {blas_threads(), polyad_threads()};
+    // Only OpenBLAS's OpenMP build brings this.
+    int (*const openmp_threads)(void) =
+        (int (*)(void))dlsym(dlopen(NULL, RTLD_NOW), "omp_get_max_threads") ?: blas_threads;
+    const int counts[] = {blas_threads(), polyad_threads(), openmp_threads()};
     OK(polyad_hosvd(gaussian(POLYAD_F64, SHAPE(90, 90, 9)), NULL, EMPTY(polyad_tucker_model)));
-    CHECK(blas_threads() == counts[0] && polyad_threads() == counts[1]);
+    CHECK(blas_threads() == counts[0] && polyad_threads() == counts[1] &&
+          openmp_threads() == counts[2]);
 }
 
 // LAPACK would loop for ever on some of these.

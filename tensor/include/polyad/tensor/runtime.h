@@ -48,7 +48,9 @@ POLYAD_API void polyad_interrupter_set(polyad_interrupter *interrupts, void *con
 POLYAD_API const char *polyad_version(void);
 POLYAD_API const char *polyad_blas(void);
 
-// The most threads that a call uses. Setting 0 restores OpenMP's default (OMP_NUM_THREADS).
+// The most threads that a call uses. The default is OMP_NUM_THREADS, or else the cores that the
+// affinity mask and the cgroup's CPU quota allow, and at most OMP_THREAD_LIMIT. It is found when
+// first needed, and again after a fork and after setting 0, which restores it.
 POLYAD_API int polyad_threads(void);
 POLYAD_API void polyad_threads_set(int count);
 
