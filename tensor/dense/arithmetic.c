@@ -1,6 +1,5 @@
+// Element-wise arithmetic.
 #include "tensor/dense/check.h"
-#include "tensor/linalg/matrix.h"
-#include "tensor/products/labelled.h"
 
 #include <polyad/tensor/arithmetic.h>
 
@@ -38,38 +37,4 @@ polyad_status polyad_hadamard(const polyad_tensor *x, const polyad_tensor *y, po
 
 polyad_status polyad_conjugate(const polyad_tensor *x, polyad_tensor *out) {
     return map(PD_CONJUGATE, UNUSED, x, UNUSED, NULL, out);
-}
-
-polyad_status polyad_sum(const polyad_tensor *x, int count, const int *modes, polyad_tensor *out) {
-    PD_TRY(pd_check_tensor("x", x));
-    PD_TRY(pd_check_modes(x, count, modes));
-    pd_labels summed = 0;
-    for (int i = 0; i < count; i++)
-        summed |= pd_label_bit(modes[i]);
-    const pd_labelled from = pd_label_modes(x);
-    pd_labelled to = {.tensor.type = x->type};
-    for (int n = 0; n < x->order; n++)
-        if (!(summed & pd_label_bit(n)))
-            pd_add_mode(&to, n, x->extent[n]);
-    PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, x->type, to.tensor.order, to.tensor.extent, &result));
-    PD_TRY(pd_check_apart(&result, "x", x));
-    to.tensor = pd_view(&result);
-    PD_TRY(pd_contract(&from, NULL, &to));
-    return pd_output_close(&result, out);
-}
-
-polyad_status polyad_dot(const polyad_tensor *x, const polyad_tensor *y, polyad_scalar *value) {
-    PD_TRY(pd_check_tensor("x", x));
-    PD_TRY(pd_check_like("y", y, x->type, x->order, x->extent));
-    PD_REQUIRE_POINTER(value);
-    *value = pd_public_scalar(pd_dot(x, y));
-    return POLYAD_OK;
-}
-
-polyad_status polyad_norm(const polyad_tensor *x, double *norm) {
-    PD_TRY(pd_check_tensor("x", x));
-    PD_REQUIRE_POINTER(norm);
-    *norm = pd_norm(x);
-    return POLYAD_OK;
 }

@@ -5,40 +5,12 @@
 #include <math.h>
 #include <stdio.h>
 
-// Sizes and spans stay below this, so that no offset in bytes can overflow.
-static const double MOST_ENTRIES = 0x1p56;
-
-pd_shape_text pd_describe_shape(int order, const int64_t *extent) {
-    pd_shape_text shape = {.text = "a scalar"};
-    for (int n = 0, used = 0; n < order; n++)
-        used += snprintf(shape.text + used, sizeof shape.text - (size_t)used, "%s%" PRId64,
-                         n ? " x " : "", extent[n]);
-    return shape;
-}
-
-polyad_status pd_check_shape(const char *name, const polyad_tensor *x) {
-    PD_REQUIRE(x, "%s is NULL", name);
-    PD_REQUIRE(pd_is_type(x->type), "%s has no valid element type (%d)", name, (int)x->type);
-    PD_REQUIRE(x->order >= 0 && x->order <= POLYAD_MAX_ORDER, "%s has order %d, outside 0 to %d",
-               name, x->order, POLYAD_MAX_ORDER);
-    double size = 1;
-    for (int n = 0; n < x->order; n++) {
-        PD_REQUIRE(x->extent[n] >= 0, "%s has the negative extent %" PRId64 " in mode %d", name,
-                   x->extent[n], n);
-        size *= (double)pd_max(x->extent[n], 1);
-    }
-    if (size > MOST_ENTRIES)
-        return PD_FAIL(POLYAD_ERROR_MEMORY, "%s is %s, past the limit of 2^56 entries", name,
-                       PD_SHAPE(x));
-    return POLYAD_OK;
-}
-
 polyad_status pd_check_tensor(const char *name, const polyad_tensor *x) {
     PD_TRY(pd_check_shape(name, x));
     double span = 0;
     for (int n = 0; n < x->order; n++)
         span += fabs((double)x->stride[n]) * (double)pd_max(x->extent[n] - 1, 1);
-    PD_REQUIRE(span <= 2 * MOST_ENTRIES, "the strides of %s reach past the address space", name);
+    PD_REQUIRE(span <= 2 * PD_MOST_ENTRIES, "the strides of %s reach past the address space", name);
     PD_REQUIRE(x->data || polyad_tensor_size(x) == 0, "%s has no data", name);
     PD_REQUIRE((uintptr_t)x->data % (pd_is_single(x->type) ? 4 : 8) == 0,
                "the data of %s is not aligned for %s", name, polyad_type_name(x->type));

@@ -1,19 +1,10 @@
 // The checks that every public function makes. `name` is the argument's name in messages.
 #pragma once
 
+#include "tensor/dense/shape.h"
 #include "tensor/dense/tensor.h"
 
-// A shape as text, such as "3 x 4".
-typedef struct {
-    char text[POLYAD_MAX_ORDER * 24];
-} pd_shape_text;
-
-pd_shape_text pd_describe_shape(int order, const int64_t *extent);
-
-#define PD_SHAPE(x) (pd_describe_shape((x)->order, (x)->extent).text)
-
-// Type, order and extents; then also data and strides.
-polyad_status pd_check_shape(const char *name, const polyad_tensor *x);
+// The shape, data and strides.
 polyad_status pd_check_tensor(const char *name, const polyad_tensor *x);
 
 polyad_status pd_check_order(const char *name, const polyad_tensor *x, int order);
@@ -28,7 +19,6 @@ polyad_status pd_check_scalar(const char *name, polyad_scalar value, polyad_type
 polyad_status pd_check_finite(const char *name, const polyad_tensor *x);
 
 bool pd_overlap(const polyad_tensor *x, const polyad_tensor *y);
-bool pd_same_entries(const polyad_tensor *x, const polyad_tensor *y);
 
 // Gives `result` the caller's output, or a new tensor if `out` is empty. Declare it with PD_AUTO,
 // fill it, and end with pd_output_close.

@@ -68,10 +68,3 @@ bool pd_overlap(const polyad_tensor *x, const polyad_tensor *y) {
     int steps = 0;
     return can_reach(&terms, terms.count, x_span + y_span - slack, distance, slack, &steps);
 }
-
-bool pd_same_entries(const polyad_tensor *x, const polyad_tensor *y) {
-    bool same = x->data == y->data && x->type == y->type && x->order == y->order;
-    for (int n = 0; same && n < x->order; n++)
-        same = x->extent[n] == y->extent[n] && (x->extent[n] == 1 || x->stride[n] == y->stride[n]);
-    return same;
-}

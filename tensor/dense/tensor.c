@@ -1,7 +1,7 @@
 // Making, wrapping and freeing tensors.
 #include "tensor/dense/tensor.h"
 
-#include "tensor/dense/check.h"
+#include "tensor/dense/shape.h"
 
 #include <stdlib.h>
 

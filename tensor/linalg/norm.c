@@ -1,6 +1,9 @@
 // Reductions of a whole tensor to one number.
 #include "tensor/base/threads.h"
+#include "tensor/dense/check.h"
 #include "tensor/linalg/matrix.h"
+
+#include <polyad/tensor/arithmetic.h>
 
 #include <math.h>
 
@@ -90,4 +93,19 @@ double pd_norm(const polyad_tensor *x) {
         (squares > 0x1p-900 && squares < INFINITY))
         return sqrt(squares);
     return scaled_norm(x, squares < 1 ? 0x1p600 : 0x1p-600);
+}
+
+polyad_status polyad_dot(const polyad_tensor *x, const polyad_tensor *y, polyad_scalar *value) {
+    PD_TRY(pd_check_tensor("x", x));
+    PD_TRY(pd_check_like("y", y, x->type, x->order, x->extent));
+    PD_REQUIRE_POINTER(value);
+    *value = pd_public_scalar(pd_dot(x, y));
+    return POLYAD_OK;
+}
+
+polyad_status polyad_norm(const polyad_tensor *x, double *norm) {
+    PD_TRY(pd_check_tensor("x", x));
+    PD_REQUIRE_POINTER(norm);
+    *norm = pd_norm(x);
+    return POLYAD_OK;
 }
