@@ -49,6 +49,7 @@ tensor_sources = files(
   'samples/gradient.c',
   'samples/kurtoses.c',
   'samples/lagged.c',
+  'samples/mean.c',
   'samples/moments.c',
   'samples/pass.c',
   'samples/projection.c',

@@ -1,10 +1,6 @@
 // The public statistics of a whole source.
-#include "tensor/linalg/matrix.h"
+#include "tensor/samples/mean.h"
 #include "tensor/samples/summary.h"
-
-#include <polyad/tensor/arithmetic.h>
-
-#include <math.h>
 
 static polyad_status open_output(const polyad_source *source, int order, const int64_t *extent,
                                  const polyad_tensor *out, polyad_tensor *result) {
@@ -12,34 +8,11 @@ static polyad_status open_output(const polyad_source *source, int order, const i
     return pd_check_apart(result, "samples", &source->samples);
 }
 
-// Samples in memory need no pass, unless their plain mean is not finite.
-static polyad_status take_plain_mean(const polyad_tensor *samples, pd_scope *scope,
-                                     const polyad_tensor *out, bool *is_taken) {
-    polyad_tensor sums = pd_scope_vector(scope, samples->type, samples->extent[1]);
-    PD_TRY(scope->status);
-    PD_TRY(polyad_sum(samples, 1, (int[]){0}, &sums));
-    *is_taken = samples->extent[0] > 0 && isfinite(pd_norm(&sums));
-    for (int64_t c = 0; *is_taken && c < sums.extent[0]; c++)
-        pd_set(out->type, out->data, c * out->stride[0],
-               pd_get(sums.type, sums.data, c) / (double)samples->extent[0]);
-    return POLYAD_OK;
-}
-
 polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out) {
     PD_TRY(pd_check_source(source));
     PD_AUTO(polyad_tensor) result = {0};
     PD_TRY(open_output(source, 1, (int64_t[]){pd_channels(source)}, out, &result));
-    PD_AUTO(pd_scope) scope = {0};
-    bool is_taken = false;
-    if (!source->read && !source->workers.sum)
-        PD_TRY(take_plain_mean(&source->samples, &scope, &result, &is_taken));
-    if (is_taken)
-        return pd_output_close(&result, out);
-    pd_channel_stats stats;
-    PD_TRY(pd_channel_stats_take(&scope, source, &stats));
-    const polyad_tensor mean =
-        pd_vector_view(pd_double_type(result.type), stats.mean, result.extent[0]);
-    pd_copy(&mean, &result);
+    PD_TRY(pd_mean(source, &result));
     return pd_output_close(&result, out);
 }
 

@@ -175,3 +175,40 @@ Test(statistics, failures_name_their_cause) {
     source = polyad_source_of_reader(POLYAD_F64, 3, read_unplugged, NULL);
     REFUSED(polyad_mean(&source, empty()), IO, "unplugged");
 }
+
+Test(statistics, the_mean_of_a_constant_is_exact) {
+    for (int trial = 0; trial < 16; trial++) {
+        const polyad_tensor *x =
+            strided_output(POLYAD_F32 + trial % 4, SHAPE(trial < 4 ? 300001 : 3 + below(3000), 4));
+        const int64_t last = x->extent[0] - 1;
+        polyad_threads_set(1 + (int)below(40));
+        const double complex value = 0.1 + (is_complex(x->type) ? imaginary(1.0 / 3) : 0);
+        EACH_INDEX (index, x)
+            put(x, index, index[1] == 1 ? normal() : value * (double)(1 + index[1]));
+        set(x, 1, 3, cell(x, 0, 3) + (double)x->extent[0]); // constant but for one sample
+        piecewise pieces = {.samples = x};
+        const polyad_source sources[] = {polyad_source_of(x), piecewise_source(&pieces)};
+        for (int i = 0; i < 2; i++) {
+            polyad_tensor *mean = empty();
+            OK(polyad_mean(&sources[i], mean));
+            CHECK(cell(mean, 0, 0) == cell(x, last, 0) && cell(mean, 2, 0) == cell(x, last, 2));
+            NEAR(cell(mean, 3, 0), cell(x, 0, 3) + 1, fmax(tolerance_of(x->type), 1e-10));
+        }
+    }
+}
+
+Test(statistics, the_mean_names_a_bad_sample_and_outlasts_the_range_of_float32) {
+    const polyad_tensor *x = zeros(POLYAD_F32, SHAPE(600000, 2));
+    for (int64_t t = 0; t < x->extent[0]; t += 2)
+        set(x, t, 0, 0x1p126);
+    piecewise pieces = {.samples = x};
+    const polyad_source sources[] = {polyad_source_of(x), piecewise_source(&pieces)};
+    for (int i = 0; i < 2; i++) {
+        polyad_tensor *mean = empty();
+        set(x, 590000, 1, 0);
+        OK(polyad_mean(&sources[i], mean));
+        CHECK(item(mean, 0) == 0x1p125);
+        set(x, 590000, 1, NAN);
+        REFUSED(polyad_mean(&sources[i], mean), DATA, "sample 590000 of channel 1");
+    }
+}

@@ -44,7 +44,7 @@ POLYAD_API polyad_source polyad_source_of(const polyad_tensor *samples);
 POLYAD_API polyad_source polyad_source_of_reader(polyad_type type, int64_t channels,
                                                  polyad_reader *read, void *context);
 
-// The mean of each channel. One pass.
+// The mean of each channel, which is exact for a constant one. One pass.
 POLYAD_API polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out);
 
 // The channels x channels matrix E[x x'] of the centred samples, with ' the conjugate transpose.
