@@ -32,6 +32,7 @@ test_sources = files(
   'tensor/threads.c',
   'tensor/unfold.c',
   'tensor/views.c',
+  'tensor/workers.c',
 )
 # The library does not export this, and no test can give itself a real quota.
 test_sources += files('../tensor/base/quota.c')
