@@ -46,3 +46,10 @@ polyad_status pd_pass(const pd_sample_view *view, pd_schedule schedule, pd_consu
 // `out` itself. The expansion may be NULL for the identity, and only then may the offset be NULL.
 polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expansion,
                          const polyad_tensor *offset, const polyad_tensor *out);
+
+// The same for a projected view of samples in memory, which are refused by `name` unless they are
+// finite. `result` comes from pd_output_open. A new one is dropped on failure, so the pass itself
+// checks; a caller's own must stay untouched, so the samples are read once before.
+polyad_status pd_project_finite(const char *name, const pd_sample_view *view,
+                                const polyad_tensor *expansion, const polyad_tensor *offset,
+                                const polyad_tensor *result);

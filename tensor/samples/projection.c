@@ -2,14 +2,29 @@
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/pass.h"
 
+#include <math.h>
+#include <stdatomic.h>
+
 typedef struct {
     const polyad_tensor *expansion, *offset, *out;
     int64_t width;
     polyad_tensor blocks; // for each lane: room for a block in the output's width
+    bool checks_finite;
+    atomic_bool saw_non_finite;
 } projection_target;
 
+// A value that is not finite spreads over its whole projected row, even through weights of 0.
+static bool is_finite(const pd_block *projected) {
+    bool is_so = true;
+    for (int64_t t = 0; t < projected->rows; t++)
+        is_so &= fabs(((const double *)projected->data)[t * projected->stride]) < INFINITY;
+    return is_so;
+}
+
 static polyad_status write_block(void *context, const pd_block *block, int lane) {
-    const projection_target *target = context;
+    projection_target *target = context;
+    if (target->checks_finite && !is_finite(block))
+        target->saw_non_finite = true;
     const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
     const polyad_type type = pd_double_type(to.type);
     polyad_tensor result = {.data = block->data,
@@ -32,17 +47,34 @@ static polyad_status write_block(void *context, const pd_block *block, int lane)
     return POLYAD_OK;
 }
 
-polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expansion,
-                         const polyad_tensor *offset, const polyad_tensor *out) {
+static polyad_status project(const pd_sample_view *view, projection_target *target) {
+    const polyad_tensor *out = target->out;
     const pd_schedule schedule = pd_pass_schedule(view, (double)out->extent[1]);
     PD_AUTO(pd_scope) scope = {0};
-    projection_target target = {.expansion = expansion,
-                                .offset = offset,
-                                .out = out,
-                                .width = pd_view_width(view) / pd_parts(out->type)};
-    if (offset)
-        target.blocks = pd_scope_matrix(&scope, pd_double_type(out->type), schedule.lanes,
-                                        schedule.block_rows * out->extent[1]);
+    target->width = pd_view_width(view) / pd_parts(out->type);
+    if (target->offset)
+        target->blocks = pd_scope_matrix(&scope, pd_double_type(out->type), schedule.lanes,
+                                         schedule.block_rows * out->extent[1]);
     PD_TRY(scope.status);
-    return pd_pass(view, schedule, write_block, &target, NULL);
+    return pd_pass(view, schedule, write_block, target, NULL);
+}
+
+polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expansion,
+                         const polyad_tensor *offset, const polyad_tensor *out) {
+    return project(view,
+                   &(projection_target){.expansion = expansion, .offset = offset, .out = out});
+}
+
+polyad_status pd_project_finite(const char *name, const pd_sample_view *view,
+                                const polyad_tensor *expansion, const polyad_tensor *offset,
+                                const polyad_tensor *result) {
+    const polyad_tensor *samples = &view->source->samples;
+    const bool is_new = result->storage != NULL;
+    if (!is_new)
+        PD_TRY(pd_check_finite(name, samples));
+    projection_target target = {
+        .expansion = expansion, .offset = offset, .out = result, .checks_finite = is_new};
+    PD_TRY(project(view, &target));
+    // This names the sample, and finds none if the projection merely overflowed.
+    return target.saw_non_finite ? pd_check_finite(name, samples) : POLYAD_OK;
 }

@@ -1,3 +1,4 @@
+#include "tensor/samples/pass.h"
 #include "tests/faults/allocation.h"
 
 SUITE(tensor_faults);
@@ -126,4 +127,23 @@ Test(tensor_faults, files) {
     SURVIVES(number, polyad_npy_save_source(&source, 9, true, path))
     SURVIVES(polyad_tensor, polyad_npy_load(path, &result))
     SURVIVES(number, read_corner(path, block))
+}
+
+// This program can reach the library's internal functions.
+Test(tensor_faults, a_projection_refuses_what_is_not_finite) {
+    for (polyad_type type = POLYAD_F32; type <= POLYAD_C128; type++) {
+        const polyad_tensor *x = gaussian(type, SHAPE(20000, 3));
+        const polyad_source source = polyad_source_of(x);
+        const pd_sample_view view = {.source = &source,
+                                     .projection = zeros(pd_double_type(type), SHAPE(2, 3))};
+        polyad_tensor *made = empty();
+        OK(polyad_tensor_new(type, SHAPE(20000, 2), made));
+        const polyad_tensor given = pd_view(gaussian(type, SHAPE(20000, 2)));
+        const polyad_tensor *before = copy_as(type, &given);
+        OK(pd_project_finite("x", &view, NULL, NULL, made));
+        set(x, 19000, 2, type % 2 ? NAN : INFINITY);
+        REFUSED(pd_project_finite("x", &view, NULL, NULL, made), DATA, "19000");
+        REFUSED(pd_project_finite("x", &view, NULL, NULL, &given), DATA, "19000");
+        SAME(&given, before, 0);
+    }
 }
