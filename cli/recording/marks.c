@@ -15,7 +15,7 @@ static int by_sample(const void *a, const void *b) {
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-// The samples after the boundaries, rising, with room for `more`.
+// The samples after the boundaries, with room for `more`.
 static int64_t *boundary_samples(const recording *data, int64_t more, int64_t *count) {
     int64_t *samples = KEPT(int64_t, data->annotation_count + more);
     *count = 0;
@@ -24,7 +24,6 @@ static int64_t *boundary_samples(const recording *data, int64_t more, int64_t *c
         if (is_boundary(data->annotations[i].text) && sample > 0 && sample < (double)data->length)
             samples[(*count)++] = (int64_t)sample;
     }
-    qsort(samples, (size_t)*count, sizeof *samples, by_sample);
     return samples;
 }
 
@@ -54,7 +53,8 @@ void add_annotation(recording *data, annotation mark) {
 
 void mark_breaks(recording *data) {
     int64_t count = 0;
-    const int64_t *marked = boundary_samples(data, 0, &count);
+    int64_t *marked = boundary_samples(data, 0, &count);
+    qsort(marked, (size_t)count, sizeof *marked, by_sample);
     for (int64_t i = 0; data->rate > 0 && i < data->break_count && data->breaks[i] < data->length;
          i++)
         if (!bsearch(&data->breaks[i], marked, (size_t)count, sizeof *marked, by_sample))

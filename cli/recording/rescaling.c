@@ -60,14 +60,16 @@ static double stated_ratio(const recording *data, const json_t *units, int64_t c
 polyad_status adapt_units(const recording *data, const json_t *units, double scale,
                           polyad_ica *model) {
     bool has_unlike = false;
-    for (int64_t c = 0; c < data->width; c++)
-        has_unlike |= isnan(stated_ratio(data, units, c));
+    double *ratios = KEPT(double, data->width);
+    for (int64_t c = 0; c < data->width; c++) {
+        ratios[c] = stated_ratio(data, units, c);
+        has_unlike |= isnan(ratios[c]);
+    }
     bool is_noted = false;
     for (int64_t c = 0; c < data->width; c++) {
         const char *own = data->channels[c].unit;
         const char *fitted = fitted_unit(units, c);
-        const double ratio = stated_ratio(data, units, c);
-        const double factor = scale > 0 && (isnan(ratio) || !has_unlike) ? scale : ratio;
+        const double factor = scale > 0 && (isnan(ratios[c]) || !has_unlike) ? scale : ratios[c];
         if (isnan(factor))
             return FAIL(POLYAD_ERROR_DATA,
                         "%s is in %s, but the model's is in %s; give their ratio with --scale",

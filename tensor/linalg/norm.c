@@ -57,10 +57,10 @@ pd_scalar pd_dot(const polyad_tensor *a, const polyad_tensor *b) {
     plan.b = b;
     plan.inner = pd_nest_loop(&nest, 0);
     plan.pieces = pd_min(MOST_PIECES, pd_workers((double)(size * pd_bytes(a->type)) / 8));
-    plan.run =
-        pd_min(plan.inner.extent,
-               pd_round_up(pd_divide_up(size, plan.pieces * pd_divide_up(size, plan.pieces * RUN)),
-                           PD_MAX_LANES));
+    // Runs of at most RUN entries, in a number that the pieces share evenly.
+    const int64_t runs_per_piece = pd_divide_up(size, plan.pieces * RUN);
+    const int64_t even_run = pd_divide_up(size, plan.pieces * runs_per_piece);
+    plan.run = pd_min(plan.inner.extent, pd_round_up(even_run, PD_MAX_LANES));
     plan.runs.count = 1;
     plan.runs.loop[0] = pd_loop_of_blocks(plan.inner, plan.run);
     pd_nest_append(&plan.runs, &nest, 1);
