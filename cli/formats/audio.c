@@ -43,7 +43,7 @@ static double step_of(int format) {
 
 // libsndfile shortens a file whose header promises too much, and says nothing. A program that
 // wrote to a pipe leaves a length near the largest instead.
-static polyad_status check_promise(SNDFILE *file, const SF_INFO *about, int64_t size) {
+static polyad_status check_stated_length(SNDFILE *file, const SF_INFO *about, int64_t size) {
     for (int i = 0; i < 2; i++) {
         SF_CHUNK_INFO chunk = {.id_size = 4};
         memcpy(chunk.id, i ? "SSND" : "data", 4);
@@ -75,7 +75,7 @@ static polyad_status read_audio(const char *path, const read_options *options, r
     if (!input.file)
         return FAIL(POLYAD_ERROR_FORMAT, "not readable as audio: %s", sf_strerror(NULL));
     release_later(input.file, close_sound);
-    TRY(check_promise(input.file, &about, size));
+    TRY(check_stated_length(input.file, &about, size));
     data->type = POLYAD_F64;
     data->length = about.frames;
     data->width = about.channels;

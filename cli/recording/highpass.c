@@ -1,3 +1,4 @@
+// The filter is (1 - A^3)^2, for the moving average A.
 // Twice over, a signal loses its moving average of a moving average of a moving average, each one
 // period of the cut-off wide. That costs the same at any cut-off, and any stretch of samples can be
 // filtered alone, as streaming and ranks need. The ends of each epoch are mirrored.

@@ -17,7 +17,7 @@ typedef enum {
     IDLE,
     OFFERED,
     RUNNING,
-    DISMISSED
+    STOPPING
 } helper_state;
 
 typedef struct helper {
@@ -56,7 +56,7 @@ static void wait_while(helper *own, helper_state state) {
     pthread_mutex_unlock(&own->lock);
 }
 
-static void announce(helper *own, helper_state state) {
+static void set_state(helper *own, helper_state state) {
     own->state = state;
     if (own->sleepers == 0)
         return;
@@ -69,46 +69,46 @@ static bool take_offer(helper *own, helper_state next) {
     return atomic_compare_exchange_strong(&own->state, &(helper_state){OFFERED}, next);
 }
 
-static void *serve(void *context) {
+static void *run_helper(void *context) {
     helper *own = context;
 
-    for (wait_while(own, IDLE); own->state != DISMISSED; wait_while(own, IDLE)) {
+    for (wait_while(own, IDLE); own->state != STOPPING; wait_while(own, IDLE)) {
         if (take_offer(own, RUNNING)) {
             own->run(own->job, own->share);
-            announce(own, IDLE);
+            set_state(own, IDLE);
         }
     }
     return NULL;
 }
 
-static void forget(helper *first) {
+static void free_helpers(helper *first) {
     for (helper *next = NULL; first; first = next) {
         next = first->next;
         free(first);
     }
 }
 
-static void dismiss(void *first) {
+static void stop_helpers(void *first) {
     for (helper *own = first; own; own = own->next) {
-        announce(own, DISMISSED);
+        set_state(own, STOPPING);
         pthread_join(own->thread, NULL);
     }
-    forget(first);
+    free_helpers(first);
 }
 
 // A forked child has none of the threads.
-static void start_afresh(void) {
-    forget(pthread_getspecific(first_helper));
+static void reset_after_fork(void) {
+    free_helpers(pthread_getspecific(first_helper));
     pthread_setspecific(first_helper, NULL);
 }
 
 static void prepare(void) {
-    pthread_key_create(&first_helper, dismiss);
-    pthread_atfork(NULL, NULL, start_afresh);
+    pthread_key_create(&first_helper, stop_helpers);
+    pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
 // NULL if the system has no room for it. Signals are left to the program's own threads.
-static helper *hire(void) {
+static helper *start_helper(void) {
     helper *own = malloc(sizeof *own);
     if (!own)
         return NULL;
@@ -117,7 +117,7 @@ static helper *hire(void) {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool has_started = pthread_create(&own->thread, NULL, serve, own) == 0;
+    const bool has_started = pthread_create(&own->thread, NULL, run_helper, own) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!has_started) {
         free(own);
@@ -132,14 +132,14 @@ void pd_pool_run(int count, pd_share *run, void *job) {
     pthread_once(&once, prepare);
     helper *first = pthread_getspecific(first_helper);
     int offered = 1;
-    for (helper **link = &first; offered < count && (*link || (*link = hire()));
+    for (helper **link = &first; offered < count && (*link || (*link = start_helper()));
          link = &(*link)->next) {
         (*link)->run = run;
         (*link)->job = job;
         (*link)->share = offered++;
         if ((*link)->sleepers > 0)
             pd_keep_apart((*link)->thread);
-        announce(*link, OFFERED);
+        set_state(*link, OFFERED);
     }
     pthread_setspecific(first_helper, first);
     run(job, 0);

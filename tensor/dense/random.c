@@ -9,7 +9,7 @@ enum {
     BATCH = 256
 };
 
-// Steele, Lea and Flood's SplitMix64.
+// SplitMix64 (Steele, Lea and Flood 2014).
 static uint64_t mix(uint64_t z) {
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -24,7 +24,8 @@ uint64_t pd_random_stream(uint64_t seed, uint64_t index) {
     return bits_at(mix(~seed), index);
 }
 
-// Marsaglia's polar method, on a sequence of the pair's own.
+// The polar method (Marsaglia and Bray 1964), on a sequence of the pair's own: for (x, y) uniform
+// in the unit disc, (x, y) sqrt(-2 log(square) / square) are two independent normal values.
 static void normal_pair(uint64_t key, uint64_t pair, double deviation, double *values) {
     for (uint64_t bits = bits_at(key, pair);; bits = bits_at(bits, 1)) {
         const double x = (double)(int64_t)bits * 0x1p-63;

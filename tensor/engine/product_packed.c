@@ -1,6 +1,6 @@
-// The general product. As in TBLIS, tables of offsets let blocks be packed straight from strided
-// tensors, so no operand is ever unfolded. A complex product runs on the real tile kernel: a's
-// parts interleave along the depth, and each row of b is followed by i times itself.
+// The general product. As in TBLIS (Matthews 2018), tables of offsets let blocks be packed straight
+// from strided tensors, so no operand is ever unfolded. A complex product runs on the real tile
+// kernel: a's parts interleave along the depth, and each row of b is followed by i times itself.
 #include "tensor/base/memory.h"
 #include "tensor/engine/prefetch.h"
 #include "tensor/engine/product.h"

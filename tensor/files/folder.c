@@ -79,15 +79,15 @@ static polyad_status prepare_file(publication *job, const char *name, const char
 }
 
 // A second link lets a file stay in the folder throughout an exchange.
-static polyad_status link_bystander(publication *job, const char *name, const char *in_stage,
+static polyad_status link_kept_file(publication *job, const char *name, const char *in_stage,
                                     const char *in_target) {
     const bool stays = !exists(in_stage) && !is_obsolete(job, name) && !pd_is_temporary(name);
     return !stays || link(in_target, in_stage) == 0 ? POLYAD_OK : POLYAD_ERROR_IO;
 }
 
 // After an exchange the stage is the old folder, in which a file may have appeared meanwhile.
-static polyad_status rescue_latecomer(publication *job, const char *name, const char *in_stage,
-                                      const char *in_target) {
+static polyad_status move_back_new_file(publication *job, const char *name, const char *in_stage,
+                                        const char *in_target) {
     if (!exists(in_target) && !is_obsolete(job, name))
         rename(in_stage, in_target);
     return POLYAD_OK;
@@ -135,7 +135,7 @@ static bool exchange(publication *job) {
     if (stat(job->target.text, &old) != 0 || stat(".", &working) != 0 ||
         (old.st_dev == working.st_dev && old.st_ino == working.st_ino) ||
         !copy_folder_permissions(job, &old) ||
-        for_each_name(&job->target, link_bystander, job) != POLYAD_OK ||
+        for_each_name(&job->target, link_kept_file, job) != POLYAD_OK ||
         pd_sync_folder(job->stage.text) != POLYAD_OK ||
         pd_name_beside(job->target.text, &beside) != POLYAD_OK ||
         rename(job->stage.text, beside.text) != 0)
@@ -152,7 +152,7 @@ static polyad_status publish(publication *job) {
     PD_TRY(for_each_name(&job->stage, check_room, job));
     PD_TRY(for_each_name(&job->stage, prepare_file, job));
     if (job->staged > 1 && job->replaced > 0 && !job->is_nested && exchange(job)) {
-        PD_TRY(for_each_name(&job->stage, rescue_latecomer, job));
+        PD_TRY(for_each_name(&job->stage, move_back_new_file, job));
         return pd_sync_parent(job->target.text);
     }
     if (job->obsolete)

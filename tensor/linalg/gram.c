@@ -12,6 +12,9 @@ static void take_roots(int64_t count, double shift, double *values) {
         values[i] = sqrt(fmax(values[i], 0) + shift);
 }
 
+// Two passes, as in SVQB (Stathopoulos and Wu 2002) and CholeskyQR2 (Fukaya et al. 2014):
+//     gram = V L V',  rough = V (L + shift)^(1/2),  whitener = rough^-1,
+//     second = (whitener X)(whitener X)' = U M U',  root = rough U M^(1/2).
 polyad_status pd_gram_root(const polyad_tensor *gram, pd_gram_measure *measure, const void *context,
                            const polyad_tensor *root) {
     const int64_t n = gram->extent[0];

@@ -1,4 +1,5 @@
-// The n-mode product, and chains of them.
+// The n-mode product (De Lathauwer, De Moor and Vandewalle 2000), and chains of them:
+//     (x x_n u)[..., j, ...] = sum over i of x[..., i, ...] u[j, i],  with i and j in mode n.
 #include "tensor/engine/product.h"
 #include "tensor/products/products.h"
 

@@ -62,7 +62,10 @@ static void follow_splits(planner *plan, const uint8_t *split, operand_set opera
     join(plan, split[operands], operands ^ split[operands]);
 }
 
-// Finds the best split of every subset of the operands, smaller subsets first.
+// Dynamic programming over subsets of the operands, smaller ones first (the breadth-first search of
+// Pfeifer, Haegeman and Verstraete 2014, without its pruning):
+//     cost[set] = memory_cost(set) + min over part of
+//                 cost[part] + cost[set - part] + size_of(the labels of both).
 static void search(planner *plan) {
     double cost[1 << MOST_SEARCHED] = {0};
     pd_labels labels[1 << MOST_SEARCHED] = {0};
@@ -84,7 +87,7 @@ static void search(planner *plan) {
 }
 
 // Joins the pair that frees the most memory for the least work; one that shares a label if any
-// does.
+// does. This is like the greedy path of opt_einsum (Smith and Gray 2018).
 static void join_greedily(planner *plan) {
     pd_labels labels[POLYAD_MAX_OPERANDS] = {0};
     for (int i = 0; i < plan->remaining; i++)

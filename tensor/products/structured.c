@@ -1,4 +1,6 @@
-// Outer, Kronecker and Khatri-Rao products, and MTTKRP.
+// Outer, Kronecker and Khatri-Rao products, and MTTKRP, as in Kolda and Bader (2009). For mode n,
+//     mttkrp[i_n, r] = sum over the other indices of x[i_0, i_1, ...] times the product, over the
+//                      modes m other than n, of factor_m[i_m, r].
 #include "tensor/products/labelled.h"
 
 // Every entry of a times every entry of b, in modes of their own or sharing the output's.

@@ -1,5 +1,9 @@
-// A cumulant is linear in each argument, so that of complex channels follows from the real
-// cumulant of their parts, non-circular term and all.
+// The cumulant of complex channels z (Cardoso and Souloumiac 1993), at row (i, k) and column (j,
+// l):
+//     cum(z_i, z_k, z_j*, z_l*) = E[z_i z_k z_j* z_l*] - E[z_i z_j*] E[z_k z_l*]
+//                                 - E[z_i z_l*] E[z_k z_j*] - E[z_i z_k] E[z_j* z_l*].
+// It is linear in each argument, so it is a sum of 16 entries of the real cumulant of the channels'
+// real and imaginary parts, each times a power of the imaginary unit.
 #include "tensor/base/threads.h"
 #include "tensor/samples/moments.h"
 

@@ -1,5 +1,7 @@
-// From central moments to cumulants. Grouping the partitions in the definition by the part that
-// holds the last index gives  moment(S) = sum over such parts B of cumulant(B) moment(S - B).
+// From central moments to cumulants (McCullagh 1987, Tensor Methods in Statistics, chapter 2). A
+// moment is the sum, over all partitions of its indices S, of the products of the parts' cumulants.
+// Grouping them by the part B that holds the last index gives the recursion (Smith 1995)
+//     cumulant(S) = moment(S) - sum over such B other than S of cumulant(B) moment(S - B).
 #include "tensor/samples/moments.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// The pass that takes moments.
+// The pass that takes moments:  moment[i, j, ...] = mean over the samples y of y_i y_j ...
 #include "tensor/samples/moments.h"
 
 #include "tensor/samples/staircase.h"

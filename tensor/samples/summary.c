@@ -63,7 +63,8 @@ static pd_series series_of(const pd_powers *powers) {
     return series;
 }
 
-// Adds `weight` times the summary's moment about a point `offset` below its mean.
+// Adds `weight` times the summary's moment about a point `offset` below its mean:
+//     moment(S) = sum over the subsets B of the indices S of central(B) offset^(S - B).
 static void add_moment_about(const pd_summary *summary, const pd_powers *offset, int order,
                              double weight, double *out) {
     double one = 1;
@@ -74,6 +75,9 @@ static void add_moment_about(const pd_summary *summary, const pd_powers *offset,
     pd_add_splits(&offset->packing, order, weight, &powers, &central, out);
 }
 
+// Merging central moments (Chan, Golub and LeVeque 1979 for order 2; Pebay 2008 for any order):
+//     merged.central = sum over the parts of weight * (the part's moment about merged.mean),
+// where a part's weight is its share of the samples.
 polyad_status pd_summary_merge(pd_summary *summary, const pd_summary *other) {
     if (other->samples == 0)
         return POLYAD_OK;

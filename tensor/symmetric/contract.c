@@ -1,4 +1,6 @@
-// Contraction with a vector. The entries whose first index is i are a tensor B of one order less.
+// Contraction with a vector:  out[j, ...] = sum over i of a[i, j, ...] v[i].
+//
+// The entries whose first index is i are a tensor B of one order less.
 // They add v[i] B to the tail of the result, and B contracted with the later entries of v to the
 // result's own block i.
 #include "tensor/base/threads.h"

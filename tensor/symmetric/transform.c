@@ -1,6 +1,10 @@
-// Change of basis, one mode at a time. After s steps the tensor is symmetric in its s new indices
-// and in its remaining old ones, and only the distinct entries of each group are stored: a row for
-// each multiset of old indices, holding each multiset of new ones for each tensor of the stack.
+// Change of basis:  to[b1, ..., bN] = sum over i of u[b1, i1] ... u[bN, iN] from[i1, ..., iN].
+//
+// It goes one mode at a time, and uses the partial symmetry between the steps, as do Schatz, Low,
+// van de Geijn and Kolda (2014) for blocks. After s steps the tensor is symmetric in its s new
+// indices and in its remaining old ones, and only the distinct entries of each group are stored: a
+// row for each multiset of old indices, holding each multiset of new ones for each tensor of the
+// stack.
 //
 // New multisets are ordered by their largest index, so those that index b may extend form a prefix.
 // With u's rows reversed, that order is the packed order read backwards.

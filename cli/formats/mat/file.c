@@ -13,23 +13,23 @@ enum {
 static const double MOST_ENTRIES = 0x1p31;
 
 // matio logs its failures, and often returns success all the same.
-static char complaint[200];
+static char matio_error[200];
 
 // NOLINTNEXTLINE(readability-non-const-parameter): matio's type
-static void take_complaint(int level, char *message) {
-    if (level <= MATIO_LOG_LEVEL_CRITICAL && !*complaint)
-        snprintf(complaint, sizeof complaint, "%.*s", (int)strcspn(message, "\n"), message);
+static void keep_matio_error(int level, char *message) {
+    if (level <= MATIO_LOG_LEVEL_CRITICAL && !*matio_error)
+        snprintf(matio_error, sizeof matio_error, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-static void listen_to_matio(void) {
-    *complaint = '\0';
-    Mat_LogInitFunc("polyad", take_complaint);
+static void capture_matio_errors(void) {
+    *matio_error = '\0';
+    Mat_LogInitFunc("polyad", keep_matio_error);
 }
 
-static polyad_status check_complaint(bool has_failed) {
-    if (has_failed || *complaint)
+static polyad_status check_matio_error(bool has_failed) {
+    if (has_failed || *matio_error)
         return FAIL(POLYAD_ERROR_FORMAT, "the file is damaged or cut short (%s)",
-                    *complaint ? complaint : "matio gives no reason");
+                    *matio_error ? matio_error : "matio gives no reason");
     return POLYAD_OK;
 }
 
@@ -52,7 +52,7 @@ static void close_handle(void *handle) {
     Mat_Close(handle);
 }
 
-static polyad_status check_promise(const mat_file *file, matvar_t *value, int64_t size) {
+static polyad_status check_stated_size(const mat_file *file, matvar_t *value, int64_t size) {
     const bool may_be_packed = value->compression || Mat_GetVersion(file->handle) == MAT_FT_MAT73;
     const double entries = count_entries(value, 0);
     if (entries > (double)size * (may_be_packed ? BEST_COMPRESSION : 1))
@@ -69,7 +69,7 @@ polyad_status mat_open(const char *path, mat_file *file) {
     int64_t size = 0;
     TRY(input_open(path, &stream, &size));
     TRY(mat_check_lengths(stream, size));
-    listen_to_matio();
+    capture_matio_errors();
     *file = (mat_file){.path = path,
                        .handle = Mat_Open(path, MAT_ACC_RDONLY),
                        .count = 0,
@@ -82,13 +82,13 @@ polyad_status mat_open(const char *path, mat_file *file) {
     while (file->count < MOST_VARIABLES) {
         matvar_t *value = Mat_VarReadNextInfo(file->handle);
         if (!value && Mat_GetVersion(file->handle) == MAT_FT_MAT73 && file->count > 0)
-            return POLYAD_OK; // where matio runs past the last variable, with a complaint
+            return POLYAD_OK; // where matio runs past the last variable, with an error
         if (!value)
             break;
         file->variables[file->count++] = mat_variable(NULL, value);
-        TRY(check_promise(file, value, size));
+        TRY(check_stated_size(file, value, size));
     }
-    return check_complaint(false);
+    return check_matio_error(false);
 }
 
 static bool is_readable(const matvar_t *value) {
@@ -101,8 +101,8 @@ static polyad_status load(const mat_file *file, int64_t index) {
     if (file->is_loaded[index] || !is_readable(value))
         return POLYAD_OK;
     file->is_loaded[index] = true;
-    listen_to_matio();
-    return check_complaint(Mat_VarReadDataAll(file->handle, value) != 0);
+    capture_matio_errors();
+    return check_matio_error(Mat_VarReadDataAll(file->handle, value) != 0);
 }
 
 // Takes an index from 1, in braces or parentheses; without one it is the first.
@@ -155,7 +155,7 @@ polyad_status mat_save(const char *path, int64_t count, matvar_t *const *variabl
     bool is_large = false;
     for (int64_t i = 0; i < count; i++)
         is_large |= Mat_VarGetSize(variables[i]) > 2000000000;
-    listen_to_matio();
+    capture_matio_errors();
     mat_t *handle = Mat_CreateVer(path, is_large ? NULL : "MATLAB 5.0 MAT-file, written by Polyad",
                                   is_large ? MAT_FT_MAT73 : MAT_FT_MAT5);
     if (!handle)
@@ -167,7 +167,7 @@ polyad_status mat_save(const char *path, int64_t count, matvar_t *const *variabl
         status = check_writes();
         if (status == POLYAD_OK && failed)
             status =
-                FAIL(POLYAD_ERROR_IO, "matio cannot write %s: %s", variables[i]->name, complaint);
+                FAIL(POLYAD_ERROR_IO, "matio cannot write %s: %s", variables[i]->name, matio_error);
     }
     Mat_Close(handle);
     return status ? status : check_writes();

@@ -30,8 +30,8 @@ static long double scaled(long double x, int place) {
     return place < 0 ? x / power : x * power;
 }
 
-// One operation on two exact doubles rounds correctly (Clinger). A long double does too, unless it
-// falls within its own error of a tie. NaN leaves the number to strtod.
+// One operation on two exact doubles rounds correctly (Clinger 1990). A long double does too,
+// unless it falls within its own error of a tie. NaN leaves the number to strtod.
 static inline double value_of(uint64_t digits, int place) {
     const unsigned power = (unsigned)abs(place);
     if (digits < UINT64_C(1) << DBL_MANT_DIG && power <= EXACT_POWER)
