@@ -47,8 +47,12 @@ int polyad_threads(void) {
     const int chosen = chosen_threads;
     if (chosen > 0)
         return chosen;
-    const int known = default_threads;
-    return known > 0 ? known : (default_threads = find_default());
+    int count = default_threads;
+    if (count == 0) {
+        count = find_default();
+        default_threads = count;
+    }
+    return count;
 }
 
 void polyad_threads_set(int count) {

@@ -1,5 +1,5 @@
-// The cumulant of complex channels z (Cardoso and Souloumiac 1993), at row (i, k) and column (j,
-// l):
+// The cumulant of complex channels z (Cardoso and Souloumiac 1993).
+// At row (i, k) and column (j, l) it is
 //     cum(z_i, z_k, z_j*, z_l*) = E[z_i z_k z_j* z_l*] - E[z_i z_j*] E[z_k z_l*]
 //                                 - E[z_i z_l*] E[z_k z_j*] - E[z_i z_k] E[z_j* z_l*].
 // It is linear in each argument, so it is a sum of 16 entries of the real cumulant of the channels'

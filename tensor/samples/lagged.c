@@ -141,8 +141,7 @@ polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, c
         type, pd_scope_zeros(&scope, polyad_tensor_size(out), (size_t)pd_bytes(type)), 3,
         out->extent, NULL);
     job.pairs = pd_scope_zeros(&scope, count, sizeof *job.pairs);
-    if (source->workers.sum)
-        job.head = pd_scope_matrix(&scope, type, job.longest, channels);
+    job.head = pd_scope_matrix(&scope, type, source->workers.sum ? job.longest : 0, channels);
     PD_TRY(scope.status);
     PD_TRY(add_own_part(&job, view));
     if (source->workers.sum)
