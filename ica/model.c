@@ -79,14 +79,15 @@ static polyad_status apply(const char *name, const polyad_tensor *x, const doubl
                name, matrix->extent[1], PD_SHAPE(x));
     PD_REQUIRE(pd_double_type(x->type) == matrix->type, "a %s model cannot take %s %s",
                polyad_type_name(matrix->type), polyad_type_name(x->type), name);
-    PD_TRY(pd_check_finite(name, x));
+
     PD_AUTO(polyad_tensor) result = {0};
     PD_TRY(pd_output_open(
         out, x->type, 2,
         (int64_t[]){x->extent[0], expansion ? expansion->extent[1] : matrix->extent[0]}, &result));
     PD_TRY(pd_check_in_place(&result, name, x));
     const polyad_source source = polyad_source_of(x);
-    PD_TRY(pd_project(
+    PD_TRY(pd_project_finite(
+        name,
         &(pd_sample_view){.source = &source, .centre = centre, .scale = NULL, .projection = matrix},
         expansion, offset, &result));
     return pd_output_close(&result, out);
