@@ -9,6 +9,9 @@ from typing import Any
 BUILD = Path(__file__).resolve().parents[1] / "build"
 sys.path.insert(0, str(BUILD / "python"))
 
+# For a child process that imports this module in its turn.
+STARTING_ENVIRONMENT = dict(os.environ)
+
 # These pin an old system OpenBLAS to safe kernels. It reads them as it is loaded here, and they
 # would only slow the peers' own, newer builds.
 ctypes.CDLL(str(BUILD / "libpolyad.so"))

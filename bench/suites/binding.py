@@ -1,5 +1,11 @@
-"""What Python adds to each function: the time of a call less that spent within the library."""
+"""What Python adds to each function: the time of a call less that spent within the library.
 
+bench/make_stopwatch.py says how the latter is measured.
+"""
+
+import ctypes
+import subprocess
+import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -7,13 +13,15 @@ from functools import partial
 
 import numpy as np
 import polyad
-from polyad import _core
 
-from environment import Array
+from environment import BUILD, STARTING_ENVIRONMENT, Array
 from suites.data import gaussian, known_mixture, random_source
-from timing import duration, row, table
+from timing import check, duration, row, table
 
 Calls = dict[str, Callable[[], object]]
+
+# From the folder bench/, since a path in LD_PRELOAD may hold no space.
+PRELOADED = "../build/bench/stopwatch.so ../build/libpolyad.so"
 
 
 def products(n: int) -> Calls:
@@ -112,23 +120,31 @@ def of_samples(x: Array, mixing: Array) -> Calls:
 
 
 def in_and_around(call: Callable[[], object]) -> tuple[float, float]:
-    """Seconds within the library and outside it."""
+    """Seconds within the library, and outside it less the stopwatch's own."""
+    process = ctypes.CDLL(None)
+    process.stopwatch_cost.restype = ctypes.c_double
+    lap_cost = min(process.stopwatch_cost() for _ in range(7))
+    stopwatch = ctypes.c_double.in_dll(process, "stopwatch_seconds")
+    laps = ctypes.c_int64.in_dll(process, "stopwatch_laps")
     start = time.perf_counter()
     call()
     repeats = range(min(int(0.002 / (time.perf_counter() - start)) + 1, 500))
     rounds = []
     for _ in range(7):
-        _core.library_clock(True)
+        stopwatch.value = laps.value = 0
         start = time.perf_counter()
         for _ in repeats:
             call()
-        whole, inside = time.perf_counter() - start, _core.library_clock(False)
-        rounds.append((inside / len(repeats), (whole - inside) / len(repeats)))
+        whole, inside = time.perf_counter() - start, stopwatch.value
+        around = whole - inside - laps.value * lap_cost
+        rounds.append((inside / len(repeats), around / len(repeats)))
+    check(inside > 0, "the stopwatch saw no call into the library")
     return min(inside for inside, _ in rounds), min(around for _, around in rounds)
 
 
-def run() -> None:
-    warnings.simplefilter("ignore", polyad.ConvergenceWarning)
+def overheads() -> None:
+    polyad.select_kernels(sys.argv[1])
+    warnings.simplefilter("ignore", UserWarning)
     small = products(4) | symmetric(3) | decompositions(4) | of_samples(*known_mixture(4, 200))
     large = (
         products(160)
@@ -148,6 +164,18 @@ def run() -> None:
             duration(long_inside),
             f"{long_around / long_inside:.1%}",
         )
+
+
+def run() -> None:
+    """The stopwatch gets a process of its own, where it slows no other suite."""
+    sys.stdout.flush()
+    script = "import environment, suites.binding; suites.binding.overheads()"
+    subprocess.run(
+        [sys.executable, "-c", script, polyad.kernels()],
+        cwd=BUILD.parent / "bench",
+        env=STARTING_ENVIRONMENT | {"LD_PRELOAD": PRELOADED},
+        check=True,
+    )
 
     table("Taking turns with NumPy", "work", "apart", "in turns", "ratio")
     for n, side in ((64, 300), (128, 700), (256, 1500)):

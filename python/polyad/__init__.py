@@ -2,78 +2,91 @@
 
 Arrays go in with no copy, whatever their strides. Integers and lists become float64; float32 and
 complex arrays stay as they are. Samples are rows and channels are columns.
+
+The iterative solvers share these parameters:
+
+tol : float, optional
+    Stop at this residual.
+max_iter : int, optional
+progress : callable, optional
+    Called with each iteration's number and residual. Returning False stops the solver.
+starts, seed : optional
+    Try so many starts, of which all but the first are random, and keep the best. The seed is an
+    integer or one of NumPy's generators.
+
+A result's `notes` hold what the library has to say about it. Those that need action also warn.
 """
 
 from typing import TYPE_CHECKING, Any
 
-from polyad._decompositions import (
-    best_rank_one,
-    cp,
-    cp_match,
-    diagonalize,
-    eigenpairs,
-    hoevd,
-    hosvd,
-    joint_diagonalize,
-    symmetric_cp,
-    symmetric_tucker,
-    tucker,
-)
-from polyad._measures import (
-    SeparationQuality,
-    align_mixing,
-    amari_index,
-    beamform,
-    hardness,
-    interference_bound,
-    jade_rates,
-    minimum_distance_index,
-    mixing_error,
-    mixing_error_bound,
-    pairwise_bound,
-    rejection_rates,
-    separation_measure,
-)
-from polyad._products import (
-    dot,
-    einsum,
-    einsum_path,
-    fold,
-    khatri_rao,
-    kronecker,
-    mode_product,
-    mode_products,
-    mttkrp,
-    norm,
-    outer,
-    permute,
-    unfold,
-)
-from polyad._results import (
-    ConvergenceWarning,
+from polyad._notes import ConvergenceWarning, Note, NoteWarning
+from polyad._polyad import (
+    Accumulator,
     CPResult,
     Diagonalization,
     Eigenpairs,
+    ICAMethod,
     ICAReport,
+    SeparationQuality,
+    SymmetricTensor,
+    Trust,
     TuckerResult,
-)
-from polyad._runtime import blas, kernels, select_kernels, set_threads, threads
-from polyad._runtime import version as _version
-from polyad._statistics import (
-    Accumulator,
+    align_mixing,
+    amari_index,
+    beamform,
+    best_rank_one,
+    blas,
     complex_cumulant,
     covariance,
+    cp,
+    cp_match,
     cumulant,
+    diagonalize,
+    dot,
+    eigenpairs,
+    einsum,
+    einsum_path,
+    fold,
+    hardness,
+    hoevd,
+    hosvd,
+    ica_methods,
+    interference_bound,
+    jade_rates,
+    joint_diagonalize,
+    kernels,
+    khatri_rao,
+    kronecker,
     lagged_covariances,
     mean,
+    minimum_distance_index,
+    mixing_error,
+    mixing_error_bound,
+    mode_product,
+    mode_products,
     moment,
+    mttkrp,
+    norm,
+    outer,
+    pairwise_bound,
+    permute,
+    rejection_rates,
+    select_kernels,
+    separation_measure,
+    symmetric_cp,
+    symmetric_tucker,
+    symmetrize,
+    threads,
+    tucker,
+    unfold,
 )
-from polyad._symmetric import SymmetricTensor, symmetrize
+from polyad._polyad import version as _version
+from polyad._threads import set_threads
 
 if TYPE_CHECKING:
-    from polyad._ica import ICA, Trust
+    from polyad._ica import ICA
 
-__version__ = _version
+__version__ = _version()
 __all__ = [
     "ICA",
     "Accumulator",
@@ -81,7 +94,10 @@ __all__ = [
     "ConvergenceWarning",
     "Diagonalization",
     "Eigenpairs",
+    "ICAMethod",
     "ICAReport",
+    "Note",
+    "NoteWarning",
     "SeparationQuality",
     "SymmetricTensor",
     "Trust",
@@ -105,6 +121,7 @@ __all__ = [
     "hardness",
     "hoevd",
     "hosvd",
+    "ica_methods",
     "interference_bound",
     "jade_rates",
     "joint_diagonalize",
@@ -139,7 +156,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The estimator is imported when it is first used, since scikit-learn takes a second."""
-    if name not in ("ICA", "Trust"):
+    if name != "ICA":
         raise AttributeError(f"module 'polyad' has no attribute {name!r}")
     from polyad import _ica
 

@@ -27,22 +27,3 @@ def as_array(x: Any) -> Array:
     if x is None:
         raise TypeError("an array of numbers is needed, not None")
     return np.where(x.mask, np.nan, array) if hasattr(x, "_mask") and np.ma.is_masked(x) else array
-
-
-def seed_of(seed: Seed) -> int | None:
-    if isinstance(seed, np.random.RandomState | np.random.Generator):
-        return int.from_bytes(seed.bytes(8), "little")
-    return seed
-
-
-class Choice(dict[str, int]):
-    """An enumeration of the library, by name."""
-
-    def __init__(self, *names: str) -> None:
-        super().__init__((name, number) for number, name in enumerate(names))
-
-    def __missing__(self, name: str) -> int:
-        raise ValueError(f"{name!r} is none of {', '.join(map(repr, self))}")
-
-
-BEAMFORMERS = Choice("lcmv", "mvdr")

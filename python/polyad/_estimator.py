@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polyad._arrays import Array, as_array
-from polyad._results import ConvergenceWarning
+from polyad._notes import ConvergenceWarning
 
 try:
     from sklearn import base, exceptions
@@ -34,6 +34,11 @@ def column_names(x: Any) -> Array | None:
     if columns is None or not any(isinstance(name, str) for name in columns):
         return None
     return np.array([str(name) for name in columns], object)
+
+
+def one_line(name: str) -> str:
+    """A column's name in a form that the library takes."""
+    return " ".join(name.replace("\0", " ").splitlines()).encode(errors="replace").decode()
 
 
 def as_matrix(x: Any) -> Any:

@@ -4,35 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polyad import _core
-from polyad._arrays import BEAMFORMERS, Array, Choice, Progress, Seed, seed_of
-from polyad._estimator import Base, FitWarning, NotFittedError, as_matrix, column_names
-from polyad._results import ICAReport, checked
-
-Method = Literal["auto", "jade", "hoevd", "md", "stotd", "picard", "picard-o", "fastica", "sobi"]
-
-_SCORES = Choice("logcosh", "exp", "cube")
-_VERDICTS = np.array(_core.pair_verdict_names())
-
-
-class Trust(NamedTuple):
-    """How far to trust each pair of components.
-
-    Attributes
-    ----------
-    interference : ndarray, shape (n_components, n_components)
-        The expected power of source q in component p, or NaN for a pair that is not trusted.
-    verdicts : ndarray of str
-        "trusted", or why a pair is not.
-    """
-
-    interference: Array
-    verdicts: Array
+from polyad import _polyad
+from polyad._arrays import Array, Progress, Seed
+from polyad._estimator import Base, FitWarning, NotFittedError, as_matrix, column_names, one_line
+from polyad._notes import warn_of
+from polyad._polyad import Trust
 
 
 class ICA(Base):  # type: ignore[misc]
@@ -42,9 +23,9 @@ class ICA(Base):  # type: ignore[misc]
     ----------
     n_components : int, optional
         By default the rank of the data. Fewer keeps the strongest principal components.
-    method : {"auto", "jade", "hoevd", "md", "stotd", "picard", "picard-o", "fastica", "sobi"}
-        "auto" is JADE up to 20 components and for complex samples; above, Picard, or MD to correct
-        for noise.
+    method : str
+        One of `polyad.ica_methods()`, which says what each accepts. By default the library chooses
+        one by the samples and the other options.
     variance_share : float, optional
         Instead of `n_components`: the fewest that hold this share of the variance.
     count_by_mdl : bool
@@ -60,7 +41,7 @@ class ICA(Base):  # type: ignore[misc]
     beamformer : {"lcmv", "mvdr"}
         Cancel the other sources, or minimize them and the noise together.
     cumulant_order : {4, 3}
-        3 suits skewed sources, with "hoevd" or "md".
+        3 suits skewed sources.
     eigenmatrices : bool
         JADE on the dominant eigenmatrices rather than on all slices.
     from_samples : bool
@@ -76,9 +57,9 @@ class ICA(Base):  # type: ignore[misc]
     starts : int, optional
         Try so many, and keep the best.
     tol : float, optional
-        On the next step, in radians; by default 1e-7, or 1e-4 for FastICA.
+        On the next step, in radians; by default the method's own.
     max_iter : int, optional
-        By default 5000, or 1000 for FastICA.
+        By default the method's own.
     progress : callable, optional
         Called with each iteration's number and residual. Returning False stops the fit.
     whiten : {"unit-variance"}
@@ -95,16 +76,22 @@ class ICA(Base):  # type: ignore[misc]
     mean_ : ndarray, shape (n_features,)
     n_iter_ : int
     report_ : ICAReport
-        The rank, the kurtoses, the convergence and the rest. A loaded model has none.
+        The rank, the kurtoses, the convergence, the `notes` and the rest. A loaded
+        model has none.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only where the channels have names.
     """
 
+    mean_: Array
+    components_: Array
+    mixing_: Array
+    n_features_in_: int
+
     def __init__(
         self,
         n_components: int | None = None,
-        method: Method = "auto",
+        method: str = "auto",
         *,
         variance_share: float | None = None,
         count_by_mdl: bool = False,
@@ -166,59 +153,38 @@ class ICA(Base):  # type: ignore[misc]
 
         Warns
         -----
-        ConvergenceWarning
+        NoteWarning
+            For each of ``report_.notes`` that needs action.
         """
-        self._fit(X, y)
-        checked(self.report_, FitWarning)
-        return self
-
-    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
-        """Fit the model, and give the sources of the same samples."""
-        self._fit(X, y)
-        checked(self.report_, FitWarning)
-        return self.transform(X)
-
-    def _fit(self, X: ArrayLike, y: Any) -> None:
         if y is not None and np.iscomplexobj(np.asarray(y)):
             raise ValueError("Complex data not supported in y")
         if self.whiten != "unit-variance":
             raise ValueError(f"whiten must be 'unit-variance', not {self.whiten!r}")
-        samples, steps, seed = as_matrix(X), self.rounding_steps, self.random_state
-        self.mean_, self.components_, self.mixing_, report = _core.ica_fit(
-            samples,
-            "fastica" if self.method == "auto" and self.fun != "logcosh" else self.method,
-            self.cumulant_order,
-            self.eigenmatrices,
-            self.from_samples,
-            _SCORES[self.fun],
-            self.lags,
-            self.epoch_length,
-            self.n_components,
-            self.variance_share,
-            self.count_by_mdl,
-            self.standardize,
-            None if steps is None else np.broadcast_to(steps, samples.shape[1]),
-            self.white_noise,
-            self.noise_covariance,
-            BEAMFORMERS[self.beamformer],
-            self.start,
-            self.starts,
-            seed and seed_of(seed),
-            self.tol,
-            self.max_iter,
-            self.progress,
-        )
-        self.report_ = ICAReport(*report)
-        self.n_iter_ = self.report_.iterations or 1  # scikit-learn counts the step that ends it
-        self._name_channels(None if samples is X else column_names(X))
+        if type(X) is np.ndarray and X.ndim == 2 and X.size:
+            names, report = None, _polyad.ica_fit(self, X, ())
+        else:
+            names = column_names(X)
+            lines = () if names is None else tuple(map(one_line, names))
+            report = _polyad.ica_fit(self, as_matrix(X), lines)
+        self.report_ = report
+        self.n_iter_ = report.iterations or 1  # scikit-learn counts the step that ends it
+        self._name_channels(names)
+        if report.notes:
+            warn_of(report.notes, not_converged=FitWarning)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
+        """Fit the model, and give the sources of the same samples."""
+        return self.fit(X, y).transform(X)
 
     def transform(self, X: ArrayLike) -> Array:
         """The sources, of shape (n_samples, n_components) and in the precision of `X`."""
-        return _core.ica_transform(self._samples(X), *self._model())
+        return _polyad.ica_transform(self, self._samples(X))
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """The samples that these sources make, without the directions that the model dropped."""
-        return _core.ica_inverse_transform(as_matrix(X), *self._model())
+        self._require_fit()
+        return _polyad.ica_inverse_transform(self, as_matrix(X))
 
     def remove(
         self, X: ArrayLike, components: int | Iterable[int], out: Array | None = None
@@ -241,17 +207,14 @@ class ICA(Base):  # type: ignore[misc]
         listed = tuple(components) if isinstance(components, Iterable) else (components,)
         if listed and isinstance(listed[0], bool | np.bool_):
             raise TypeError("components are numbers, not a mask; see numpy.flatnonzero")
-        return _core.ica_remove(self._samples(X), *self._model(), listed, out)
+        return _polyad.ica_remove(self, self._samples(X), listed, out)
 
     def assess(self, X: ArrayLike) -> Trust:
         """Estimate, from the fitted samples, the interference that `mixing_` leaves under LCMV."""
-        samples, model = self._samples(X), self._model()
+        samples = self._samples(X)
         if not hasattr(self, "report_"):
             raise ValueError("a loaded model does not say how it was fitted")
-        report = self.report_
-        how = report.method, report.cumulant_order, report.samples, report.score, report.cumulants
-        interference, verdicts = _core.ica_assess(samples, *model, *how, report.score_scales)
-        return Trust(interference, _VERDICTS[verdicts])
+        return _polyad.ica_assess(self, self.report_, samples)
 
     def save(
         self, folder: str | os.PathLike[str], channel_names: Iterable[str] | None = None
@@ -265,21 +228,22 @@ class ICA(Base):  # type: ignore[misc]
             By default `feature_names_in_`, if there are any.
         """
         names = getattr(self, "feature_names_in_", ()) if channel_names is None else channel_names
-        _core.ica_save(*self._model(), os.fsencode(folder), tuple(names))
+        self._require_fit()
+        _polyad.ica_save(self, os.fsencode(folder), tuple(names))
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> ICA:
         """The model in a folder that `save` or ``polyad ica`` wrote."""
-        mean, unmixing, mixing, names = _core.ica_load(os.fsencode(folder))
-        model = cls(len(unmixing))
-        model.mean_, model.components_, model.mixing_ = mean, unmixing, mixing
+        model = cls()
+        names = _polyad.ica_load(model, os.fsencode(folder))
+        model.n_components = len(model.components_)
         are_numbers = names == [f"ch{c + 1}" for c in range(len(names))]  # the command's own
         model._name_channels(None if are_numbers else np.array(names, object))
         return model
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
         """The sources' names: "ica0", "ica1" and so on."""
-        count = len(self._model()[1])
+        self._require_fit()
         if input_features is not None:
             known = getattr(self, "feature_names_in_", input_features)
             if not np.array_equal(known, input_features):
@@ -288,7 +252,7 @@ class ICA(Base):  # type: ignore[misc]
                 raise ValueError(
                     f"input_features should have length equal to {self.n_features_in_}"
                 )
-        return np.array([f"ica{j}" for j in range(count)], object)
+        return np.array([f"ica{j}" for j in range(len(self.components_))], object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -296,20 +260,18 @@ class ICA(Base):  # type: ignore[misc]
         return tags
 
     def _name_channels(self, names: Array | None) -> None:
-        self.n_features_in_ = len(self.mean_)
         if names is not None:
             self.feature_names_in_ = names
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
-    def _model(self) -> tuple[Array, Array, Array]:
-        try:
-            return self.mean_, self.components_, self.mixing_
-        except AttributeError:
-            raise NotFittedError("this ICA is not fitted yet; call fit first") from None
+    def _require_fit(self) -> None:
+        if not hasattr(self, "components_"):
+            raise NotFittedError("this ICA is not fitted yet; call fit first")
 
     def _samples(self, X: ArrayLike) -> Any:
-        channels = len(self._model()[0])
+        self._require_fit()
+        channels = len(self.mean_)
         if type(X) is np.ndarray and X.shape[1:] == (channels,):
             return X
         samples = as_matrix(X)

@@ -64,3 +64,7 @@ def test_pip():
     Path("main.py").write_text(PYTHON_PROGRAM)
     shell(f"'{sys.executable}' -m venv venv && venv/bin/pip install -q '{ROOT}'")
     assert float(shell("venv/bin/python main.py")) < 0.05
+    assert "def cp(" in next(Path("venv").rglob("polyad/_polyad.pyi")).read_text()
+    shell("venv/bin/pip install -q threadpoolctl")
+    limited = "import polyad, threadpoolctl as t; t.threadpool_limits(7); print(polyad.threads())"
+    assert shell(f"venv/bin/python -c '{limited}'") == "7\n"

@@ -107,6 +107,7 @@ def test_a_mask_marks_missing_entries():
         (lambda: polyad.mode_product(X, U, 1, form="T"), ValueError, "transposed"),
         (lambda: polyad.permute(X, (0, 1)), ValueError, "3 axes"),
         (lambda: polyad.mttkrp(X, [U], 0), ValueError, "3 factors"),
+        (lambda: polyad.lagged_covariances(U, 2), TypeError, "iterable"),
         (lambda: polyad.norm("text"), TypeError, "numbers"),
         (lambda: polyad.norm(None), TypeError, "None"),
         (lambda: polyad.norm(np.ones([1] * 17)), ValueError, "16 modes"),

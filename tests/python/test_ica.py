@@ -159,7 +159,7 @@ def test_measures_equal_their_definitions():
 def test_numpy_is_the_only_requirement():
     script = """
 import sys
-sys.modules["sklearn"] = sys.modules["scipy"] = None
+sys.modules["sklearn"] = sys.modules["scipy"] = sys.modules["threadpoolctl"] = None
 import numpy, polyad
 print(polyad.ICA(2).fit_transform(numpy.random.default_rng(0).laplace(size=(500, 3))).shape)
 """
@@ -169,4 +169,27 @@ print(polyad.ICA(2).fit_transform(numpy.random.default_rng(0).laplace(size=(500,
 
 def test_gaussian_components_are_named():
     x = np.random.default_rng(0).standard_normal((3000, 2))
-    assert polyad.ICA().fit(x).assess(x).verdicts[0, 1] == "gaussian"
+    with pytest.warns(polyad.NoteWarning):
+        assert polyad.ICA().fit(x).assess(x).verdicts[0, 1] == "gaussian"
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+def test_each_method_does_what_its_record_says():
+    methods = polyad.ica_methods()
+    assert {"auto", "jade", "picard-o", "sobi"} <= methods.keys()
+    assert (methods["fastica"].tol, methods["fastica"].max_iter) == (1e-4, 1000)
+    assert (methods["hoevd"].tol, methods["auto"].most_components) == (None, None)
+    z = X + 1j * X[::-1]
+    for name, method in methods.items():
+        ica = polyad.ICA(method=name)
+        assert (method.name, "\n" in method.summary) == (name, False)
+        assert name in ("auto", ica.fit(X).report_.method)
+        if "complex" in method.accepts:
+            assert ica.fit(z).components_.dtype == complex
+        else:
+            with pytest.raises(ValueError, match=r"complex|real"):
+                ica.fit(z)
+
+
+def test_a_contrast_chooses_fastica():
+    assert polyad.ICA(fun="cube").fit(X).report_.method == "fastica"

@@ -3,12 +3,15 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polyad
 import pytest
+import threadpoolctl
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support import mixture
@@ -57,3 +60,33 @@ def test_threads_and_kernels_can_be_chosen():
         polyad.select_kernels(None)
     assert (polyad.threads(), polyad.kernels()) == (threads, kernels)
     assert "OpenBLAS" in polyad.blas()
+
+
+@pytest.mark.parametrize("user_api", [None, "openmp"])
+@pytest.mark.parametrize("modules", ["polyad, threadpoolctl", "threadpoolctl, polyad"])
+def test_threadpoolctl_limits_and_restores(modules, user_api):
+    script = f"""
+import {modules}
+for setting in (None, 5):
+    polyad.set_threads(setting)
+    with threadpoolctl.threadpool_limits(1, user_api={user_api!r}):
+        with threadpoolctl.threadpool_limits(2, user_api={user_api!r}):
+            print(polyad.threads())
+        print(polyad.threads())
+    print(polyad.threads())
+"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "3"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed.split() == ["2", "1", "3", "2", "1", "5"]
+
+
+def test_threadpoolctl_restores_the_default_and_not_its_value(monkeypatch):
+    settings, threads = [], polyad.threads()
+    monkeypatch.setattr(polyad._polyad, "threads_set", settings.append)
+    for user_api, expected in (("openmp", [1, None]), ("blas", [None])):
+        settings.clear()
+        with threadpoolctl.threadpool_limits(1, user_api):
+            pass
+        assert settings == expected
+    (info,) = (i for i in threadpoolctl.threadpool_info() if i["internal_api"] == "polyad")
+    assert (info["num_threads"], info["version"]) == (threads, polyad.__version__)

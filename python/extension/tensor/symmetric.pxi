@@ -1,17 +1,4 @@
-"""Supersymmetric tensors, stored as their distinct entries."""
-
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
-
-from polyad import _core
-from polyad._arrays import Array, as_array
-
-Parts = tuple[int, int, Array]
+# Supersymmetric tensors, stored as their distinct entries.
 
 
 class SymmetricTensor:
@@ -32,14 +19,14 @@ class SymmetricTensor:
     __slots__ = ("_parts",)
 
     def __init__(self, order: int, dimension: int, entries: ArrayLike) -> None:
-        array, size = as_array(entries), _core.symmetric_size(order, dimension)
+        array, size = as_array(entries), polyad_symmetric_size(int_of(order), int_of(dimension))
         if size < 0:
             raise ValueError(f"no packed tensor has order {order} and dimension {dimension}")
         if array.ndim not in (1, 2) or array.shape[-1] != size:
             raise ValueError(
                 f"order {order} and dimension {dimension} take {size} entries, not {array.shape}"
             )
-        self._parts: Parts = (order, dimension, array if array.dtype.kind in "fc" else array * 1.0)
+        self._parts = order, dimension, array if array.dtype.kind in "fc" else array * 1.0
 
     @staticmethod
     def from_dense(x: ArrayLike, *, stack: bool = False) -> SymmetricTensor:
@@ -50,15 +37,18 @@ class SymmetricTensor:
         ValueError
             If the asymmetry is above 1e-10 of the norm, or 1e-4 in single precision.
         """
-        return wrapped(_core.symmetric_pack_stack(x) if stack else _core.symmetric_pack(x))
+        return pack(x, stack)
 
     @staticmethod
     def from_powers(
         vectors: ArrayLike, order: int, weights: ArrayLike | None = None
     ) -> SymmetricTensor:
         """The weighted sum of the outer powers of the columns of `vectors`."""
-        parts = (vectors,) if weights is None else (vectors, weights)
-        return wrapped(_core.symmetric_from_powers(parts, order))
+        call = new_call(may_be_long=True)
+        columns = operand(call, vectors)
+        scales = NULL if weights is None else operand(call, weights)
+        run(call, polyad_symmetric_from_powers(scales, columns, int_of(order), &call.packed_out))
+        return take_symmetric(&call.packed_out)
 
     @property
     def order(self) -> int:
@@ -83,7 +73,9 @@ class SymmetricTensor:
 
     def to_dense(self) -> Array:
         """All entries, as a new array."""
-        return _core.symmetric_unpack(self._parts)
+        call = new_call()
+        run(call, polyad_symmetric_unpack(symmetric(call, self), &call.out))
+        return take(&call.out)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:
@@ -92,13 +84,23 @@ class SymmetricTensor:
 
     def __getitem__(self, index: int | tuple[int, ...]) -> Any:
         """One entry, or that of each tensor in a stack."""
-        return self._parts[2].T[_core.symmetric_position(self._parts, index)]
+        call = new_call()
+        a, listed = symmetric(call, self), integers_of(call, index)
+        if listed.count != a.order:
+            raise IndexError(f"a tensor of order {a.order} takes as many integers")
+        for n in range(a.order):
+            if not -a.dimension <= listed.items[n] < a.dimension:
+                raise IndexError(f"index {listed.items[n]} is outside a dimension of {a.dimension}")
+            listed.items[n] %= a.dimension
+        cdef int64_t position = 0
+        check(polyad_symmetric_position(a, listed.items, &position))
+        return self._parts[2].T[position]
 
     def __iter__(self) -> Iterator[SymmetricTensor]:
         """The tensors of a stack."""
         if self.entries.ndim < 2:
             raise TypeError("only a stack can be iterated; see to_dense and slices")
-        return (wrapped((self.order, self.dimension, row)) for row in self.entries)
+        return (unchecked(self.order, self.dimension, row) for row in self.entries)
 
     def __float__(self) -> float:
         if self.shape:
@@ -115,40 +117,78 @@ class SymmetricTensor:
 
     def dot(self, other: SymmetricTensor | ArrayLike) -> float | complex:
         """The scalar product of the full tensors; `other` is conjugated."""
-        return _core.symmetric_dot(self._parts, packed(other))
+        call = new_call()
+        cdef polyad_scalar value
+        run(call, polyad_symmetric_dot(symmetric(call, self), symmetric(call, other), &value))
+        return number_from(value, call.shared_type)
 
     def norm(self) -> float:
         """The Frobenius norm of the full tensor."""
-        return _core.symmetric_norm(self._parts)
+        call = new_call()
+        cdef double value = 0
+        run(call, polyad_symmetric_norm(symmetric(call, self), &value))
+        return value
 
     def contract(self, vector: ArrayLike, count: int = 1) -> SymmetricTensor:
         """Contract `count` modes with one vector; all of them leave a tensor of order 0."""
-        return wrapped(_core.symmetric_contract(self._parts, vector, count))
+        call = new_call()
+        a, v = symmetric(call, self), operand(call, vector)
+        run(call, polyad_symmetric_contract(a, v, int_of(count), &call.packed_out))
+        return take_symmetric(&call.packed_out)
 
     def transform(self, u: ArrayLike) -> SymmetricTensor:
         """Multiply every mode by a matrix of `dimension` columns."""
-        return wrapped(_core.symmetric_transform(self._parts, u))
+        call = new_call()
+        a, matrix = symmetric(call, self), operand(call, u)
+        run(call, polyad_symmetric_transform(a, matrix, &call.packed_out))
+        return take_symmetric(&call.packed_out)
 
     def flatten(self) -> Array:
         """The squarest flattening without its repeats, scaled to keep the singular values."""
-        return _core.symmetric_flatten(self._parts)
+        call = new_call()
+        run(call, polyad_symmetric_flatten(symmetric(call, self), &call.out))
+        return take(&call.out)
 
     def slices(self, order: int) -> SymmetricTensor:
         """The stack of the distinct slices of this order, scaled to keep the norm."""
-        return wrapped(_core.symmetric_slices(self._parts, order))
+        call = new_call()
+        run(call, polyad_symmetric_slices(symmetric(call, self), int_of(order), &call.packed_out))
+        return take_symmetric(&call.packed_out)
 
 
 def symmetrize(x: ArrayLike) -> SymmetricTensor:
     """The average of a tensor over all permutations of its modes."""
-    return wrapped(_core.symmetrize(x))
+    call = new_call()
+    run(call, polyad_symmetrize(tensor(call, x), &call.packed_out))
+    return take_symmetric(&call.packed_out)
 
 
-def wrapped(parts: Parts) -> SymmetricTensor:
-    """A result of the library, which needs no checks."""
-    tensor = object.__new__(SymmetricTensor)
-    tensor._parts = parts
-    return tensor
+cdef unchecked(order, dimension, entries):
+    t = blank(SymmetricTensor)
+    t._parts = order, dimension, entries
+    return t
 
 
-def packed(t: SymmetricTensor | ArrayLike) -> Parts:
-    return t._parts if isinstance(t, SymmetricTensor) else _core.symmetric_pack(t)
+cdef take_symmetric(polyad_symmetric *a):
+    return unchecked(a.order, a.dimension, take(&a.entries))
+
+
+cdef pack(x, bint is_stack):
+    call = new_call()
+    if is_stack:
+        run(call, polyad_symmetric_pack_stack(tensor(call, x), &call.packed_out))
+    else:
+        run(call, polyad_symmetric_pack(tensor(call, x), &call.packed_out))
+    return take_symmetric(&call.packed_out)
+
+
+cdef polyad_symmetric *symmetric(Call call, t) except NULL:
+    """As `operand`, for a SymmetricTensor or a dense array that can be packed."""
+    if not isinstance(t, SymmetricTensor):
+        t = pack(t, False)
+    a = <polyad_symmetric *>allocate(call, sizeof(polyad_symmetric))
+    order, dimension, entries = t._parts
+    a.order, a.dimension = int_of(order), integer_of(dimension)
+    put_operand(call, entries, &a.entries)
+    call.may_be_long = True  # few entries may stand for many
+    return a

@@ -1,77 +1,13 @@
-"""Movement, products and reductions of dense tensors.
-
-Operands are promoted to one type, as in NumPy. `out` must have that type and the result's shape,
-may have any strides, and may not overlap an operand.
-"""
-
-from collections.abc import Sequence
-from typing import Literal
-
-from numpy.typing import ArrayLike
-
-from polyad import _core
-from polyad._arrays import Array, Choice
+# Products and reductions of dense tensors. Operands are promoted to one type, as in NumPy. `out`
+# must have that type and the result's shape, may have any strides, and may not overlap an operand.
 
 Form = Literal["plain", "transposed", "adjoint"]
-Ordering = Literal["row-major", "kolda-bader", "cyclic"]
 
-_FORMS = Choice("plain", "transposed", "adjoint")
-_ORDERINGS = Choice("row-major", "kolda-bader", "cyclic")
-
-
-def permute(x: ArrayLike, axes: Sequence[int], out: Array | None = None) -> Array:
-    """Copy a tensor with its modes in another order.
-
-    Parameters
-    ----------
-    x : array_like
-    axes : sequence of int
-        Mode n of the result is mode ``axes[n]`` of `x`.
-    out : ndarray, optional
-
-    Returns
-    -------
-    ndarray
-        A C-contiguous copy of ``x.transpose(axes)``, or `out`.
-    """
-    return _core.permute(x, axes, out)
-
-
-def unfold(
-    x: ArrayLike,
-    mode: int | Sequence[int],
-    out: Array | None = None,
-    *,
-    ordering: Ordering = "row-major",
-) -> Array:
-    """Lay a tensor out as a matrix.
-
-    Parameters
-    ----------
-    x : array_like
-    mode : int or sequence of int
-        What the rows stand for; the columns stand for the other modes.
-    out : ndarray, optional
-    ordering : {"row-major", "kolda-bader", "cyclic"}
-        Of the columns: as in TensorLy, as in MATLAB, or as in De Lathauwer's papers.
-
-    Returns
-    -------
-    ndarray
-    """
-    return _core.unfold(x, mode, _ORDERINGS[ordering], out)
-
-
-def fold(
-    matrix: ArrayLike,
-    mode: int | Sequence[int],
-    shape: Sequence[int],
-    out: Array | None = None,
-    *,
-    ordering: Ordering = "row-major",
-) -> Array:
-    """The tensor of this `shape` whose `unfold` is `matrix`."""
-    return _core.fold(matrix, mode, shape, _ORDERINGS[ordering], out)
+cdef dict FORMS = {
+    "plain": POLYAD_PLAIN,
+    "transposed": POLYAD_TRANSPOSED,
+    "adjoint": POLYAD_ADJOINT,
+}
 
 
 def mode_product(
@@ -94,7 +30,11 @@ def mode_product(
     ndarray
         ``result[..., j, ...]`` is the sum over i of ``x[..., i, ...] * u[j, i]``.
     """
-    return _core.mode_product(x, u, mode, _FORMS[form], out)
+    call = new_call()
+    view, matrix = operand(call, x), operand(call, u)
+    how = <polyad_form>choice_of(form, FORMS)
+    run(call, polyad_mode_product(view, matrix, mode_of(mode, view.order), how, output(call, out)))
+    return take_output(call)
 
 
 def mode_products(
@@ -121,7 +61,15 @@ def mode_products(
     -------
     ndarray
     """
-    return _core.mode_products(x, factors, modes, _FORMS[form], out)
+    call = new_call(may_be_long=True)
+    view, matrices = operand(call, x), operands_of(call, factors)
+    listed = modes_of(call, modes, view.order)
+    if modes is not None:
+        require_count(listed.count, matrices.count, "modes")
+    how = <polyad_form>choice_of(form, FORMS)
+    target = output(call, out)
+    run(call, polyad_mode_products(view, matrices.count, matrices.items, listed.items, how, target))
+    return take_output(call)
 
 
 def mttkrp(
@@ -143,25 +91,39 @@ def mttkrp(
     ndarray, shape (x.shape[mode], rank)
         Nothing is conjugated.
     """
-    if -len(factors) <= mode < len(factors) and factors[mode] is None:
+    call = new_call()
+    view = operand(call, x)
+    cdef int kept = mode_of(mode, view.order)
+    require_count(len(factors), view.order, "factors")
+    if 0 <= kept < view.order and factors[kept] is None:
         factors = list(factors)
-        factors[mode] = factors[(mode + 1) % len(factors)]
-    return _core.mttkrp(x, factors, mode, out)
+        factors[kept] = factors[(kept + 1) % view.order]
+    matrices = operands_of(call, factors)
+    require_count(matrices.count, view.order, "factors")
+    run(call, polyad_mttkrp(view, matrices.items, kept, output(call, out)))
+    return take_output(call)
 
 
 def outer(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Array:
     """The outer product, with the modes of `a` and then those of `b`."""
-    return _core.outer(a, b, out)
+    call = new_call()
+    run(call, polyad_outer(operand(call, a), operand(call, b), output(call, out)))
+    return take_output(call)
 
 
 def kronecker(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Array:
     """The Kronecker product of two tensors of one order."""
-    return _core.kronecker(a, b, out)
+    call = new_call()
+    run(call, polyad_kronecker(operand(call, a), operand(call, b), output(call, out)))
+    return take_output(call)
 
 
 def khatri_rao(matrices: Sequence[ArrayLike], out: Array | None = None) -> Array:
     """The column-wise Kronecker product; the last matrix's rows run fastest."""
-    return _core.khatri_rao(matrices, out)
+    call = new_call(may_be_long=True)
+    views = operands_of(call, matrices)
+    run(call, polyad_khatri_rao(views.count, views.items, output(call, out)))
+    return take_output(call)
 
 
 def einsum(
@@ -187,20 +149,37 @@ def einsum(
     ndarray or scalar
         Always a new array, never a view.
     """
-    places = [i for pair in path if not isinstance(pair, str) for i in pair] if path else None
-    return _core.einsum(spec, operands, places, out)
+    call = new_call(may_be_long=len(operands) > 2)
+    views = operands_of(call, operands)
+    listed = [i for pair in path if not isinstance(pair, str) for i in pair] if path else None
+    places = modes_of(call, listed, 0)
+    if listed is not None:
+        require_count(places.count, 2 * (views.count - 1), "places in the path")
+    labels = text_of(call, spec)
+    run(call, polyad_einsum(labels, views.count, views.items, places.items, output(call, out)))
+    return take_output(call)
 
 
 def einsum_path(spec: str, *operands: ArrayLike) -> list[tuple[int, int]]:
     """The order that `einsum` would choose: each pair leaves the list, and its product joins it."""
-    return _core.einsum_path(spec, operands)
+    call = new_call()
+    views = operands_of(call, operands)
+    cdef int path[POLYAD_MAX_OPERANDS][2]
+    run(call, polyad_einsum_path(text_of(call, spec), views.count, views.items, path[0]))
+    return [(path[i][0], path[i][1]) for i in range(views.count - 1)]
 
 
 def dot(x: ArrayLike, y: ArrayLike) -> float | complex:
     """The sum of ``x * conj(y)`` over all entries, added in double precision."""
-    return _core.dot(x, y)
+    call = new_call()
+    cdef polyad_scalar value
+    run(call, polyad_dot(operand(call, x), operand(call, y), &value))
+    return number_from(value, call.shared_type)
 
 
 def norm(x: ArrayLike) -> float:
     """The Frobenius norm, which overflows only if the norm itself does."""
-    return _core.norm(x)
+    call = new_call()
+    cdef double value = 0
+    run(call, polyad_norm(tensor(call, x), &value))
+    return value

@@ -1,16 +1,8 @@
-"""Beamformers, measures and bounds, for when the true mixing matrix is known.
-
-`mixing` and `estimate` are channels x sources, for sources of unit variance, like `ICA.mixing_`.
-`unmixing` is sources x channels, like `ICA.components_`. Each function finds the best order and
-phases itself, and row p of a result belongs to the true source p.
-"""
-
-from typing import Literal, NamedTuple
-
-from numpy.typing import ArrayLike
-
-from polyad import _core
-from polyad._arrays import BEAMFORMERS, Array
+# Beamformers, measures and bounds, for when the true mixing matrix is known.
+#
+# `mixing` and `estimate` are channels x sources, for sources of unit variance, like `ICA.mixing_`.
+# `unmixing` is sources x channels, like `ICA.components_`. Each function finds the best order and
+# phases itself, and row p of a result belongs to the true source p.
 
 
 class SeparationQuality(NamedTuple):
@@ -49,59 +41,103 @@ def beamform(
     -------
     ndarray, shape (n_sources, n_channels)
     """
-    return _core.beamform(BEAMFORMERS[kind], mixing, covariance)
+    call = new_call()
+    how = <polyad_beamformer>choice_of(kind, BEAMFORMERS)
+    m, c = tensor(call, mixing), optional_tensor(call, covariance)
+    run(call, polyad_beamform(how, m, c, &call.out))
+    return take(&call.out)
 
 
 def amari_index(unmixing: ArrayLike, mixing: ArrayLike) -> float:
     """0 for a perfect separation and at most 1, whatever the order and phase of the rows."""
-    return _core.amari_index(unmixing, mixing)
+    call = new_call()
+    cdef double index = 0
+    run(call, polyad_amari_index(tensor(call, unmixing), tensor(call, mixing), &index))
+    return index
 
 
 def minimum_distance_index(unmixing: ArrayLike, mixing: ArrayLike) -> float:
     """0 for a perfect separation and at most 1, whatever the order and scale of the rows."""
-    return _core.minimum_distance_index(unmixing, mixing)
+    call = new_call()
+    cdef double index = 0
+    run(call, polyad_minimum_distance_index(tensor(call, unmixing), tensor(call, mixing), &index))
+    return index
 
 
 def separation_measure(
     unmixing: ArrayLike, mixing: ArrayLike, noise_covariance: ArrayLike | None = None
 ) -> SeparationQuality:
     """The interference and the noise that these filters leave."""
-    return SeparationQuality(*_core.separation_measure(unmixing, mixing, noise_covariance))
+    call = new_call()
+    w, m = tensor(call, unmixing), tensor(call, mixing)
+    noise = optional_tensor(call, noise_covariance)
+    cdef polyad_separation_quality quality
+    clear(&quality)
+    try:
+        run(call, polyad_separation_measure(w, m, noise, &quality))
+        return SeparationQuality.__new__(  # which takes keywords in half the time
+            SeparationQuality,
+            isr=take(&quality.isr),
+            sir=take(&quality.sir),
+            snr=take(&quality.snr),
+            sinr=take(&quality.sinr),
+        )
+    finally:
+        polyad_separation_quality_free(&quality)
 
 
 def mixing_error(estimate: ArrayLike, mixing: ArrayLike, *, unit_norm: bool = False) -> float:
     """The Frobenius norm of ``align_mixing(estimate, mixing) - mixing``."""
-    return _core.mixing_error(estimate, mixing, unit_norm, False)
+    call = new_call()
+    e, m = tensor(call, estimate), tensor(call, mixing)
+    cdef double error = 0
+    run(call, polyad_mixing_error(e, m, unit_norm, NULL, &error))
+    return error
 
 
 def align_mixing(estimate: ArrayLike, mixing: ArrayLike, *, unit_norm: bool = False) -> Array:
     """The estimate in the order and phases nearest to `mixing`; `unit_norm` normalizes both."""
-    return _core.mixing_error(estimate, mixing, unit_norm, True)
+    call = new_call()
+    e, m = tensor(call, estimate), tensor(call, mixing)
+    run(call, polyad_mixing_error(e, m, unit_norm, &call.out, NULL))
+    return take(&call.out)
 
 
 def rejection_rates(estimate: ArrayLike, mixing: ArrayLike) -> Array:
     """Cardoso's P: the power of source q that the estimate's LCMV filter p lets through."""
-    return _core.rejection_rates(estimate, mixing, None)
+    call = new_call()
+    run(call, polyad_rejection_rates(operand(call, estimate), operand(call, mixing), &call.out))
+    return take(&call.out)
 
 
 def interference_bound(estimate: ArrayLike, mixing: ArrayLike) -> Array:
     """The least ``P[p, q] + P[q, p]`` that the estimate's whitening allows any rotation."""
-    return _core.interference_bound(estimate, mixing, None)
+    call = new_call()
+    run(call, polyad_interference_bound(operand(call, estimate), operand(call, mixing), &call.out))
+    return take(&call.out)
 
 
 def mixing_error_bound(estimate: ArrayLike, mixing: ArrayLike, *, unit_norm: bool = False) -> float:
     """The least `mixing_error` that the estimate's whitening allows any rotation."""
-    return _core.mixing_error_bound(estimate, mixing, unit_norm)
+    call = new_call()
+    e, m = tensor(call, estimate), tensor(call, mixing)
+    cdef double bound = 0
+    run(call, polyad_mixing_error_bound(e, m, unit_norm, &bound))
+    return bound
 
 
 def hardness(mixing: ArrayLike, noise_variance: float) -> Array:
     """All that a mixture and white noise do to an orthogonal method: the variance over M' M."""
-    return _core.hardness(mixing, noise_variance)
+    call = new_call()
+    run(call, polyad_hardness(tensor(call, mixing), real_of(noise_variance), &call.out))
+    return take(&call.out)
 
 
 def pairwise_bound(mixing: ArrayLike, noise_variance: float) -> Array:
     """Cardoso's lower bound on the number of samples times the mean of ``P[p, q] + P[q, p]``."""
-    return _core.pairwise_bound(mixing, noise_variance)
+    call = new_call()
+    run(call, polyad_pairwise_bound(tensor(call, mixing), real_of(noise_variance), &call.out))
+    return take(&call.out)
 
 
 def jade_rates(mixing: ArrayLike, noise_variance: float, k: ArrayLike, ell: ArrayLike) -> Array:
@@ -120,4 +156,9 @@ def jade_rates(mixing: ArrayLike, noise_variance: float, k: ArrayLike, ell: Arra
     -------
     ndarray, shape (n_sources, n_sources)
     """
-    return _core.jade_rates(mixing, noise_variance, k, ell)
+    call = new_call()
+    m = tensor(call, mixing)
+    fourth = doubles(call, k, m.extent[1], "values of k")
+    sixth = doubles(call, ell, m.extent[1], "values of l")
+    run(call, polyad_jade_rates(m, real_of(noise_variance), fourth, sixth, &call.out))
+    return take(&call.out)

@@ -1,0 +1,56 @@
+# Samples as a source. A mapped file that would need a copy is converted a block at a time.
+
+cdef struct Reader:
+    void *call
+    PyObject *samples
+    int64_t epoch_length
+
+cdef struct BlockRequest:
+    Reader *reader
+    int64_t first
+    polyad_tensor block
+    c_bool ends_epoch
+
+
+cdef convert_block(Call call, void *arguments):
+    request = <BlockRequest *>arguments
+    cdef int64_t epoch = request.reader.epoch_length, count = request.block.extent[0]
+    if epoch:
+        count = min(count, epoch - request.first % epoch)
+    rows = (<object>request.reader.samples)[request.first : request.first + count]
+    request.block.extent[0] = count = len(rows)
+    request.ends_epoch = epoch > 0 and count > 0 and (request.first + count) % epoch == 0
+    cnp.PyArray_CopyInto(array_viewing(&request.block), rows)
+
+
+cdef polyad_status read_converted(
+    void *context, int64_t first, const polyad_tensor *block, int64_t *count, c_bool *ends_epoch
+) noexcept nogil:
+    cdef BlockRequest request
+    request.reader, request.first, request.block = <Reader *>context, first, block[0]
+    if not call_back(request.reader.call, convert_block, &request):
+        return POLYAD_ERROR_INTERRUPTED
+    count[0], ends_epoch[0] = request.block.extent[0], request.ends_epoch
+    return POLYAD_OK
+
+
+cdef polyad_source *source_of(Call call, samples, epoch_length=None) except NULL:
+    """Time breaks after each `epoch_length` samples."""
+    array = array_of(samples)
+    kind = type_for(array)
+    source = <polyad_source *>allocate(call, sizeof(polyad_source), array)
+    call.may_be_long = True
+    if (
+        cnp.PyArray_NDIM(array) == 2
+        and not is_viewable(array, kind)
+        and cnp.PyArray_Check(samples)
+        and hasattr(samples, "filename")
+    ):
+        reader = <Reader *>allocate(call, sizeof(Reader))
+        reader.call, reader.samples = <void *>call, <PyObject *>array
+        reader.epoch_length = count_of(epoch_length)
+        source[0] = polyad_source_of_reader(kind, cnp.PyArray_DIM(array, 1), read_converted, reader)
+    else:
+        source[0] = polyad_source_of(tensor(call, array))
+        source.epoch_length = count_of(epoch_length)
+    return source

@@ -1,0 +1,177 @@
+from libc.stdint cimport int64_t, uint64_t
+
+from libpolyad.tensor cimport *
+
+cdef extern from "<polyad/decomp.h>" nogil:
+    # notes.h
+
+    ctypedef enum polyad_note_code:
+        pass
+
+    ctypedef struct polyad_note:
+        polyad_note_code code
+        c_bool needs_action
+        char *text
+
+    ctypedef struct polyad_notes:
+        int64_t count
+        polyad_note *items
+
+    const char *polyad_note_name(polyad_note_code code)
+
+    # iteration.h
+
+    ctypedef struct polyad_control:
+        double tolerance
+        int64_t max_iterations
+        c_bool (*progress)(void *context, int64_t iteration, double residual) noexcept nogil
+        void *context
+
+    ctypedef enum polyad_stop:
+        pass
+
+    ctypedef struct polyad_convergence:
+        polyad_stop stop
+        int64_t iterations
+        double residual
+
+    const char *polyad_stop_name(polyad_stop stop)
+
+    # tucker.h
+
+    ctypedef struct polyad_tucker_options:
+        const int64_t *ranks
+        double relative_error
+        c_bool sequential
+        polyad_control control
+
+    ctypedef struct polyad_tucker_model:
+        polyad_tensor core
+        polyad_tensor factors[POLYAD_MAX_ORDER]
+        polyad_tensor singular_values[POLYAD_MAX_ORDER]
+        double relative_error
+        polyad_convergence convergence
+        polyad_notes notes
+
+    polyad_status polyad_hosvd(
+        const polyad_tensor *x, const polyad_tucker_options *options, polyad_tucker_model *model)
+    polyad_status polyad_tucker(
+        const polyad_tensor *x, const polyad_tucker_options *options, polyad_tucker_model *model)
+    void polyad_tucker_model_free(polyad_tucker_model *model)
+
+    ctypedef struct polyad_symmetric_tucker_options:
+        int64_t rank
+        double relative_error
+        polyad_control control
+
+    ctypedef struct polyad_symmetric_tucker_model:
+        polyad_symmetric core
+        polyad_tensor factor
+        polyad_tensor singular_values
+        double relative_error
+        polyad_convergence convergence
+        polyad_notes notes
+
+    polyad_status polyad_hoevd(
+        const polyad_symmetric *a, const polyad_symmetric_tucker_options *options,
+        polyad_symmetric_tucker_model *model)
+    polyad_status polyad_symmetric_tucker(
+        const polyad_symmetric *a, const polyad_symmetric_tucker_options *options,
+        polyad_symmetric_tucker_model *model)
+    void polyad_symmetric_tucker_model_free(polyad_symmetric_tucker_model *model)
+
+    # cp.h
+
+    ctypedef struct polyad_cp_model:
+        int order
+        polyad_tensor weights
+        polyad_tensor factors[POLYAD_MAX_ORDER]
+        double relative_error
+        c_bool is_degenerate
+        polyad_convergence convergence
+        polyad_notes notes
+
+    ctypedef struct polyad_cp_options:
+        int64_t starts
+        uint64_t seed
+        polyad_control control
+
+    ctypedef struct polyad_symmetric_cp_options:
+        c_bool orthogonal
+        int64_t starts
+        uint64_t seed
+        polyad_control control
+
+    polyad_status polyad_cp(
+        const polyad_tensor *x, int64_t rank, const polyad_cp_options *options,
+        polyad_cp_model *model)
+    polyad_status polyad_symmetric_cp(
+        const polyad_symmetric *a, int64_t rank, const polyad_symmetric_cp_options *options,
+        polyad_cp_model *model)
+    polyad_status polyad_cp_reconstruct(const polyad_cp_model *model, polyad_tensor *out)
+    polyad_status polyad_cp_match(
+        const polyad_cp_model *a, const polyad_cp_model *b, int64_t *partner, double *score)
+    void polyad_cp_model_free(polyad_cp_model *model)
+
+    # diagonalize.h
+
+    ctypedef enum polyad_route:
+        POLYAD_ROUTE_AUTO
+        POLYAD_ROUTE_JACOBI
+        POLYAD_ROUTE_QUASI_NEWTON
+
+    ctypedef struct polyad_diagonalize_options:
+        polyad_route route
+        const double *weights
+        const polyad_tensor *start
+        int64_t starts
+        uint64_t seed
+        polyad_control control
+
+    ctypedef struct polyad_diagonalization:
+        int order
+        polyad_tensor rotation
+        polyad_tensor diagonals
+        double criterion
+        double off_diagonal
+        double relative_error
+        int64_t starts_at_best
+        polyad_convergence convergence
+        polyad_notes notes
+
+    polyad_status polyad_diagonalize(
+        const polyad_symmetric *stack, const polyad_diagonalize_options *options,
+        polyad_diagonalization *result)
+    polyad_status polyad_joint_diagonalize(
+        const polyad_tensor *matrices, const polyad_diagonalize_options *options,
+        polyad_diagonalization *result)
+    polyad_status polyad_diagonalization_reconstruct(
+        const polyad_diagonalization *result, polyad_tensor *out)
+    void polyad_diagonalization_free(polyad_diagonalization *result)
+
+    # eigenpairs.h
+
+    ctypedef enum polyad_eigenpair_kind:
+        pass
+
+    ctypedef struct polyad_eigenpairs_options:
+        int64_t starts
+        uint64_t seed
+        polyad_control control
+
+    ctypedef struct polyad_eigenpair_list:
+        int64_t count
+        polyad_tensor values
+        polyad_tensor vectors
+        polyad_eigenpair_kind *kinds
+        int64_t *hits
+        polyad_convergence convergence
+        polyad_notes notes
+
+    const char *polyad_eigenpair_kind_name(polyad_eigenpair_kind kind)
+    polyad_status polyad_eigenpairs(
+        const polyad_symmetric *a, const polyad_eigenpairs_options *options,
+        polyad_eigenpair_list *pairs)
+    void polyad_eigenpair_list_free(polyad_eigenpair_list *pairs)
+    polyad_status polyad_best_rank_one(
+        const polyad_symmetric *a, const polyad_eigenpairs_options *options, polyad_cp_model *model)
