@@ -7,7 +7,7 @@
 # are for readers and for the stub that make_stub.py writes; Cython ignores them.
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from threading import Lock
 from typing import Any, Literal, NamedTuple, Protocol
 

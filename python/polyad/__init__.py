@@ -17,6 +17,7 @@ starts, seed : optional
 A result's `notes` hold what the library has to say about it. Those that need action also warn.
 """
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from polyad._notes import ConvergenceWarning, Note, NoteWarning
@@ -152,6 +153,12 @@ __all__ = [
     "tucker",
     "unfold",
 ]
+
+# Pickles written by 0.1.0 look for the public names in these modules.
+sys.modules.update(
+    (f"polyad._{name}", sys.modules[__name__])
+    for name in "core decompositions measures products results runtime statistics symmetric".split()
+)
 
 
 def __getattr__(name: str) -> Any:

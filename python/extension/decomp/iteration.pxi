@@ -31,6 +31,16 @@ class Result:
     def converged(self) -> bool:
         return self.stop == "converged"
 
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A field that is newer than the pickle takes its default."""
+        for known in fields(self):
+            if known.default is not MISSING:
+                setattr(self, known.name, known.default)
+            elif known.default_factory is not MISSING:
+                setattr(self, known.name, known.default_factory())
+        for name, value in state[1].items():
+            setattr(self, name, value)
+
 
 cdef ask_progress(Call call, void *arguments):
     iteration = <Iteration *>arguments
