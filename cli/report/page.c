@@ -1,5 +1,7 @@
 #include "cli/report/page.h"
 
+#include "cli/run/output.h"
+
 static const char STYLE[] =
     "body{font:14px/1.4 system-ui,sans-serif;color:#1c2330;background:#fff;margin:24px auto;"
     "padding:0 16px;max-width:1240px}"
@@ -39,17 +41,21 @@ void page_open(FILE *page, const char *title) {
     page_element(page, "h1", title);
 }
 
-static void list_sentences(FILE *page, const char *kind, const json_t *sentences) {
+static void list_sentences(FILE *page, const char *kind, const char *label,
+                           const json_t *sentences) {
     for (size_t i = 0; i < json_array_size(sentences); i++) {
-        fprintf(page, "<p class=%s>", kind);
+        fprintf(page, "<p class=%s>%s: ", kind, label);
         page_text(page, json_string_value(json_array_get(sentences, i)));
         fputs("</p>\n", page);
     }
 }
 
 void page_remarks(FILE *page, const json_t *summary) {
-    list_sentences(page, "warning", json_object_get(summary, "warnings"));
-    list_sentences(page, "note", notes());
+    json_auto_t *warnings = library_sentences(summary, true);
+    json_auto_t *remarks = library_sentences(summary, false);
+    list_sentences(page, "warning", "Warning", warnings);
+    list_sentences(page, "note", "Note", notes());
+    list_sentences(page, "note", "Note", remarks);
 }
 
 void page_close(FILE *page) {

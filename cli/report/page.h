@@ -8,7 +8,7 @@
 void page_open(FILE *page, const char *title);
 void page_text(FILE *page, const char *text);
 void page_element(FILE *page, const char *tag, const char *text);
-// The summary's warnings, and the notes.
+// The library's notes in the summary, and the command's own.
 void page_remarks(FILE *page, const json_t *summary);
 void page_close(FILE *page);
 

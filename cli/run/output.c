@@ -115,6 +115,17 @@ static void print_lines(const char *prefix, const json_t *lines) {
         printf("%s%s\n", prefix, json_string_value(json_array_get(lines, i)));
 }
 
+json_t *library_sentences(const json_t *summary, bool need_action) {
+    const json_t *found = json_object_get(summary, "notes");
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        const json_t *note = json_array_get(found, i);
+        if (json_is_true(json_object_get(note, "needs_action")) == need_action)
+            json_array_append(sentences, json_object_get(note, "text"));
+    }
+    return sentences;
+}
+
 bool output_summary(json_t *summary, bool as_json) {
     progress_finish();
     json_object_set(summary, "assumptions", notes());
@@ -122,7 +133,10 @@ bool output_summary(json_t *summary, bool as_json) {
         write_json(summary, stdout);
         return false;
     }
+    json_auto_t *remarks = library_sentences(summary, false);
+    json_auto_t *warnings = library_sentences(summary, true);
     print_lines("Note: ", notes());
-    print_lines("Warning: ", json_object_get(summary, "warnings"));
+    print_lines("Note: ", remarks);
+    print_lines("Warning: ", warnings);
     return true;
 }

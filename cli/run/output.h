@@ -21,5 +21,8 @@ polyad_status output_file(const output_options *output, polyad_folder_writer *wr
 polyad_status output_folder(const output_options *output, polyad_folder_writer *write,
                             void *context, json_t *summary);
 
+// A new list of the texts of the summary's `notes` that need action, or of those that need none.
+json_t *library_sentences(const json_t *summary, bool need_action);
+
 // Prints the summary as JSON, or its notes and warnings; says whether the command should add words.
 bool output_summary(json_t *summary, bool as_json);

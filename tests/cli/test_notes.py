@@ -1,5 +1,6 @@
 """Each kind of the library's notes, as the command shows it."""
 
+import html
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ CASES = {
     "inseparable": (np.random.default_rng(0).standard_normal((5000, 2)), "ica", "1 and 2 cannot"),
     "unassessed": (X, "ica --method sobi", "not assessed"),
 }
+NEED_NO_ACTION = {"lower_rank", "standardized", "unassessed"}
 
 
 @pytest.mark.parametrize("code", CASES)
@@ -37,5 +39,8 @@ def test_a_note_reaches_the_summary_the_terminal_and_the_report(code):
     (text,) = (note["text"] for note in summary["notes"] if note["code"] == code)
     assert words in text
     assert text in summary["warnings"]
-    assert text in attempt(*command.split(), "x.npy", "--out", "again").stdout
-    assert words in Path("result/report.html").read_text()
+    label = "Note" if code in NEED_NO_ACTION else "Warning"
+    printed = attempt(*command.split(), "x.npy", "--out", "again").stdout
+    assert [line for line in printed.splitlines() if text in line] == [f"{label}: {text}"]
+    page = html.unescape(Path("result/report.html").read_text())
+    assert f"<p class={label.lower()}>{label}: {text}</p>" in page
