@@ -155,10 +155,8 @@ __all__ = [
 ]
 
 # Pickles written by 0.1.0 look for the public names in these modules.
-sys.modules.update(
-    (f"polyad._{name}", sys.modules[__name__])
-    for name in "core decompositions measures products results runtime statistics symmetric".split()
-)
+_MOVED = "core decompositions measures products results runtime statistics symmetric"
+sys.modules.update({f"polyad._{name}": sys.modules[__name__] for name in _MOVED.split()})
 
 
 def __getattr__(name: str) -> Any:
