@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 // The time columns of a file on disk are judged by about this many of its first entries.
-static const int64_t OPENING_ENTRIES = 1 << 20;
+static const int64_t LEADING_ENTRIES = 1 << 20;
 
 static polyad_status fill(const recording *data, int64_t first, const polyad_tensor *block) {
     const polyad_tensor stored = transposed(block);
@@ -36,7 +36,7 @@ static polyad_status read_npy(const char *path, const read_options *options, rec
     const bool in_columns = has_samples_in_columns(&shape, options->samples_axis);
     const int64_t length = shape.extent[in_columns];
     const int64_t width = shape.extent[!in_columns];
-    shape.extent[in_columns] = MIN(length, OPENING_ENTRIES / width + 1);
+    shape.extent[in_columns] = MIN(length, LEADING_ENTRIES / width + 1);
     array.samples_axis = shape.extent[in_columns] > width ? 0 : SAMPLES_IN_ROWS + in_columns;
     TRY(keep_matrix(shape.type, shape.extent[0], shape.extent[1], &array.values));
     TRY(polyad_npy_read_block(file, 0, 0, &array.values));

@@ -1,4 +1,4 @@
-// The higher-order EVD (De Lathauwer, De Moor and Vandewalle 2000):
+// The higher-order EVD (De Lathauwer, De Moor and Vandewalle 2000, section 5.1):
 //
 //     a = core x_1 U ... x_N U,  with U the left singular vectors of a's unfolding,
 //

@@ -1,4 +1,4 @@
-// The higher-order SVD (De Lathauwer, De Moor and Vandewalle 2000):
+// The higher-order SVD (De Lathauwer, De Moor and Vandewalle 2000, A multilinear SVD):
 //
 //     x = core x_1 U_1 ... x_N U_N,  with U_n the left singular vectors of x's mode-n unfolding,
 //

@@ -1,4 +1,4 @@
-// The higher-order EVD (De Lathauwer, De Moor and Vandewalle 2000, section 5): W = U', where
+// The higher-order EVD (De Lathauwer, De Moor and Vandewalle 2000, section 5.1): W = U', where
 // C_(1) = U S V' is the SVD of the cumulant's unfolding. S holds the sources' absolute cumulants.
 #include "decomp/tucker/subspace.h"
 #include "ica/methods/method.h"

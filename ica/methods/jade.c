@@ -1,4 +1,4 @@
-// JADE (Cardoso and Souloumiac 1993; De Lathauwer, De Moor and Vandewalle 2000, section 5): the
+// JADE (Cardoso and Souloumiac 1993; De Lathauwer, De Moor and Vandewalle 2000, section 5.3): the
 // rotation W that maximizes  sum_ikl |C~[i,i,k,l]|^2,  C~ = C x_1 W ... x_4 W.
 // The J dominant eigenmatrices of C, times their eigenvalues, may stand for all its matrix slices.
 #include "decomp/tucker/subspace.h"

@@ -1,4 +1,4 @@
-// Maximal diagonality (Comon 1994; De Lathauwer, De Moor and Vandewalle 2000, section 5): the
+// Maximal diagonality (Comon 1994; De Lathauwer, De Moor and Vandewalle 2000, section 5.2): the
 // rotation W that maximizes  sum_i C~[i,..,i]^2,  C~ = C x_1 W ... x_N W.
 #include "decomp/contrast/cumulant.h"
 #include "ica/methods/method.h"

@@ -1,5 +1,5 @@
 // Simultaneous third-order tensor diagonalization (De Lathauwer, De Moor and Vandewalle 2000,
-// section 5): the rotation W that maximizes  sum_il C~[i,i,i,l]^2,  C~ = C x_1 W ... x_4 W.
+// section 5.4): the rotation W that maximizes  sum_il C~[i,i,i,l]^2,  C~ = C x_1 W ... x_4 W.
 #include "decomp/contrast/cumulant.h"
 #include "ica/methods/method.h"
 #include "ica/separation/contrast.h"

@@ -1,4 +1,4 @@
-// From central moments to cumulants (McCullagh 1987, Tensor Methods in Statistics, chapter 2). A
+// From central moments to cumulants (McCullagh 1987, Tensor Methods in Statistics). A
 // moment is the sum, over all partitions of its indices S, of the products of the parts' cumulants.
 // Grouping them by the part B that holds the last index gives the recursion (Smith 1995)
 //     cumulant(S) = moment(S) - sum over such B other than S of cumulant(B) moment(S - B).
