@@ -61,6 +61,8 @@ tensor_sources = files(
   'samples/summary.c',
   'samples/channel_stats.c',
   'samples/workers.c',
+  'symmetric/average.c',
+  'symmetric/average_small.c',
   'symmetric/contract.c',
   'symmetric/contractor.c',
   'symmetric/entries.c',

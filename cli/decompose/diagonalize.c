@@ -3,7 +3,6 @@
 #include "cli/decompose/symmetric_input.h"
 
 typedef struct {
-    bool is_stack;
     int route;
     symmetric_input input;
     polyad_diagonalize_options options;
@@ -11,10 +10,7 @@ typedef struct {
 
 static void declare(void *context, command_spec *spec) {
     settings *own = context;
-    add_option(
-        spec, (option_spec){.name = "stack",
-                            .help = "the first mode counts tensors, even if the array is symmetric",
-                            .flag = &own->is_stack});
+    declare_stack(&own->input, spec);
     add_option(spec, (option_spec){.name = "route",
                                    .value = "jacobi|quasi-newton",
                                    .help = "the solver (default: whichever is faster)",
@@ -25,28 +21,25 @@ static void declare(void *context, command_spec *spec) {
 }
 
 // Equal extents may be one tensor or a stack of them, and only the first is symmetric throughout.
-static polyad_status stack_of(const polyad_tensor *x, const settings *own, polyad_tensor *dense,
+static polyad_status stack_of(const polyad_tensor *x, symmetric_input input, polyad_tensor *dense,
                               polyad_symmetric *packed) {
     *dense = *x;
-    if (own->input.packed_order || own->input.symmetrize ||
-        (x->order < 3 && !is_complex_type(x->type)))
-        return symmetric_of(x, &own->input, packed);
-    if (x->order == 2)
-        return polyad_reshape(x, 3, (int64_t[]){1, x->extent[0], x->extent[1]}, dense);
-    if (!own->is_stack && !is_complex_type(x->type) &&
-        polyad_symmetric_pack(x, packed) == POLYAD_OK) {
-        NOTE("The array is symmetric, so it is one tensor (--stack overrides).");
-        return POLYAD_OK;
+    if (input.packed_order)
+        return symmetric_of(x, &input, packed);
+    if (is_complex_type(x->type) && !input.symmetrize)
+        return x->order == 2
+                   ? polyad_reshape(x, 3, (int64_t[]){1, x->extent[0], x->extent[1]}, dense)
+                   : counted_first(x, dense);
+    if (x->order < 3) {
+        input.is_stack = false; // vectors have no diagonal
+    } else if (!input.is_stack && !input.symmetrize) {
+        if (polyad_symmetric_pack(x, packed) == POLYAD_OK) {
+            NOTE("The array is symmetric, so it is one tensor (--stack overrides).");
+            return POLYAD_OK;
+        }
+        input.is_stack = true;
     }
-    const int last = x->order - 1;
-    const bool counts_last =
-        x->order >= 3 && x->extent[0] == x->extent[1] && x->extent[last] != x->extent[0];
-    int modes[POLYAD_MAX_ORDER];
-    for (int n = 0; n <= last; n++)
-        modes[n] = counts_last ? (n + last) % x->order : n;
-    NOTE("The array is a stack, counted by its %s mode.", counts_last ? "last" : "first");
-    TRY(polyad_permute(x, modes, dense));
-    return is_complex_type(x->type) ? POLYAD_OK : polyad_symmetric_pack_stack(dense, packed);
+    return symmetric_of(x, &input, packed);
 }
 
 static polyad_status run(void *context, const polyad_tensor *x, decomposition *result) {
@@ -55,7 +48,7 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     polyad_tensor dense;
     AUTO(polyad_symmetric) packed = {0};
     AUTO(polyad_diagonalization) found = {0};
-    TRY(stack_of(x, own, &dense, &packed));
+    TRY(stack_of(x, own->input, &dense, &packed));
     TRY(packed.order ? polyad_diagonalize(&packed, &own->options, &found)
                      : polyad_joint_diagonalize(&dense, &own->options, &found));
     add_fit(result, found.relative_error, &found.convergence, &found.notes);

@@ -108,6 +108,7 @@ cdef extern from "<polyad/tensor.h>" nogil:
     polyad_status polyad_symmetric_pack(const polyad_tensor *x, polyad_symmetric *out)
     polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetric *out)
     polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out)
+    polyad_status polyad_symmetrize_stack(const polyad_tensor *x, polyad_symmetric *out)
     polyad_status polyad_symmetric_unpack(const polyad_symmetric *a, polyad_tensor *out)
     polyad_status polyad_symmetric_position(
         const polyad_symmetric *a, const int64_t *index, int64_t *position)

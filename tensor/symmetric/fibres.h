@@ -38,27 +38,9 @@ static inline bool pd_next_group(pd_fibre_walk *walk) {
     return true;
 }
 
-// Moves to the next ordering of the indices; false after the last.
+// Moves to the group's next fibre; false after the last.
 static inline bool pd_next_fibre(pd_fibre_walk *walk) {
-    int64_t *index = walk->index;
-    const int last = walk->dense->order - 2;
-    int pivot = last - 1;
-    while (pivot >= 0 && index[pivot] >= index[pivot + 1])
-        pivot--;
-    if (pivot < 0)
-        return false;
-    for (int low = pivot + 1, high = last; low < high; low++, high--) {
-        const int64_t lower = index[low];
-        index[low] = index[high];
-        index[high] = lower;
-    }
-    int larger = pivot + 1;
-    while (index[larger] <= index[pivot])
-        larger++;
-    const int64_t raised = index[larger];
-    index[larger] = index[pivot];
-    index[pivot] = raised;
-    return true;
+    return pd_next_ordering(walk->dense->order - 1, walk->index);
 }
 
 static inline void *pd_fibre(const pd_fibre_walk *walk) {

@@ -1,203 +1,58 @@
-// From dense tensors to packed ones. The average over permutations is one representative plus the
-// mean difference from it, which keeps an exactly symmetric tensor's entries exact.
-#include "tensor/base/threads.h"
-#include "tensor/linalg/matrix.h"
-#include "tensor/symmetric/fibres.h"
+// From dense tensors to packed ones.
+#include "tensor/symmetric/average.h"
 #include "tensor/symmetric/symmetric.h"
-
-#include <math.h>
-#include <string.h>
 
 // Rounding in a long sum leaves asymmetries of many epsilons; a real one is far larger.
 static double asymmetry_allowed(polyad_type type) {
     return pd_is_single(type) ? 1e-4 : 1e-10;
 }
 
-typedef struct {
-    bool differs; // or else the excess is unset
-    double squares;
-} comparison;
-
-typedef struct {
-    pd_packing packing;
-    polyad_tensor dense;  // with a first mode that counts tensors
-    polyad_tensor packed; // a contiguous row for each
-    int64_t pieces;       // of each tensor; if there are several, the tensors take turns
-    double *multiplicities;
-    double *asymmetry; // of each tensor, relative to its norm; NULL if it does not matter
-    // For each worker or piece.
-    int64_t room; // for a fibre
-    int64_t *positions;
-    char *fibres;
-    double *excess; // a fibre's worth of differences, then a tensor's worth
-    int64_t excess_size;
-    comparison *comparisons;
-} averaging;
-
-typedef struct {
-    const averaging *job;
-    polyad_tensor dense;
-    void *representatives;
-    int64_t slot; // of the first piece
-    double unit;  // keeps the squares in range
-} one_tensor;
-
-static polyad_status compare_piece(void *context, int64_t piece, int worker) {
-    (void)worker;
-    const one_tensor *own = context;
-    const averaging *job = own->job;
-    const polyad_type type = own->dense.type;
-    const pd_kernels *kernels = pd_kernels_for(type);
-    const int64_t dimension = job->packing.dimension;
-    const int64_t parts = pd_parts(type);
-    const int64_t slot = own->slot + piece;
-    double *differences = job->excess + slot * job->excess_size;
-    double *excess = differences + parts * job->room;
-    void *expected = pd_advance(type, job->fibres, 2 * slot * job->room);
-    pd_strip gathering = {.rows = 1,
-                          .count = dimension,
-                          .c = pd_advance(type, expected, job->room),
-                          .step = {own->dense.stride[own->dense.order - 1], 0, 1}};
-    pd_fibre_walk walk = pd_fibre_walk_of(&job->packing, &own->dense, job->pieces, piece,
-                                          job->positions + slot * job->room);
-    double squares = 0;
-    bool differs = false;
-    while (pd_next_group(&walk)) {
-        kernels->pick(own->representatives, walk.positions, dimension, expected);
-        bool group_differs = false;
-        do {
-            gathering.a = pd_fibre(&walk);
-            if (gathering.step[PD_A] != 1)
-                kernels->elementwise[pd_conversion_from(type)](&gathering);
-            const void *fibre = gathering.step[PD_A] == 1 ? gathering.a : gathering.c;
-            if (memcmp(fibre, expected, (size_t)(dimension * pd_bytes(type))) == 0)
-                continue;
-            if (!group_differs)
-                memset(differences, 0, (size_t)(parts * dimension) * sizeof *differences);
-            group_differs = true;
-            squares +=
-                pd_kernels_for(pd_real_type(type))
-                    ->add_differences(fibre, expected, parts * dimension, own->unit, differences);
-        } while (pd_next_fibre(&walk));
-        if (group_differs && !differs)
-            memset(excess, 0, (size_t)(parts * job->packed.extent[1]) * sizeof *excess);
-        differs |= group_differs;
-        for (int64_t i = 0; group_differs && i < dimension; i++)
-            for (int64_t part = 0; part < parts; part++)
-                excess[walk.positions[i] * parts + part] += differences[i * parts + part];
-    }
-    job->comparisons[slot] = (comparison){.differs = differs, .squares = squares};
-    return POLYAD_OK;
-}
-
-// The entries whose indices are sorted.
-static void take_representatives(const one_tensor *own) {
-    const polyad_tensor *dense = &own->dense;
-    const int64_t step = dense->stride[dense->order - 1];
-    pd_fibre_walk walk = {.dense = dense};
-    pd_strip run = {.rows = 1, .c = own->representatives, .step = {step, 0, 1}};
-    do {
-        const int64_t first = dense->order > 1 ? walk.index[dense->order - 2] : 0;
-        run.count = dense->extent[0] - first;
-        run.a = pd_advance(dense->type, pd_fibre(&walk), first * step);
-        pd_kernels_for(dense->type)->elementwise[pd_conversion_from(dense->type)](&run);
-        run.c = pd_advance(dense->type, run.c, run.count);
-    } while (pd_multiset_next(dense->order - 1, dense->extent[0], walk.index));
-}
-
-static polyad_status average_tensor(void *context, int64_t index, int worker) {
-    const averaging *job = context;
-    const polyad_tensor row = pd_select(&job->packed, 0, index);
-    const int64_t parts = pd_parts(row.type);
-    one_tensor own = {.job = job,
-                      .dense = pd_select(&job->dense, 0, index),
-                      .representatives = row.data,
-                      .slot = worker};
-    take_representatives(&own);
-    const double part = pd_norm(&row);
-    const double size = part >= DBL_MIN ? part : pd_norm(&own.dense);
-    own.unit = size >= DBL_MIN && size < INFINITY ? 1 / size : 1;
-    PD_TRY(pd_parallel((int)job->pieces, job->pieces, compare_piece, &own));
-
-    double *total = NULL;
-    double squares = 0;
-    for (int64_t slot = worker; slot < worker + job->pieces; slot++) {
-        double *excess = job->excess + slot * job->excess_size + parts * job->room;
-        if (!job->comparisons[slot].differs)
-            continue;
-        if (total)
-            pd_real_combine(parts * row.extent[0], 1, total, 1, excess, total);
-        total = total ? total : excess;
-        squares += job->comparisons[slot].squares;
-    }
-    if (job->asymmetry)
-        job->asymmetry[index] = 0;
-    if (!total)
-        return POLYAD_OK;
-    const polyad_type real = pd_real_type(row.type);
-    double norm = 0;
-    for (int64_t i = 0; i < parts * row.extent[0]; i++) {
-        const double count = job->multiplicities[i >> (parts - 1)];
-        const double shift = total[i] / count;
-        const double mean = creal(pd_get(real, row.data, i)) + shift;
-        pd_set(real, row.data, i, mean);
-        squares -= count * (shift * own.unit) * (shift * own.unit);
-        norm += count * (mean * own.unit) * (mean * own.unit);
-    }
-    // Differences too large to square dwarf the representatives, and so are all asymmetry.
-    if (job->asymmetry)
-        job->asymmetry[index] = size < DBL_MIN      ? 0
-                                : isfinite(squares) ? sqrt(fmax(squares, 0) / (norm + squares))
-                                                    : 1;
-    return POLYAD_OK;
-}
-
-static polyad_status symmetrize_rows(const polyad_tensor *dense, const polyad_tensor *packed,
-                                     bool checks) {
-    if (polyad_tensor_size(dense) == 0)
-        return POLYAD_OK;
-    if (dense->order == 1) { // scalars have no fibres
-        const polyad_tensor column = pd_select(packed, 1, 0);
-        pd_copy(dense, &column);
-        return POLYAD_OK;
-    }
-    const int order = dense->order - 1;
-    const int64_t count = dense->extent[0];
-    const int64_t size = packed->extent[1];
-    // Each worker takes a packed tensor's worth of memory, so together about the input's.
-    const int workers = (int)pd_min(pd_workers((double)polyad_tensor_size(dense)),
-                                    polyad_tensor_size(dense) / size + 1);
-    PD_AUTO(pd_scope) scope = {0};
-    averaging job = {.packing = pd_packing_new(&scope, order, dense->extent[1]),
-                     .dense = pd_fastest_last(dense),
-                     .packed = pd_scope_matrix(&scope, packed->type, count,
-                                               size), // a refusal leaves the output untouched
-                     .pieces = count < workers ? workers : 1,
-                     .multiplicities = pd_scope_array(&scope, size, sizeof(double)),
-                     .asymmetry = checks ? pd_scope_array(&scope, count, sizeof(double)) : NULL,
-                     .room = dense->extent[1] + PD_CACHE_LINE};
-    job.excess_size = pd_parts(dense->type) * (job.room + size) + PD_CACHE_LINE;
-    job.positions = pd_scope_array(&scope, workers * job.room, sizeof *job.positions);
-    job.fibres = pd_scope_array(&scope, 2 * job.room * workers, (size_t)pd_bytes(dense->type));
-    job.excess = pd_scope_array(&scope, workers * job.excess_size, sizeof *job.excess);
-    job.comparisons = pd_scope_array(&scope, workers, sizeof *job.comparisons);
-    PD_TRY(scope.status);
-    pd_multiplicities(order, dense->extent[1], job.multiplicities);
-    PD_TRY(pd_parallel(job.pieces > 1 ? 1 : workers, count, average_tensor, &job));
-    for (int64_t k = 0; checks && k < count; k++) {
-        if (job.asymmetry[k] <= asymmetry_allowed(dense->type))
+static polyad_status check_asymmetry(polyad_type type, int64_t count, const double *asymmetry) {
+    for (int64_t k = 0; k < count; k++) {
+        if (asymmetry[k] <= asymmetry_allowed(type))
             continue;
         if (count == 1)
             return PD_FAIL(
                 POLYAD_ERROR_DATA,
                 "x is not symmetric: it differs from its symmetric part by %.2g of its norm",
-                job.asymmetry[k]);
+                asymmetry[k]);
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "x[%" PRId64
                        "] is not symmetric: it differs from its symmetric part by %.2g of its norm",
-                       k, job.asymmetry[k]);
+                       k, asymmetry[k]);
     }
-    pd_copy(&job.packed, packed);
+    return POLYAD_OK;
+}
+
+static bool are_many_and_small(const polyad_tensor *stack) {
+    return stack->extent[0] >= 16 && stack->extent[1] <= 32 &&
+           polyad_tensor_size(stack) / stack->extent[0] <= 4096;
+}
+
+static polyad_status symmetrize_rows(const polyad_tensor *dense, const polyad_symmetric *result,
+                                     bool checks) {
+    const polyad_tensor packed = pd_stack_rows(result);
+    if (polyad_tensor_size(dense) == 0)
+        return POLYAD_OK;
+    if (dense->order == 1) { // scalars have no fibres
+        const polyad_tensor column = pd_select(&packed, 1, 0);
+        pd_copy(dense, &column);
+        return POLYAD_OK;
+    }
+    const int64_t count = dense->extent[0];
+    const bool is_new = result->entries.storage; // a refusal leaves the caller's output untouched
+    PD_AUTO(pd_scope) scope = {0};
+    const pd_averages averages = {
+        .dense = *dense,
+        .packed = is_new ? packed : pd_scope_matrix(&scope, packed.type, count, packed.extent[1]),
+        .asymmetry = checks ? pd_scope_array(&scope, count, sizeof(double)) : NULL};
+    PD_TRY(scope.status);
+    PD_TRY(are_many_and_small(dense) ? pd_average_by_table(&averages)
+                                     : pd_average_by_fibres(&averages));
+    if (checks)
+        PD_TRY(check_asymmetry(packed.type, count, averages.asymmetry));
+    if (!is_new)
+        pd_copy(&averages.packed, &packed);
     return POLYAD_OK;
 }
 
@@ -217,8 +72,7 @@ static polyad_status pack(const polyad_tensor *x, bool is_stack, bool checks,
     PD_TRY(pd_symmetric_open(out, x->type, is_stack ? x->extent[0] : PD_NOT_A_STACK,
                              dense.order - 1, dense.order > 1 ? dense.extent[1] : 0, &result));
     PD_TRY(pd_check_apart(&result.entries, "x", x));
-    const polyad_tensor packed = pd_stack_rows(&result);
-    PD_TRY(symmetrize_rows(&dense, &packed, checks));
+    PD_TRY(symmetrize_rows(&dense, &result, checks));
     return pd_symmetric_close(&result, out);
 }
 
@@ -232,4 +86,8 @@ polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, polyad_symmetr
 
 polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out) {
     return pack(x, false, false, out);
+}
+
+polyad_status polyad_symmetrize_stack(const polyad_tensor *x, polyad_symmetric *out) {
+    return pack(x, true, false, out);
 }

@@ -74,6 +74,28 @@ static inline bool pd_multiset_next(int order, int64_t dimension, int64_t *multi
     return true;
 }
 
+// Steps to the next distinct ordering of indices that started sorted; false after the last.
+static inline bool pd_next_ordering(int order, int64_t *index) {
+    const int last = order - 1;
+    int pivot = last - 1;
+    while (pivot >= 0 && index[pivot] >= index[pivot + 1])
+        pivot--;
+    if (pivot < 0)
+        return false;
+    for (int low = pivot + 1, high = last; low < high; low++, high--) {
+        const int64_t lower = index[low];
+        index[low] = index[high];
+        index[high] = lower;
+    }
+    int larger = pivot + 1;
+    while (index[larger] <= index[pivot])
+        larger++;
+    const int64_t raised = index[larger];
+    index[larger] = index[pivot];
+    index[pivot] = raised;
+    return true;
+}
+
 void pd_multiset_sort(int order, int64_t *indices);
 double pd_multiset_multiplicity(int order, const int64_t *multiset);
 

@@ -62,6 +62,18 @@ def test_stacks_are_diagonalized_along_either_end(count, spec, phase):
     assert np.abs(rotation @ stack @ rotation.conj().T * (1 - np.eye(4))).max() < 1e-10
 
 
+@pytest.mark.parametrize("words", [["--symmetrize"], ["--packed", 2]])
+def test_a_stack_may_be_unsymmetric_or_packed(words):
+    # Both would also pass for one tensor: 4 x 4 x 4, and the 120 entries of a 15 x 15 matrix.
+    count = 4 if words == ["--symmetrize"] else 12
+    random = np.random.default_rng(1)
+    stack = np.einsum("kr,ir,jr->kij", random.standard_normal((count, 4)), BASIS, BASIS)
+    skew = random.standard_normal(stack.shape)
+    x = stack + skew - skew.transpose(0, 2, 1) if count == 4 else stack[:, np.tri(4, dtype=bool).T]
+    rotation = decompose("diagonalize", x, "--stack", *words)["rotation"]
+    assert np.abs(rotation @ stack @ rotation.T * (1 - np.eye(4))).max() < 1e-10
+
+
 def test_results_come_in_other_formats_and_replace_earlier_ones_whole():
     x = RANDOM.standard_normal((5, 4, 3))
     found = decompose("hosvd", x, "--rank", "2,3,2")

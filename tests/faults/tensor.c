@@ -59,6 +59,8 @@ Test(tensor_faults, symmetric_routines) {
         SURVIVES(polyad_symmetric, polyad_symmetric_pack(dense, &result))
         SURVIVES(polyad_symmetric, polyad_symmetric_pack_stack(dense, &result))
         SURVIVES(polyad_symmetric, polyad_symmetrize(dense, &result))
+        const polyad_tensor *small = gaussian(POLYAD_F32, SHAPE(n * n, 3, 3));
+        SURVIVES(polyad_symmetric, polyad_symmetrize_stack(small, &result))
         SURVIVES(polyad_tensor, polyad_symmetric_unpack(a, &result))
         SURVIVES(number, polyad_symmetric_position(a, index, &(int64_t){0}))
         SURVIVES(number, polyad_symmetric_get(a, index, &(polyad_scalar){0}))

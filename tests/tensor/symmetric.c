@@ -112,6 +112,48 @@ Test(symmetric, symmetrizing_projects_onto_the_symmetric_tensors) {
     }
 }
 
+// Few tensors and many take different routes.
+static void check_stacks(void) {
+    for (int trial = 0; trial < 40; trial++) {
+        const int order = (int)below(5);
+        const int64_t n = 1 + below(4);
+        const int64_t extent[] = {trial % 2 ? below(4) : 16 + below(30), n, n, n, n};
+        const polyad_tensor *x = strided_input(any_type(), order + 1, extent);
+        polyad_symmetric *stack = empty_symmetric();
+        OK(polyad_symmetrize_stack(x, stack));
+        const polyad_tensor *sums = zeros(POLYAD_C128, 2, stack->entries.extent);
+        const polyad_tensor *counts = zeros(POLYAD_F64, 2, stack->entries.extent);
+        EACH_INDEX (i, x) {
+            int64_t place[POLYAD_MAX_ORDER] = {i[0]};
+            OK(polyad_symmetric_position(stack, i + 1, &place[1]));
+            put(sums, place, get(sums, place) + get(x, i));
+            put(counts, place, get(counts, place) + 1);
+        }
+        EACH_INDEX (i, sums)
+            NEAR(get(&stack->entries, i), get(sums, i) / get(counts, i), tolerance_of(x->type));
+        polyad_symmetric again = *stack;
+        again.entries = *strided_output(x->type, 2, stack->entries.extent);
+        OK(polyad_symmetric_pack_stack(unpacked(stack), &again));
+        SAME(&again.entries, &stack->entries, 0);
+    }
+}
+
+Test(symmetric, each_tensor_of_a_stack_is_averaged_by_itself) {
+    under_each_kernel_set(check_stacks);
+}
+
+Test(symmetric, an_unsymmetric_tensor_among_many_is_named) {
+    const double scales[] = {1, 1e-200, 1e200};
+    for (int i = 0; i < 3; i++) {
+        const polyad_tensor *x = zeros(POLYAD_F64, SHAPE(40, 2, 2));
+        put(x, (int64_t[]){33, 0, 0}, scales[i]);
+        put(x, (int64_t[]){33, 1, 1}, scales[i]);
+        put(x, (int64_t[]){33, 0, 1}, 0.02 * scales[i]);
+        REFUSED(polyad_symmetric_pack_stack(x, empty_symmetric()), DATA,
+                "x[33] is not symmetric: it differs from its symmetric part by 0.01 of");
+    }
+}
+
 static void check_entries_and_norms(void) {
     for (int trial = 0; trial < 30; trial++) {
         const polyad_tensor *x = any_symmetric(0);

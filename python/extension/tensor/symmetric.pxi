@@ -156,10 +156,16 @@ class SymmetricTensor:
         return take_symmetric(&call.packed_out)
 
 
-def symmetrize(x: ArrayLike) -> SymmetricTensor:
-    """The average of a tensor over all permutations of its modes."""
+def symmetrize(x: ArrayLike, *, stack: bool = False) -> SymmetricTensor:
+    """The average of a tensor over all permutations of its modes.
+
+    With `stack` the first mode counts tensors, and each is averaged by itself.
+    """
     call = new_call()
-    run(call, polyad_symmetrize(tensor(call, x), &call.packed_out))
+    if stack:
+        run(call, polyad_symmetrize_stack(tensor(call, x), &call.packed_out))
+    else:
+        run(call, polyad_symmetrize(tensor(call, x), &call.packed_out))
     return take_symmetric(&call.packed_out)
 
 

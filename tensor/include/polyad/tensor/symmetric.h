@@ -32,6 +32,9 @@ POLYAD_API polyad_status polyad_symmetric_pack_stack(const polyad_tensor *x, pol
 // Packs the average of x over all permutations of its modes. Cost: a pass over x.
 POLYAD_API polyad_status polyad_symmetrize(const polyad_tensor *x, polyad_symmetric *out);
 
+// The same for each tensor of a stack, whose first mode counts them.
+POLYAD_API polyad_status polyad_symmetrize_stack(const polyad_tensor *x, polyad_symmetric *out);
+
 // The dense tensor, or stack of them. Cost: a pass over `out`.
 POLYAD_API polyad_status polyad_symmetric_unpack(const polyad_symmetric *a, polyad_tensor *out);
 
