@@ -17,6 +17,7 @@ SUITES = (
     "binding",
     "survey",
     "decompose",
+    "symmetric_cp",
     "diagonalize",
     "methods",
     "large",

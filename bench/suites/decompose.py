@@ -143,32 +143,6 @@ def full_sweep_seconds(x: Array, rank: int) -> float:
     return float(np.median(sweeps[-11:]))
 
 
-def compare_symmetric_cp(random: np.random.Generator, order: int, n: int, rank: int) -> None:
-    vectors = gaussian(random, (n, rank))
-    vectors /= np.linalg.norm(vectors, axis=0)
-    x = tensorly.cp_to_tensor((random.uniform(1, 2, rank), [vectors] * order))
-    ours = partial(polyad.symmetric_cp, polyad.SymmetricTensor.from_dense(x), rank)
-    memory = peak_megabytes(ours)
-    seconds = best_time(ours, 0.5)
-    error = error_of(x, tensorly.cp_to_tensor(ours()))
-    check(error < 1e-11, f"symmetric CP of rank {rank}")
-    start = time.perf_counter()
-    weights, found = decomposition.symmetric_parafac_power_iteration(x, rank)
-    theirs = time.perf_counter() - start
-    their_error = error_of(x, tensorly.cp_to_tensor((weights, [found] * order)))
-    row(
-        order,
-        n,
-        rank,
-        duration(seconds),
-        f"{error:.0e}",
-        duration(theirs),
-        f"{their_error:.2f}",
-        f"{theirs / seconds:.0f}",
-        f"{memory:.0f} MB",
-    )
-
-
 def run() -> None:
     random = random_source()
     table(
@@ -196,17 +170,3 @@ def run() -> None:
     )
     for shape, rank in DENSE_CASES:
         compare_cp(random, shape, rank)
-    table(
-        "Symmetric CP",
-        "order",
-        "dimension",
-        "rank",
-        "Polyad",
-        "error",
-        "TensorLy",
-        "its error",
-        "times faster",
-        "extra memory",
-    )
-    for order, n, rank in ((3, 30, 25), (4, 10, 20), (4, 20, 60), (4, 30, 150), (6, 6, 30)):
-        compare_symmetric_cp(random, order, n, rank)
