@@ -81,7 +81,7 @@ def climb(basis: Array, n: int, x: Array) -> tuple[Array, Array]:
 def find_term(basis: Array, n: int, random: np.random.Generator) -> tuple[Array, Array]:
     maxima = []
     for _ in range(MOST_STARTS):
-        x, projection = climb(basis, n, random.standard_normal(basis.shape[1]))
+        x, projection = climb(basis, n, random.standard_normal((basis.shape[1],)))
         maxima.append((projection.dot(projection), x, projection))
         if maxima[-1][0] > 1 - SHORTFALL:
             break

@@ -8,6 +8,7 @@ command_sources = files(
   'commands/ica.c',
   'commands/info.c',
   'commands/request.c',
+  'commands/symmetric.c',
   'decompose/cp.c',
   'decompose/diagonalize.c',
   'decompose/eigenpairs.c',

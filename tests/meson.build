@@ -29,6 +29,8 @@ test_sources = files(
   'tensor/runtime.c',
   'tensor/statistics.c',
   'tensor/symmetric.c',
+  'tensor/symmetric_listing.c',
+  'tensor/symmetric_stacks.c',
   'tensor/threads.c',
   'tensor/unfold.c',
   'tensor/views.c',

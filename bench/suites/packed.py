@@ -1,6 +1,7 @@
 """Packed tensors of order 4 beside the fastest dense equivalent, our own included."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import polyad
@@ -8,7 +9,7 @@ import tensorly
 
 from environment import Array
 from suites.data import gaussian, random_source
-from timing import best_peer, check_close, duration, race, row, table
+from timing import best_peer, check_close, duration, peak_megabytes, race, row, table
 
 
 def compare(
@@ -53,7 +54,50 @@ def compare_at(random: np.random.Generator, n: int) -> None:
     compare("change of basis", lambda: packed.transform(u), dense, [u] * 4, lambda: chain(4, u.T))
 
 
+def compare_many(random: np.random.Generator, n: int, columns: int, count: int) -> None:
+    packed = polyad.symmetrize(gaussian(random, (n,) * 4))
+    dense, vectors = packed.to_dense(), gaussian(random, (n, columns))
+    rows = np.ascontiguousarray(vectors.T)
+
+    def in_numpy() -> Array:
+        """One matrix product takes up to two modes, and batched ones the rest."""
+        first = rows if count == 1 else (rows[:, :, None] * rows[:, None]).reshape(columns, -1)
+        x = first @ dense.reshape(first.shape[1], -1)
+        if count == 4:
+            return np.einsum("ri,ri->r", x, first)
+        return np.einsum("rij,rj->ri", x.reshape(-1, n, n), rows) if count == 3 else x
+
+    ours = partial(packed.contract, vectors, count)
+    check_close(ours().to_dense().ravel(), in_numpy().ravel(), f"{count} modes with many vectors")
+    memory = peak_megabytes(ours) - ours().entries.nbytes / 1e6
+    times = race({"ours": ours, "NumPy": in_numpy})
+    cells = duration(times["ours"]), duration(times["NumPy"])
+    row(
+        n,
+        columns,
+        count,
+        *cells,
+        f"{times['NumPy'] / times['ours']:.1f}",
+        f"{max(memory, 0):.0f} MB",
+    )
+
+
 def run() -> None:
     table("Packed, order 4", "work", "dimension", "Polyad", "best dense", "times faster")
     for n in (32, 45, 64):
         compare_at(random_source(), n)
+    table(
+        "Packed, order 4, contracted with many vectors",
+        *(
+            "dimension",
+            "vectors",
+            "modes",
+            "Polyad",
+            "NumPy, dense",
+            "times faster",
+            "extra memory",
+        ),
+    )
+    for n, columns in ((3, 100_000), (12, 5000), (32, 500), (64, 100)):
+        for count in (1, 2, 3, 4):
+            compare_many(random_source(), n, columns, count)

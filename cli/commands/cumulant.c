@@ -12,8 +12,6 @@ static const char USAGE[] = "Usage: polyad cumulant INPUT --out FILE [OPTION ...
                             "\n"
                             "Example: polyad cumulant foetal_ecg.dat --order 4 --out c4.npy\n";
 
-static const double MOST_ENTRIES = 0x1p30;
-
 typedef struct {
     int64_t order;
     bool is_moment, is_packed;
@@ -42,15 +40,11 @@ static polyad_status check_size(const statistic *wanted, int64_t channels) {
     const double entries = wanted->is_packed
                                ? (double)polyad_symmetric_size((int)wanted->order, channels)
                                : pow((double)channels, (double)wanted->order);
-    if (entries < 0 || entries > MOST_ENTRIES)
+    if (entries < 0 || entries > MOST_TENSOR_ENTRIES)
         return FAIL(POLYAD_ERROR_ARGUMENT,
                     "order %" PRId64 " of %" PRId64 " channels is past the limit of 2^30 entries%s",
                     wanted->order, channels, wanted->is_packed ? "" : "; --packed needs far fewer");
     return POLYAD_OK;
-}
-
-static polyad_status write_array(void *x, const char *path) {
-    return array_write(x, path);
 }
 
 polyad_status command_cumulant(int count, char **words) {
@@ -86,7 +80,7 @@ polyad_status command_cumulant(int count, char **words) {
     polyad_tensor *result = keep_tensor();
     TRY(about_samples(&signals, (is_complex_type(signals.type) ? of_complex : of_real)(
                                     &wanted, &source, result)));
-    TRY(output_file(&job.output, write_array, result));
+    TRY(request_write_array(&job, result));
     json_auto_t *summary =
         json_pack("{so sI sI so so}", "file", json_text(job.output.path), "order",
                   (json_int_t)wanted.order, "samples", (json_int_t)signals.length, "channels",

@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
 #include "cli/decompose/method.h"
+#include "cli/decompose/symmetric_input.h"
 #include "cli/run/progress.h"
 
 #include <string.h>
@@ -48,7 +49,9 @@ static polyad_status parse(const decompose_method *chosen, int count, char **wor
                   "Example: polyad decompose %s %s --out result\n",
                   chosen->name, chosen->help, chosen->name, chosen->example);
     words[0] = keep_text("decompose %s", chosen->name);
-    return request_parse(usage, own.options, WRITES_FOLDER | TAKES_ARRAY, count, words, job);
+    TRY(request_parse(usage, own.options, WRITES_FOLDER | TAKES_ARRAY, count, words, job));
+    prepare_reading(&own, &job->reading);
+    return POLYAD_OK;
 }
 
 static polyad_status write_results(void *context, const char *folder) {

@@ -186,3 +186,11 @@ polyad_status request_write(const request *job, const recording *data, const cha
                json_array_size(names), what);
     return POLYAD_OK;
 }
+
+static polyad_status write_array(void *x, const char *path) {
+    return array_write(x, path);
+}
+
+polyad_status request_write_array(const request *job, const polyad_tensor *x) {
+    return output_file(&job->output, write_array, (void *)x);
+}

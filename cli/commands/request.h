@@ -43,3 +43,6 @@ polyad_status request_hold(const request *job, recording *data);
 
 // Writes the output file, and says so.
 polyad_status request_write(const request *job, const recording *data, const char *what);
+
+// Writes an array as the output file.
+polyad_status request_write_array(const request *job, const polyad_tensor *x);

@@ -24,7 +24,7 @@ static void declare(void *context, command_spec *spec) {
 static polyad_status stack_of(const polyad_tensor *x, symmetric_input input, polyad_tensor *dense,
                               polyad_symmetric *packed) {
     *dense = *x;
-    if (input.packed_order)
+    if (!is_dense(&input))
         return symmetric_of(x, &input, packed);
     if (is_complex_type(x->type) && !input.symmetrize)
         return x->order == 2

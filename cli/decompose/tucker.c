@@ -43,7 +43,7 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     const settings *own = context;
     if (own->ranks.count == 0 && own->options.relative_error == 0)
         return FAIL(POLYAD_ERROR_ARGUMENT, "tucker needs --rank or --error");
-    if (own->is_symmetric || own->input.symmetrize || own->input.packed_order)
+    if (own->is_symmetric || own->input.symmetrize || !is_dense(&own->input))
         return run_symmetric(own, x, result);
     int64_t ranks[POLYAD_MAX_ORDER];
     polyad_tucker_options options = own->options;

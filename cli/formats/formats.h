@@ -19,7 +19,8 @@ enum {
 };
 
 enum {
-    MOST_CHANNELS = 1 << 16
+    MOST_CHANNELS = 1 << 16,
+    MOST_TENSOR_ENTRIES = 1 << 30 // of one that the command makes from something smaller
 };
 
 typedef enum {

@@ -81,10 +81,10 @@ static polyad_status set_option(const option_spec *option, const char *word) {
                         option->name, !option->allows_zero, word);
     } else if (option->number) {
         *option->number = strtod(word, &end);
-        if (*end || !*word || *option->number < 0 ||
-            (*option->number == 0 && !option->allows_zero) || !isfinite(*option->number))
-            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a positive number, not \"%s\"",
-                        option->name, word);
+        const bool is_low = *option->number < 0 || (*option->number == 0 && !option->allows_zero);
+        if (*end || !*word || (is_low && !option->is_signed) || !isfinite(*option->number))
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a %snumber, not \"%s\"", option->name,
+                        option->is_signed ? "" : "positive ", word);
     } else {
         return option->list ? set_list(option, word) : set_choice(option, word);
     }

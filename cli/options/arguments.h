@@ -15,6 +15,7 @@ typedef struct {
     int *choice;
     index_list *list; // of positive numbers and ranges, such as "1-5,10,20"
     bool allows_zero; // for a count or a number
+    bool is_signed;   // for a number that may be anything finite
 } option_spec;
 
 enum {

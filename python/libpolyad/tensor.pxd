@@ -118,8 +118,24 @@ cdef extern from "<polyad/tensor.h>" nogil:
     polyad_status polyad_symmetric_from_powers(
         const polyad_tensor *weights, const polyad_tensor *vectors, int order,
         polyad_symmetric *out)
+
+    ctypedef struct polyad_listing_options:
+        int64_t dimension
+        bint adds_repeats
+
+    polyad_status polyad_symmetric_from_polynomial(
+        const polyad_tensor *exponents, const polyad_tensor *coefficients,
+        const polyad_listing_options *options, polyad_symmetric *out)
+    polyad_status polyad_symmetric_from_indices(
+        const polyad_tensor *indices, const polyad_tensor *values,
+        const polyad_listing_options *options, polyad_symmetric *out)
+    polyad_status polyad_symmetric_scale(
+        polyad_scalar alpha, const polyad_symmetric *a, polyad_symmetric *out)
+    polyad_status polyad_symmetric_add(
+        polyad_scalar alpha, const polyad_symmetric *a, polyad_scalar beta,
+        const polyad_symmetric *b, polyad_symmetric *out)
     polyad_status polyad_symmetric_contract(
-        const polyad_symmetric *a, const polyad_tensor *vector, int count, polyad_symmetric *out)
+        const polyad_symmetric *a, const polyad_tensor *vectors, int count, polyad_symmetric *out)
     polyad_status polyad_symmetric_flatten(const polyad_symmetric *a, polyad_tensor *out)
     polyad_status polyad_symmetric_slices(
         const polyad_symmetric *a, int order, polyad_symmetric *out)

@@ -120,23 +120,60 @@ static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, i
     return POLYAD_OK;
 }
 
-polyad_status polyad_symmetric_contract(const polyad_symmetric *a, const polyad_tensor *vector,
-                                        int count, polyad_symmetric *out) {
-    PD_TRY(pd_check_symmetric("a", a));
-    PD_TRY(pd_check_like("vector", vector, a->entries.type, 1, &a->dimension));
-    PD_REQUIRE(count >= 0 && count <= a->order, "a tensor of order %d has no %d modes to contract",
-               a->order, count);
-    PD_AUTO(polyad_symmetric) result = {0};
-    PD_TRY(pd_symmetric_open(out, vector->type, PD_NOT_A_STACK, a->order - count, a->dimension,
-                             &result));
-    PD_TRY(pd_check_apart(&result.entries, "a", &a->entries));
-    PD_TRY(pd_check_apart(&result.entries, "vector", vector));
+static polyad_status contract_one(const polyad_symmetric *a, const polyad_tensor *vector, int count,
+                                  const polyad_tensor *out) {
     PD_AUTO(pd_scope) scope = {0};
     const pd_packing packing = pd_packing_new(&scope, a->order, a->dimension);
     polyad_tensor entries = pd_contiguous(&scope, &a->entries);
     PD_TRY(scope.status);
-    for (int order = a->order; order > result.order; order--)
+    for (int order = a->order; order > a->order - count; order--)
         PD_TRY(contract_once(&scope, &packing, order, vector, &entries));
-    pd_copy(&entries, &result.entries);
+    pd_copy(&entries, out);
+    return POLYAD_OK;
+}
+
+static polyad_status contract_columns(const polyad_symmetric *a, const polyad_tensor *vectors,
+                                      int count, const polyad_tensor *out) {
+    enum {
+        FEWEST_FOR_PRODUCTS = 8 // to repay gathering the slices
+    };
+    if (count == 0) {
+        const polyad_tensor copies = pd_repeated(&a->entries, 0, out->extent[0]);
+        pd_copy(&copies, out);
+        return POLYAD_OK;
+    }
+    if (a->order == 1) {
+        const polyad_tensor rows = pd_transposed(vectors);
+        const polyad_tensor column = pd_repeated(&a->entries, 1, 1);
+        return pd_matmul(&rows, &column, out);
+    }
+    if (out->extent[0] >= FEWEST_FOR_PRODUCTS && a->dimension > 0)
+        return pd_contract_many(a, vectors, count, out);
+    for (int64_t r = 0; r < out->extent[0]; r++) {
+        const polyad_tensor vector = pd_select(vectors, 1, r);
+        const polyad_tensor row = pd_select(out, 0, r);
+        PD_TRY(contract_one(a, &vector, count, &row));
+    }
+    return POLYAD_OK;
+}
+
+polyad_status polyad_symmetric_contract(const polyad_symmetric *a, const polyad_tensor *vectors,
+                                        int count, polyad_symmetric *out) {
+    PD_TRY(pd_check_symmetric("a", a));
+    PD_TRY(pd_check_tensor("vectors", vectors));
+    PD_TRY(pd_check_type("vectors", vectors, a->entries.type));
+    const bool are_many = vectors->order == 2;
+    PD_REQUIRE((vectors->order == 1 || are_many) && vectors->extent[0] == a->dimension,
+               "a vector of %" PRId64 " entries is needed, or a matrix with one in each column, "
+               "but vectors is %s",
+               a->dimension, PD_SHAPE(vectors));
+    PD_REQUIRE(count >= 0 && count <= a->order, "a tensor of order %d has no %d modes to contract",
+               a->order, count);
+    PD_AUTO(polyad_symmetric) result = {0};
+    PD_TRY(pd_symmetric_open(out, vectors->type, are_many ? vectors->extent[1] : PD_NOT_A_STACK,
+                             a->order - count, a->dimension, &result));
+    PD_TRY(pd_check_apart(&result.entries, "a", &a->entries));
+    PD_TRY(pd_check_apart(&result.entries, "vectors", vectors));
+    PD_TRY((are_many ? contract_columns : contract_one)(a, vectors, count, &result.entries));
     return pd_symmetric_close(&result, out);
 }

@@ -108,10 +108,7 @@ polyad_status polyad_symmetric_dot(const polyad_symmetric *a, const polyad_symme
                                    polyad_scalar *value) {
     PD_TRY(pd_check_symmetric("a", a));
     PD_TRY(pd_check_symmetric("b", b));
-    PD_TRY(pd_check_type("b", &b->entries, a->entries.type));
-    PD_REQUIRE(a->order == b->order && a->dimension == b->dimension,
-               "a has order %d and dimension %" PRId64 ", but b has %d and %" PRId64, a->order,
-               a->dimension, b->order, b->dimension);
+    PD_TRY(pd_check_alike(a, b));
     PD_REQUIRE_POINTER(value);
     pd_scalar sum = 0;
     PD_TRY(full_dot(a, &b->entries, &sum));

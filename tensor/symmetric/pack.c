@@ -2,14 +2,9 @@
 #include "tensor/symmetric/average.h"
 #include "tensor/symmetric/symmetric.h"
 
-// Rounding in a long sum leaves asymmetries of many epsilons; a real one is far larger.
-static double asymmetry_allowed(polyad_type type) {
-    return pd_is_single(type) ? 1e-4 : 1e-10;
-}
-
 static polyad_status check_asymmetry(polyad_type type, int64_t count, const double *asymmetry) {
     for (int64_t k = 0; k < count; k++) {
-        if (asymmetry[k] <= asymmetry_allowed(type))
+        if (asymmetry[k] <= pd_asymmetry_allowed(type))
             continue;
         if (count == 1)
             return PD_FAIL(

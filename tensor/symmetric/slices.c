@@ -10,6 +10,8 @@ typedef struct {
     pd_packing packing;
     const polyad_symmetric *a;
     int slice_order;
+    int64_t first;
+    pd_slice_scaling scaling;
     const polyad_tensor *out;
     int64_t *positions; // for each worker, a slice's worth
     char *entries;      // for each worker, a slice's worth
@@ -27,7 +29,7 @@ static polyad_status write_slices(void *context, int64_t piece, int worker) {
     void *entries = pd_advance(out->type, job->entries, worker * size);
     const int64_t first = pd_piece_start(out->extent[0], job->pieces, piece);
     int64_t fixed[POLYAD_MAX_ORDER] = {0};
-    pd_packing_multiset(&job->packing, fixed_order, first, fixed);
+    pd_packing_multiset(&job->packing, fixed_order, job->first + first, fixed);
     for (int64_t k = first; k < pd_piece_start(out->extent[0], job->pieces, piece + 1); k++) {
         pd_packing_slice(&job->packing, job->a->order, job->slice_order, fixed, positions);
         for (int64_t e = 0; job->a->entries.stride[0] != 1 && e < size; e++)
@@ -38,16 +40,34 @@ static polyad_status write_slices(void *context, int64_t piece, int worker) {
                                         .row_offset = &origin,
                                         .column_offset = positions},
                         entries, 0);
-        kernels->elementwise[PD_SCALE](
-            &(pd_strip){.rows = 1,
-                        .count = size,
-                        .a = entries,
-                        .c = pd_advance(out->type, out->data, k * out->stride[0]),
-                        .step = {1, 0, out->stride[1]},
-                        .alpha = sqrt(pd_multiset_multiplicity(fixed_order, fixed))});
+        const double multiplicity = pd_multiset_multiplicity(fixed_order, fixed);
+        kernels->elementwise[PD_SCALE](&(pd_strip){
+            .rows = 1,
+            .count = size,
+            .a = entries,
+            .c = pd_advance(out->type, out->data, k * out->stride[0]),
+            .step = {1, 0, out->stride[1]},
+            .alpha = job->scaling == PD_BY_MULTIPLICITY ? multiplicity : sqrt(multiplicity)});
         pd_multiset_next(fixed_order, job->packing.dimension, fixed);
     }
     return POLYAD_OK;
+}
+
+polyad_status pd_gather_slices(const polyad_symmetric *a, int order, int64_t first,
+                               pd_slice_scaling scaling, const polyad_tensor *out) {
+    const int64_t size = out->extent[1];
+    PD_AUTO(pd_scope) scope = {0};
+    slicing job = {.packing = pd_packing_new(&scope, a->order, a->dimension),
+                   .a = a,
+                   .slice_order = order,
+                   .first = first,
+                   .scaling = scaling,
+                   .out = out};
+    job.pieces = size ? pd_min(out->extent[0], pd_workers(6 * (double)polyad_tensor_size(out))) : 0;
+    job.positions = pd_scope_array(&scope, job.pieces * size, sizeof *job.positions);
+    job.entries = pd_scope_array(&scope, job.pieces * size, (size_t)pd_bytes(a->entries.type));
+    PD_TRY(scope.status);
+    return pd_parallel((int)job.pieces, job.pieces, write_slices, &job);
 }
 
 polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order, polyad_symmetric *out) {
@@ -59,19 +79,7 @@ polyad_status polyad_symmetric_slices(const polyad_symmetric *a, int order, poly
                              polyad_symmetric_size(a->order - order, a->dimension), order,
                              a->dimension, &result));
     PD_TRY(pd_check_apart(&result.entries, "a", &a->entries));
-    const int64_t size = result.entries.extent[1];
-    PD_AUTO(pd_scope) scope = {0};
-    slicing job = {.packing = pd_packing_new(&scope, a->order, a->dimension),
-                   .a = a,
-                   .slice_order = order,
-                   .out = &result.entries};
-    job.pieces = size ? pd_min(result.entries.extent[0],
-                               pd_workers(6 * (double)polyad_tensor_size(&result.entries)))
-                      : 0;
-    job.positions = pd_scope_array(&scope, job.pieces * size, sizeof *job.positions);
-    job.entries = pd_scope_array(&scope, job.pieces * size, (size_t)pd_bytes(a->entries.type));
-    PD_TRY(scope.status);
-    PD_TRY(pd_parallel((int)job.pieces, job.pieces, write_slices, &job));
+    PD_TRY(pd_gather_slices(a, order, 0, PD_BY_ROOT_MULTIPLICITY, &result.entries));
     return pd_symmetric_close(&result, out);
 }
 

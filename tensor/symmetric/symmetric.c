@@ -51,6 +51,14 @@ polyad_status pd_check_symmetric(const char *name, const polyad_symmetric *a) {
     return POLYAD_OK;
 }
 
+polyad_status pd_check_alike(const polyad_symmetric *a, const polyad_symmetric *b) {
+    PD_TRY(pd_check_type("b", &b->entries, a->entries.type));
+    PD_REQUIRE(a->order == b->order && a->dimension == b->dimension,
+               "a has order %d and dimension %" PRId64 ", but b has %d and %" PRId64, a->order,
+               a->dimension, b->order, b->dimension);
+    return POLYAD_OK;
+}
+
 polyad_status pd_symmetric_open(const polyad_symmetric *out, polyad_type type, int64_t count,
                                 int order, int64_t dimension, polyad_symmetric *result) {
     PD_REQUIRE_POINTER(out);

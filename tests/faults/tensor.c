@@ -68,6 +68,15 @@ Test(tensor_faults, symmetric_routines) {
         SURVIVES(number, polyad_symmetric_norm(a, &result))
         SURVIVES(polyad_symmetric, polyad_symmetric_from_powers(vector, u, 4, &result))
         SURVIVES(polyad_symmetric, polyad_symmetric_contract(a, vector, 3, &result))
+        SURVIVES(polyad_symmetric, polyad_symmetric_contract(a, u, 2, &result))
+        SURVIVES(polyad_symmetric, polyad_symmetric_contract(a, u, 4, &result))
+        const polyad_scalar two = {.re = 2};
+        SURVIVES(polyad_symmetric, polyad_symmetric_scale(two, stack, &result))
+        SURVIVES(polyad_symmetric, polyad_symmetric_add(two, a, two, a, &result))
+        polyad_tensor *twos = zeros(POLYAD_F64, SHAPE(n, 3));
+        OK(polyad_fill(two, twos));
+        SURVIVES(polyad_symmetric, polyad_symmetric_from_polynomial(twos, vector, NULL, &result))
+        SURVIVES(polyad_symmetric, polyad_symmetric_from_indices(twos, NULL, NULL, &result))
         SURVIVES(polyad_tensor, polyad_symmetric_flatten(a, &result))
         SURVIVES(polyad_symmetric, polyad_symmetric_slices(a, 3, &result))
         SURVIVES(polyad_symmetric, polyad_symmetric_transform(a, u, &result))

@@ -11,12 +11,19 @@ class SymmetricTensor:
         Those whose indices do not fall, in the order of
         ``itertools.combinations_with_replacement(range(dimension), order)``. They are not copied.
 
+    Notes
+    -----
+    Tensors add and subtract, and one tensor goes with each of a stack. Multiplying or dividing by a
+    number keeps the precision. Arithmetic with a dense array is NumPy's, and gives a dense array.
+
     See Also
     --------
-    SymmetricTensor.from_dense, SymmetricTensor.from_powers, symmetrize, cumulant
+    SymmetricTensor.from_dense, SymmetricTensor.from_powers, SymmetricTensor.from_polynomial,
+    SymmetricTensor.from_indices, symmetrize, cumulant
     """
 
     __slots__ = ("_parts",)
+    __array_priority__ = -1.0  # NumPy's scalars yield to this, and its arrays do not
 
     def __init__(self, order: int, dimension: int, entries: ArrayLike) -> None:
         array, size = as_array(entries), polyad_symmetric_size(int_of(order), int_of(dimension))
@@ -48,6 +55,51 @@ class SymmetricTensor:
         columns = operand(call, vectors)
         scales = NULL if weights is None else operand(call, weights)
         run(call, polyad_symmetric_from_powers(scales, columns, int_of(order), &call.packed_out))
+        return take_symmetric(&call.packed_out)
+
+    @staticmethod
+    def from_polynomial(exponents: ArrayLike, coefficients: ArrayLike) -> SymmetricTensor:
+        """The tensor whose contraction with x in all modes is a homogeneous polynomial p(x).
+
+        Parameters
+        ----------
+        exponents : array_like, shape (terms, variables)
+            ``[[2, 1], [0, 3]]`` stands for x**2 * y and y**3. Equal rows add up.
+        coefficients : array_like, shape (terms,)
+        """
+        call = new_call(may_be_long=True)
+        table, values = tensor(call, exponents), tensor(call, coefficients)
+        run(call, polyad_symmetric_from_polynomial(table, values, NULL, &call.packed_out))
+        return take_symmetric(&call.packed_out)
+
+    @staticmethod
+    def from_indices(
+        indices: ArrayLike,
+        values: ArrayLike | None = None,
+        *,
+        dimension: int | None = None,
+        add_repeats: bool = False,
+    ) -> SymmetricTensor:
+        """The tensor with these entries, in every order of their indices, and 0 elsewhere.
+
+        Parameters
+        ----------
+        indices : array_like, shape (count, order)
+            From 0. The edges of a hypergraph give its adjacency tensor.
+        values : array_like, shape (count,), optional
+            By default 1.
+        dimension : int, optional
+            By default one more than the largest index.
+        add_repeats : bool
+            Add up the rows that are equal or permuted. Otherwise their values must agree.
+        """
+        call = new_call(may_be_long=True)
+        cdef polyad_listing_options options
+        clear(&options)
+        options.dimension = count_of(dimension)
+        options.adds_repeats = add_repeats
+        table, listed = tensor(call, indices), optional_tensor(call, values)
+        run(call, polyad_symmetric_from_indices(table, listed, &options, &call.packed_out))
         return take_symmetric(&call.packed_out)
 
     @property
@@ -115,6 +167,29 @@ class SymmetricTensor:
     def __reduce__(self) -> tuple[Any, ...]:
         return SymmetricTensor, self._parts
 
+    def __add__(self, other: SymmetricTensor) -> SymmetricTensor:
+        return signed_sum(self, 1, other)
+
+    def __radd__(self, other: Literal[0]) -> SymmetricTensor:
+        """For the 0 that the built-in `sum` starts from."""
+        return multiple(self, 1) if type(other) is int and other == 0 else NotImplemented
+
+    def __sub__(self, other: SymmetricTensor) -> SymmetricTensor:
+        return signed_sum(self, -1, other)
+
+    def __neg__(self) -> SymmetricTensor:
+        return multiple(self, -1)
+
+    def __mul__(self, factor: complex | np.number[Any]) -> SymmetricTensor:
+        return multiple(self, plain_number(factor))
+
+    def __rmul__(self, factor: complex | np.number[Any]) -> SymmetricTensor:
+        return multiple(self, plain_number(factor))
+
+    def __truediv__(self, divisor: complex | np.number[Any]) -> SymmetricTensor:
+        number = plain_number(divisor)
+        return NotImplemented if number is None else multiple(self, 1 / number)
+
     def dot(self, other: SymmetricTensor | ArrayLike) -> float | complex:
         """The scalar product of the full tensors; `other` is conjugated."""
         call = new_call()
@@ -130,7 +205,10 @@ class SymmetricTensor:
         return value
 
     def contract(self, vector: ArrayLike, count: int = 1) -> SymmetricTensor:
-        """Contract `count` modes with one vector; all of them leave a tensor of order 0."""
+        """Contract `count` modes with a vector; all of them leave a tensor of order 0.
+
+        A matrix gives a stack, with a tensor for each column.
+        """
         call = new_call()
         a, v = symmetric(call, self), operand(call, vector)
         run(call, polyad_symmetric_contract(a, v, int_of(count), &call.packed_out))
@@ -177,6 +255,34 @@ cdef unchecked(order, dimension, entries):
 
 cdef take_symmetric(polyad_symmetric *a):
     return unchecked(a.order, a.dimension, take(&a.entries))
+
+
+cdef plain_number(value):
+    """A Python float or complex, or None for what is no number."""
+    if isinstance(value, (complex, np.complexfloating)):
+        return complex(value)
+    return float(value) if isinstance(value, (int, float, np.integer, np.floating)) else None
+
+
+cdef multiple(t, factor):
+    if factor is None:
+        return NotImplemented
+    call = new_call()
+    if isinstance(factor, complex):
+        call.shared_type = POLYAD_C64  # the least that holds it
+    alpha = polyad_scalar(re=factor.real, im=factor.imag)
+    run(call, polyad_symmetric_scale(alpha, symmetric(call, t), &call.packed_out))
+    return take_symmetric(&call.packed_out)
+
+
+cdef signed_sum(t, double sign, other):
+    if not isinstance(other, SymmetricTensor):
+        return NotImplemented
+    call = new_call()
+    a, b = symmetric(call, t), symmetric(call, other)
+    alpha, beta = polyad_scalar(re=1, im=0), polyad_scalar(re=sign, im=0)
+    run(call, polyad_symmetric_add(alpha, a, beta, b, &call.packed_out))
+    return take_symmetric(&call.packed_out)
 
 
 cdef pack(x, bint is_stack):

@@ -56,10 +56,45 @@ POLYAD_API polyad_status polyad_symmetric_from_powers(const polyad_tensor *weigh
                                                       const polyad_tensor *vectors, int order,
                                                       polyad_symmetric *out);
 
+// For a tensor that is listed in a table. Zero means the default, as NULL does for all.
+typedef struct {
+    int64_t dimension;    // by default the least that the table needs
+    int64_t most_entries; // refuse a tensor with more distinct ones; by default only memory does
+    bool counts_from_one; // indices do, and so do the rows that messages name
+    bool adds_repeats;    // rows of indices that name one entry add up
+} polyad_listing_options;
+
+// The tensor whose contraction with x in all modes is the homogeneous polynomial
+//     p(x) = sum over t of coefficients[t] x[0]^exponents[t, 0] x[1]^exponents[t, 1] ...
+// Exponents are whole numbers in a tensor of any type, and equal rows add up. The result has the
+// coefficients' type; NULL ones are 1, in float64. A bad row is POLYAD_ERROR_DATA, and is named.
+// Cost: sorting the rows, and a pass over `out`.
+POLYAD_API polyad_status polyad_symmetric_from_polynomial(const polyad_tensor *exponents,
+                                                          const polyad_tensor *coefficients,
+                                                          const polyad_listing_options *options,
+                                                          polyad_symmetric *out);
+
+// The tensor that has values[t] at the indices in row t, in every order of them, and 0 elsewhere:
+// for a hypergraph's edges, its adjacency tensor. Rows that are equal or permuted name one entry,
+// and must agree to rounding unless `adds_repeats` is set. Types, errors and cost are as above.
+POLYAD_API polyad_status polyad_symmetric_from_indices(const polyad_tensor *indices,
+                                                       const polyad_tensor *values,
+                                                       const polyad_listing_options *options,
+                                                       polyad_symmetric *out);
+
+// alpha a, and alpha a + beta b. Either may be a stack, and one tensor is added to each of a stack.
+// `out` may be exactly an input. Cost: a pass over `out`.
+POLYAD_API polyad_status polyad_symmetric_scale(polyad_scalar alpha, const polyad_symmetric *a,
+                                                polyad_symmetric *out);
+POLYAD_API polyad_status polyad_symmetric_add(polyad_scalar alpha, const polyad_symmetric *a,
+                                              polyad_scalar beta, const polyad_symmetric *b,
+                                              polyad_symmetric *out);
+
 // Contracts `count` modes with one vector, which is not conjugated. All of them leave order 0.
-// Cost: about N P(N).
+// Cost: about N P(N). A matrix gives a stack, with a tensor for each column. Each then costs about
+// 2 P(count) P(N - count) in matrix products, and all together about a's memory again.
 POLYAD_API polyad_status polyad_symmetric_contract(const polyad_symmetric *a,
-                                                   const polyad_tensor *vector, int count,
+                                                   const polyad_tensor *vectors, int count,
                                                    polyad_symmetric *out);
 
 // The squarest flattening: rows for the distinct sets of ceil(order / 2) indices and columns for
