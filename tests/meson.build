@@ -5,6 +5,8 @@ test_sources = files(
   'decomp/joint_diagonalize.c',
   'decomp/notes.c',
   'decomp/symmetric_cp.c',
+  'decomp/symmetric_cp_defaults.c',
+  'decomp/symmetric_cp_of_samples.c',
   'decomp/tucker.c',
   'ica/from_samples.c',
   'ica/measures.c',
@@ -53,7 +55,13 @@ endif
 support = declare_dependency(
   link_with: static_library(
     'support',
-    files('support/expect.c', 'support/resources.c', 'support/signals.c', 'support/tensors.c'),
+    files(
+      'support/expect.c',
+      'support/powers.c',
+      'support/resources.c',
+      'support/signals.c',
+      'support/tensors.c',
+    ),
     c_args: test_arguments + ['-Wno-pedantic'],
     include_directories: private_includes,
     dependencies: criterion,

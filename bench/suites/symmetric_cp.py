@@ -73,6 +73,17 @@ def compare_with_hoevd(t: polyad.SymmetricTensor, rank: int, is_given: bool) -> 
     row("given" if is_given else "found", *cells, f"{times['ours'] / times['HOEVD']:.1f}")
 
 
+def compare_with_cumulant(random: np.random.Generator, order: int, n: int, rank: int) -> None:
+    vectors = gaussian(random, (n, rank))
+    vectors /= np.linalg.norm(vectors, axis=0)
+    x = random.exponential(size=(100_000, rank)) @ vectors.T + 0.1 * gaussian(random, (100_000, n))
+    ours = partial(polyad.symmetric_cp_of_samples, x, order, rank)
+    check(np.abs(vectors.T @ ours().factors[0]).max(1).min() > 0.99, "the terms of the samples")
+    memory = peak_megabytes(ours)
+    times = race({"ours": ours, "cumulant": partial(polyad.cumulant, x, order)}, rounds=1)
+    row(order, n, rank, duration(times["ours"]), f"{memory:.0f} MB", duration(times["cumulant"]))
+
+
 def run() -> None:
     random = random_source()
     table(
@@ -91,3 +102,7 @@ def run() -> None:
     t = planted(random, 4, 80, 5)
     for is_given in (True, False):
         compare_with_hoevd(t, 5, is_given)
+    columns = "order", "channels", "rank", "Polyad", "extra memory", "forming the cumulant"
+    table("Symmetric CP from 100,000 samples", *columns)
+    for case in ((3, 150, 4), (3, 500, 10), (4, 80, 10)):
+        compare_with_cumulant(random, *case)

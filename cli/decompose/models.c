@@ -42,5 +42,7 @@ void add_cp_terms(polyad_cp_model *model, decomposition *result) {
     add_fit(result, model->relative_error, &model->convergence, &model->notes);
     json_object_set_new(result->summary, "rank", json_integer(model->weights.extent[0]));
     json_object_set_new(result->summary, "degenerate", json_boolean(model->is_degenerate));
+    json_object_set_new(result->summary, "starts", json_integer(model->starts));
+    json_object_set_new(result->summary, "starts_at_best", json_integer(model->starts_at_best));
     add_array(result, "weights", "Weights", &model->weights);
 }

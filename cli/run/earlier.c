@@ -17,6 +17,7 @@ static const char *const RESULT_NAMES[] = {
     "component[1-9][0-9].wav",
     "core.*",
     "weights.*",
+    "spectrum.*",
     "rotation.*",
     "diagonals.*",
     "values.*",

@@ -13,7 +13,7 @@
 
 enum {
     DEFAULT_SWEEPS = 5000,
-    MOST_TERMS = 4096,
+
     SPARE_DIRECTIONS = 2
 };
 
@@ -65,7 +65,7 @@ static void choose_start(const polyad_tucker_model *tucker, bool on_core, uint64
 // Runs each start, and keeps the best factors with their monitor.
 static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucker_model *tucker,
                                 const polyad_cp_options *options, pd_monitor *monitor,
-                                const pd_factors *best, double *lowest) {
+                                const pd_factors *best, polyad_cp_model *found) {
     PD_AUTO(pd_scope) scope = {0};
     const pd_factors trial = pd_factors_new(&scope, &problem->x, best->entries.extent[1]);
     PD_TRY(scope.status);
@@ -73,6 +73,7 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     pd_restarts restarts = {0};
     for (int64_t start = 0; start < options->starts && pd_restarts_continue(&restarts, exact);
          start++) {
+        found->starts++;
         pd_monitor own = *monitor;
         double error = INFINITY;
         choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
@@ -81,12 +82,14 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
             pd_copy(&trial.entries, &best->entries);
     }
     monitor->convergence = restarts.convergence;
-    *lowest = restarts.loss;
+    found->relative_error = restarts.loss;
+    found->starts_at_best = restarts.starts_at_best;
     return POLYAD_OK;
 }
 
 static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *options,
-                         pd_monitor *monitor, const pd_factors *factors, double *error) {
+                         pd_monitor *monitor, const pd_factors *factors, polyad_cp_model *found) {
+    double *error = &found->relative_error;
     const polyad_tensor *x = &problem->x;
     const int64_t rank = factors->entries.extent[1];
     int64_t ranks[POLYAD_MAX_ORDER];
@@ -95,7 +98,7 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
     PD_AUTO(polyad_tucker_model) tucker = {0};
     PD_TRY(polyad_hosvd(x, &(polyad_tucker_options){.ranks = ranks, .sequential = true}, &tucker));
     if (problem->missing || 2 * polyad_tensor_size(&tucker.core) > polyad_tensor_size(x))
-        return try_starts(problem, &tucker, options, monitor, factors, error);
+        return try_starts(problem, &tucker, options, monitor, factors, found);
 
     PD_AUTO(pd_scope) scope = {0};
     const pd_factors small = pd_factors_new(&scope, &tucker.core, rank);
@@ -103,7 +106,7 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
     const pd_cp_problem core = {.x = pd_view(&tucker.core),
                                 .norm = pd_norm(&tucker.core),
                                 .outside = tucker.relative_error * problem->norm};
-    PD_TRY(try_starts(&core, &tucker, options, monitor, &small, error));
+    PD_TRY(try_starts(&core, &tucker, options, monitor, &small, found));
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_matmul(&tucker.factors[n], &small.of_mode[n], &factors->of_mode[n]));
     *error = hypot(*error * core.norm, core.outside) / problem->norm;
@@ -116,8 +119,8 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     PD_REQUIRE_POINTER(model);
     PD_TRY(pd_check_tensor("x", x));
     PD_REQUIRE(x->order >= 2, "CP needs a tensor of order 2 or more, but x is %s", PD_SHAPE(x));
-    PD_REQUIRE(rank >= 1 && rank <= MOST_TERMS, "the rank must be 1 to %d, not %" PRId64,
-               MOST_TERMS, rank);
+    PD_REQUIRE(rank >= 1 && rank <= PD_MOST_TERMS, "the rank must be 1 to %d, not %" PRId64,
+               PD_MOST_TERMS, rank);
     PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
     settings.starts = settings.starts ? settings.starts : 1;
     pd_monitor monitor;
@@ -135,7 +138,7 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     pd_fill(0, &factors.entries);
     PD_AUTO(polyad_cp_model) found = {0};
     if (input.norm > 0)
-        PD_TRY(fit(&problem, &settings, &monitor, &factors, &found.relative_error));
+        PD_TRY(fit(&problem, &settings, &monitor, &factors, &found));
     found.convergence = monitor.convergence;
     PD_TRY(pd_cp_export(factors.of_mode, x->order, input.unit, &found));
     PD_HAND_OVER(found, model);

@@ -51,27 +51,46 @@ static polyad_status compare_terms(const polyad_cp_model *const models[2],
     return POLYAD_OK;
 }
 
-static polyad_status flag_degeneracy(polyad_cp_model *model) {
+static polyad_status find_degeneracy(const polyad_cp_model *model, bool *is_degenerate) {
     const int64_t rank = model->weights.extent[0];
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor cosines =
-        pd_scope_matrix(&scope, pd_double_type(model->weights.type), rank, rank);
+        pd_scope_matrix(&scope, pd_double_type(model->factors->type), rank, rank);
     double *norms = pd_scope_array(&scope, 2 * rank, sizeof *norms);
     PD_TRY(scope.status);
     PD_TRY(compare_terms((const polyad_cp_model *[]){model, model}, &cosines,
                          (double *[]){norms, norms + rank}));
+    double largest = 0;
+    for (int64_t r = 0; r < rank; r++)
+        largest = fmax(largest, norms[r]);
     double terms = 0;
     double whole = 0;
-    for (int64_t r = 0; r < rank && norms[0] > 0; r++) {
-        terms += pow(norms[r] / norms[0], 2);
+    *is_degenerate = false;
+    for (int64_t r = 0; r < rank && largest > 0; r++) {
+        terms += pow(norms[r] / largest, 2);
         for (int64_t s = 0; s < rank; s++) {
             const double cosine = creal(pd_entry(&cosines, r, s));
-            const double size = norms[r] / norms[0] * (norms[s] / norms[0]);
+            const double size = norms[r] / largest * (norms[s] / largest);
             whole += cosine * size;
-            model->is_degenerate |= cosine < DEGENERATE_COSINE && size > 1e-4;
+            *is_degenerate |= cosine < DEGENERATE_COSINE && size > 1e-4;
         }
     }
-    model->is_degenerate |= terms > DEGENERATE_GROWTH * whole;
+    *is_degenerate |= terms > DEGENERATE_GROWTH * whole;
+    return POLYAD_OK;
+}
+
+polyad_status pd_terms_are_degenerate(const pd_cp_target *target, const pd_terms *terms,
+                                      bool *are_degenerate) {
+    polyad_cp_model model = {.order = target->factors * target->repeats,
+                             .weights =
+                                 pd_vector_view(POLYAD_F64, terms->weights, pd_terms_rank(terms))};
+    for (int n = 0; n < model.order; n++)
+        model.factors[n] = pd_factor_of(target, &terms->vectors, n / target->repeats);
+    return find_degeneracy(&model, are_degenerate);
+}
+
+static polyad_status flag_degeneracy(polyad_cp_model *model) {
+    PD_TRY(find_degeneracy(model, &model->is_degenerate));
     if (!model->is_degenerate)
         return POLYAD_OK;
     return pd_note(
@@ -87,6 +106,13 @@ static void normalize(const polyad_tensor *factor, double *norms, double *sizes)
         if (norms[r] < DBL_MIN)
             pd_set_entry(factor, 0, r, 1);
     }
+}
+
+// The factor nearest to `phase` whose power of this order has the weight's sign.
+static pd_scalar nearest_root(pd_scalar phase, int order, double weight) {
+    const double offset = weight < 0 ? 0.5 : 0;
+    const double turns = round(carg(phase) * order / (2 * M_PI) - offset) + offset;
+    return cexp(pd_complex(0, 2 * M_PI * turns / order));
 }
 
 // `count` factors hold the vectors: all modes', or the one of a symmetric model.
@@ -114,15 +140,18 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
         for (int64_t r = 0; r < rank; r++) {
             const polyad_tensor vector = pd_select(&units[n], 1, order[r]);
             phases[r] = weights || n < count - 1 ? pd_canonical_phase(&vector) : conj(owed[r]);
+            if (weights && pd_is_complex(type))
+                phases[r] = nearest_root(phases[r], model->order, weights[order[r]]);
             owed[r] *= phases[r];
         }
         PD_TRY(pd_tensor_new(type, 2, units[n].extent, &model->factors[n]));
         pd_arrange_columns(&units[n], order, phases, &model->factors[n]);
     }
     for (int64_t r = 0; r < rank; r++)
-        arranged[r] = weights ? copysign(sizes[order[r]], weights[order[r]]) *
-                                    pow(creal(owed[r]), model->order)
-                              : sizes[order[r]];
+        arranged[r] =
+            weights && !pd_is_complex(type)
+                ? copysign(sizes[order[r]], weights[order[r]]) * pow(creal(owed[r]), model->order)
+                : sizes[order[r]];
     for (int n = count; n < model->order; n++)
         model->factors[n] = pd_view(&model->factors[0]);
     const polyad_tensor view = pd_vector_view(POLYAD_F64, arranged, rank);
@@ -221,5 +250,11 @@ void polyad_cp_model_free(polyad_cp_model *model) {
     for (int n = 0; n < POLYAD_MAX_ORDER; n++)
         polyad_tensor_free(&model->factors[n]);
     pd_notes_free(&model->notes);
+    polyad_tensor_free(&model->spectrum);
     *model = (polyad_cp_model){0};
+}
+
+const char *polyad_rank_choice_name(polyad_rank_choice choice) {
+    static const char *const NAMES[] = {"given", "exact", "error", "gap", "fall"};
+    return (unsigned)choice <= POLYAD_RANK_BY_FALL ? NAMES[choice] : "unknown";
 }

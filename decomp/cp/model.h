@@ -1,6 +1,7 @@
 // CP models inside the library.
 #pragma once
 
+#include "decomp/cp/terms.h"
 #include "tensor/products/labelled.h"
 
 #include <polyad/decomp/cp.h>
@@ -15,3 +16,7 @@ polyad_status pd_cp_export(const polyad_tensor *factors, int order, double unit,
                            polyad_cp_model *model);
 polyad_status pd_symmetric_cp_export(const double *weights, const polyad_tensor *vectors, int order,
                                      double unit, polyad_type type, polyad_cp_model *model);
+
+// Whether some are large and nearly cancel.
+polyad_status pd_terms_are_degenerate(const pd_cp_target *target, const pd_terms *terms,
+                                      bool *are_degenerate);

@@ -82,7 +82,15 @@ cdef extern from "<polyad/decomp.h>" nogil:
 
     # cp.h
 
+    ctypedef enum polyad_rank_choice:
+        pass
+
+    const char *polyad_rank_choice_name(polyad_rank_choice choice)
+
     ctypedef struct polyad_cp_model:
+        int64_t starts, starts_at_best
+        polyad_rank_choice rank_choice
+        polyad_tensor spectrum
         int order
         polyad_tensor weights
         polyad_tensor factors[POLYAD_MAX_ORDER]
@@ -97,6 +105,8 @@ cdef extern from "<polyad/decomp.h>" nogil:
         polyad_control control
 
     ctypedef struct polyad_symmetric_cp_options:
+        double relative_error, ridge
+        const polyad_tensor *start
         c_bool orthogonal
         int64_t starts
         uint64_t seed
@@ -108,6 +118,12 @@ cdef extern from "<polyad/decomp.h>" nogil:
     polyad_status polyad_symmetric_cp(
         const polyad_symmetric *a, int64_t rank, const polyad_symmetric_cp_options *options,
         polyad_cp_model *model)
+    ctypedef enum polyad_statistic:
+        POLYAD_CUMULANT, POLYAD_MOMENT
+
+    polyad_status polyad_symmetric_cp_of_samples(
+        const polyad_source *source, polyad_statistic statistic, int order, int64_t rank,
+        const polyad_symmetric_cp_options *options, polyad_cp_model *model)
     polyad_status polyad_cp_reconstruct(const polyad_cp_model *model, polyad_tensor *out)
     polyad_status polyad_cp_match(
         const polyad_cp_model *a, const polyad_cp_model *b, int64_t *partner, double *score)

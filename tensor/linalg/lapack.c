@@ -1,35 +1,10 @@
 #include "tensor/linalg/lapack.h"
 
-#include "tensor/dense/check.h"
 #include "tensor/linalg/blas_threads.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/linalg/operands.h"
 
-#include <lapacke.h>
 #include <math.h>
-
-// LAPACK counts entries and workspace in 32 bits.
-static const double MOST_ENTRIES = INT32_MAX / 4;
-
-// Row-major LAPACKE calls would copy once more.
-static polyad_tensor column_major(pd_scope *scope, polyad_type type, int64_t rows,
-                                  int64_t columns) {
-    const polyad_tensor transposed = pd_scope_matrix(scope, pd_double_type(type), columns, rows);
-    return pd_transposed(&transposed);
-}
-
-// LAPACK can loop for ever on an infinity.
-static polyad_status check_input(const polyad_tensor *a) {
-    if ((double)a->extent[0] * (double)a->extent[1] > MOST_ENTRIES)
-        return PD_FAIL(POLYAD_ERROR_MEMORY, "a %s matrix is too large to factor", PD_SHAPE(a));
-    return pd_check_finite("the matrix to factor", a);
-}
-
-static polyad_status status_of(lapack_int info, const char *what) {
-    if (info == LAPACK_WORK_MEMORY_ERROR)
-        return PD_FAIL(POLYAD_ERROR_MEMORY, "no memory for the workspace of %s", what);
-    return info ? PD_FAIL(POLYAD_ERROR_NUMERIC, "%s failed (LAPACK's code %d)", what, (int)info)
-                : POLYAD_OK;
-}
 
 static void copy_corner(const polyad_tensor *from, const polyad_tensor *to) {
     if (to)
@@ -40,7 +15,7 @@ static void copy_corner(const polyad_tensor *from, const polyad_tensor *to) {
 static lapack_int some_eigenvectors(pd_scope *scope, polyad_tensor *work, lapack_int count,
                                     double *rising) {
     const lapack_int n = (lapack_int)work->extent[0];
-    const polyad_tensor found = column_major(scope, work->type, n, count);
+    const polyad_tensor found = pd_column_major(scope, work->type, n, count);
     lapack_int *support = pd_scope_array(scope, 2 * (int64_t)n, sizeof *support);
     if (scope->status != POLYAD_OK)
         return LAPACK_WORK_MEMORY_ERROR;
@@ -59,11 +34,11 @@ static lapack_int some_eigenvectors(pd_scope *scope, polyad_tensor *work, lapack
 polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tensor *vectors) {
     const lapack_int n = (lapack_int)a->extent[0];
     const lapack_int count = vectors ? (lapack_int)vectors->extent[1] : n;
-    PD_TRY(check_input(a));
+    PD_TRY(pd_check_factorable(a));
     if (count == 0)
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
-    polyad_tensor work = column_major(&scope, a->type, n, n);
+    polyad_tensor work = pd_column_major(&scope, a->type, n, n);
     double *rising = pd_scope_array(&scope, n, sizeof *rising);
     PD_TRY(scope.status);
     PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
@@ -73,10 +48,11 @@ polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tenso
         const char job = vectors ? 'V' : 'N';
         if (wants_few)
             pd_copy(a, &work);
-        PD_TRY(status_of(pd_is_complex(a->type)
-                             ? LAPACKE_zheevd(LAPACK_COL_MAJOR, job, 'L', n, work.data, n, rising)
-                             : LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', n, work.data, n, rising),
-                         "an eigenvalue decomposition"));
+        PD_TRY(pd_lapack_status(
+            pd_is_complex(a->type)
+                ? LAPACKE_zheevd(LAPACK_COL_MAJOR, job, 'L', n, work.data, n, rising)
+                : LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', n, work.data, n, rising),
+            "an eigenvalue decomposition"));
     }
     const int64_t last = work.extent[1] - 1;
     for (lapack_int i = 0; values && i < count; i++)
@@ -92,15 +68,15 @@ polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *
     const lapack_int m = (lapack_int)a->extent[0];
     const lapack_int n = (lapack_int)a->extent[1];
     const lapack_int k = m < n ? m : n;
-    PD_TRY(check_input(a));
+    PD_TRY(pd_check_factorable(a));
     if (k == 0)
         return POLYAD_OK;
     const char job = left || right ? 'S' : 'N';
     const bool is_complex = pd_is_complex(a->type);
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor work = column_major(&scope, a->type, m, n);
-    const polyad_tensor u = column_major(&scope, a->type, m, job == 'S' ? k : 0);
-    const polyad_tensor v = column_major(&scope, a->type, k, job == 'S' ? n : 0);
+    const polyad_tensor work = pd_column_major(&scope, a->type, m, n);
+    const polyad_tensor u = pd_column_major(&scope, a->type, m, job == 'S' ? k : 0);
+    const polyad_tensor v = pd_column_major(&scope, a->type, k, job == 'S' ? n : 0);
     double *spare = pd_scope_array(&scope, 2 * (int64_t)k, sizeof *spare);
     PD_TRY(scope.status);
     double *s = values ? values : spare + k;
@@ -117,7 +93,7 @@ polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *
                           : LAPACKE_dgesvd(LAPACK_COL_MAJOR, job, job, m, n, work.data, m, s,
                                            u.data, m, v.data, k, spare);
     }
-    PD_TRY(status_of(info, "a singular value decomposition"));
+    PD_TRY(pd_lapack_status(info, "a singular value decomposition"));
     copy_corner(&u, left);
     copy_corner(&v, right);
     return POLYAD_OK;
@@ -141,10 +117,10 @@ static bool invert_definite(const polyad_tensor *work, double epsilon) {
 
 polyad_status pd_invert_positive(const polyad_tensor *a, double epsilon, const polyad_tensor *out) {
     const int64_t n = a->extent[0];
-    PD_TRY(check_input(a));
+    PD_TRY(pd_check_factorable(a));
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor work = column_major(&scope, a->type, n, n);
-    const polyad_tensor vectors = column_major(&scope, a->type, n, n);
+    const polyad_tensor work = pd_column_major(&scope, a->type, n, n);
+    const polyad_tensor vectors = pd_column_major(&scope, a->type, n, n);
     double *values = pd_scope_array(&scope, n, sizeof *values);
     PD_TRY(scope.status);
     PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();

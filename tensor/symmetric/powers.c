@@ -47,7 +47,7 @@ void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
     const pd_packing *packing = &powers->packing;
     const polyad_tensor *table = powers->table;
     const int64_t count = table->extent[1];
-    const pd_kernels *kernels = pd_kernels_for(POLYAD_F64);
+    const pd_kernels *kernels = pd_kernels_for(table->type);
     pd_fill(0, gradient);
     for (int n = powers->order; n >= 2; n--) {
         const polyad_tensor *upper = n == powers->order ? weights : &table[n];

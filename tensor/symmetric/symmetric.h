@@ -68,7 +68,7 @@ void pd_powers_new(pd_scope *scope, polyad_type type, int order, int64_t dimensi
 void pd_powers_fill(const pd_powers *powers, const polyad_tensor *vectors);
 
 // The gradient, for each vector, of the sum of weights[e] table[order][e] over the entries e.
-// For float64, orders from 2 and row-major matrices. The tables above order 1 are overwritten.
+// For double precision, orders from 2 and row-major matrices. It overwrites the tables above 1.
 void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
                         const polyad_tensor *gradient);
 

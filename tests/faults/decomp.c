@@ -79,3 +79,24 @@ Test(decomp_faults, diagonalization) {
     OK(polyad_joint_diagonalize(complex_matrices, &warm, found));
     SURVIVES(polyad_tensor, polyad_diagonalization_reconstruct(found, &result))
 }
+
+Test(decomp_faults, symmetric_cp_routes) {
+    const polyad_control brief = {.max_iterations = 1};
+    const polyad_symmetric_cp_options once = {.starts = 1, .control = brief};
+    const polyad_symmetric *cubic = pack(symmetric_gaussian(POLYAD_C128, 3, 6));
+    const polyad_symmetric *matrix = pack(symmetric_gaussian(POLYAD_C128, 2, 3));
+    const polyad_symmetric *binary = pack(symmetric_gaussian(POLYAD_F64, 4, 2));
+    const polyad_source wide = polyad_source_of(independent_sources(40, 24));
+    SURVIVES(polyad_cp_model, polyad_symmetric_cp(cubic, 7, &once, &result))
+    SURVIVES(polyad_cp_model,
+             polyad_symmetric_cp(
+                 binary, 2, &(polyad_symmetric_cp_options){.starts = 4, .control = brief}, &result))
+    SURVIVES(polyad_cp_model, polyad_symmetric_cp(cubic, 2, &once, &result))
+    SURVIVES(polyad_cp_model, polyad_symmetric_cp(matrix, 0, NULL, &result))
+    SURVIVES(polyad_cp_model,
+             polyad_symmetric_cp(
+                 binary, 0, &(polyad_symmetric_cp_options){.relative_error = 0.5, .control = brief},
+                 &result))
+    SURVIVES(polyad_cp_model,
+             polyad_symmetric_cp_of_samples(&wide, POLYAD_CUMULANT, 4, 1, &once, &result))
+}

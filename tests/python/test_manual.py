@@ -31,3 +31,8 @@ def test_the_amino_acids_are_plotted():
 def test_the_readme_s_example_runs():
     names = follow("README.md", 0, samples=mixture()[0], tensor=np.ones((4, 4, 4)))
     assert names["sources"].shape == (2000, 4)
+
+
+def test_symmetric_cp_s_example_prints_what_it_says(capsys):
+    follow("docs/symmetric_cp.md", 0)
+    assert capsys.readouterr().out == "15 exact True\n"

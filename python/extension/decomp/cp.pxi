@@ -15,12 +15,23 @@ class CPResult(Result):
         Over the observed entries.
     is_degenerate : bool
         Some terms are large and nearly cancel, so a best fit of this rank may not exist.
+    starts, starts_at_best : int
+        The starts that were run at this rank, and those that reached its error.
+    rank_choice : {"given", "exact", "error", "gap", "fall"}
+        How the rank came about: as the lowest that fits exactly or meets `relative_error`, at a
+        gap in the `spectrum`, or at the steepest fall of the fitted error.
+    spectrum : ndarray or None
+        Of a symmetric model: the leading singular values of the tensor's flattening.
     """
 
     weights: Array
     factors: list[Array]
     relative_error: float
     is_degenerate: bool
+    starts: int = 1
+    starts_at_best: int = 1
+    rank_choice: Literal["given", "exact", "error", "gap", "fall"] = "given"
+    spectrum: Array | None = None
 
     def reconstruct(self) -> Array:
         """The dense tensor of the model. `SymmetricTensor.from_powers` gives a packed one."""
@@ -47,6 +58,10 @@ cdef take_cp(polyad_cp_model *model):
     result.factors = take_list(model.order, model.factors)
     result.relative_error = model.relative_error
     result.is_degenerate = model.is_degenerate
+    result.starts = model.starts
+    result.starts_at_best = model.starts_at_best
+    result.rank_choice = polyad_rank_choice_name(model.rank_choice)
+    result.spectrum = take(&model.spectrum)
     return warned(result)
 
 
@@ -111,24 +126,35 @@ def symmetric_cp(
     t: SymmetricTensor | ArrayLike,
     rank: int | None = None,
     *,
+    relative_error: float | None = None,
     orthogonal: bool = False,
+    ridge: float = 0.0,
+    start: ArrayLike | None = None,
     starts: int | None = None,
     seed: Seed = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
 ) -> CPResult:
-    """A real symmetric tensor as a sum of outer powers with signed weights.
+    """A symmetric tensor as a sum of outer powers. Real ones have signed weights.
 
     Parameters
     ----------
     t : SymmetricTensor or array_like
-        Of order 3 or more.
+        Real or complex, of order 2 or more.
     rank : int, optional
-        It may exceed the dimension. By default it is estimated.
+        It may exceed the dimension. By default it is the lowest that fits exactly, or else the one
+        at which the terms give way to noise.
+    relative_error : float, optional
+        Take the lowest rank, up to any `rank`, that meets this.
     orthogonal : bool
         Keep the vectors orthonormal.
+    ridge : float
+        This times the sum of the squared weights is added to the squared error.
+    start : array_like, shape (dimension, rank), optional
+        Vectors to start from. Without `starts` it is the only start.
     starts, seed : optional
+        By default it starts again until the fit is exact or the best error has been met again.
     tol, max_iter, progress : optional
         The residual is the relative size of a Gauss-Newton step. The defaults are 1e-10 and 500.
 
@@ -139,7 +165,10 @@ def symmetric_cp(
     call = new_call()
     cdef polyad_symmetric_cp_options options
     clear(&options)
+    options.relative_error = real_of(relative_error)
     options.orthogonal = orthogonal
+    options.ridge = real_of(ridge)
+    options.start = optional_tensor(call, start)
     options.starts = count_of(starts)
     options.seed = seed_of(seed)
     options.control = control_of(call, tol, max_iter, progress)
@@ -147,6 +176,57 @@ def symmetric_cp(
     clear(&model)
     try:
         run(call, polyad_symmetric_cp(symmetric(call, t), count_of(rank), &options, &model))
+        return take_cp(&model)
+    finally:
+        polyad_cp_model_free(&model)
+
+
+def symmetric_cp_of_samples(
+    samples: ArrayLike,
+    order: int,
+    rank: int | None = None,
+    *,
+    moment: bool = False,
+    ridge: float = 0.0,
+    start: ArrayLike | None = None,
+    starts: int | None = None,
+    seed: Seed = None,
+    tol: float | None = None,
+    max_iter: int | None = None,
+    progress: Progress | None = None,
+) -> CPResult:
+    """The `symmetric_cp` of a cumulant or moment, which for many channels is never formed.
+
+    Parameters
+    ----------
+    samples : array_like, shape (n_samples, n_channels)
+        Real. A memory-mapped array is not loaded.
+    order : {3, 4}
+    rank : int, optional
+    moment : bool
+        Take the moment, not centred, in place of the cumulant.
+    ridge, start, starts, seed, tol, max_iter, progress : optional
+        As for `symmetric_cp`.
+
+    Returns
+    -------
+    CPResult
+        A note says if its relative error is an estimate.
+    """
+    call = new_call()
+    cdef polyad_symmetric_cp_options options
+    clear(&options)
+    options.ridge = real_of(ridge)
+    options.start = optional_tensor(call, start)
+    options.starts = count_of(starts)
+    options.seed = seed_of(seed)
+    options.control = control_of(call, tol, max_iter, progress)
+    cdef polyad_statistic statistic = POLYAD_MOMENT if moment else POLYAD_CUMULANT
+    cdef polyad_cp_model model
+    clear(&model)
+    try:
+        run(call, polyad_symmetric_cp_of_samples(
+            source_of(call, samples), statistic, int_of(order), count_of(rank), &options, &model))
         return take_cp(&model)
     finally:
         polyad_cp_model_free(&model)

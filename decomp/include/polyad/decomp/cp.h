@@ -8,9 +8,22 @@
 
 #include <polyad/decomp/iteration.h>
 
+// How a model's rank came about.
+typedef enum {
+    POLYAD_RANK_GIVEN,
+    POLYAD_RANK_EXACT,    // the lowest at which an exact fit was found
+    POLYAD_RANK_BY_ERROR, // the lowest that met the options' relative error
+    POLYAD_RANK_BY_GAP,   // a gap in the spectrum, below which the rest counts as noise
+    POLYAD_RANK_BY_FALL,  // the steepest fall of the fitted error
+} polyad_rank_choice;
+
+// "given", "exact", "error", "gap" or "fall".
+POLYAD_API const char *polyad_rank_choice_name(polyad_rank_choice choice);
+
 // Terms come by falling magnitude of weight. In a dense model the weights are positive, and each
-// vector but the last mode's has its largest entry positive. In a symmetric model that holds for
-// the one vector, the weights are signed, and all factors are views of the first.
+// vector but the last mode's has its largest entry positive. In a symmetric model all factors are
+// views of the first. A real one has signed weights and each vector's largest entry positive; a
+// complex one has positive weights, and that entry as near to positive as they allow.
 typedef struct {
     int order;
     polyad_tensor weights; // in the factors' type
@@ -19,6 +32,11 @@ typedef struct {
     bool is_degenerate;    // some terms are large and nearly cancel: a best fit may not exist
     polyad_convergence convergence; // of the best start
     polyad_notes notes;
+    int64_t starts, starts_at_best; // that were run at this rank, and that reached its error
+    polyad_rank_choice rank_choice;
+    // Of a symmetric model, in float64: the leading singular values of polyad_symmetric_flatten's
+    // matrix.
+    polyad_tensor spectrum;
 } polyad_cp_model;
 
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
@@ -38,18 +56,37 @@ POLYAD_API polyad_status polyad_cp(const polyad_tensor *x, int64_t rank,
 // The residual is the size of a Gauss-Newton step relative to the tensor. The defaults are 1e-10
 // and 500 steps.
 typedef struct {
-    bool orthogonal; // the vectors are orthonormal: the strongest terms of maximal diagonality
-    int64_t starts;  // the default is 1, and 10 where the rank is too high for the power method
+    bool orthogonal; // the vectors are real and orthonormal: the strongest terms of maximal
+                     // diagonality
+    int64_t starts;  // by default, until the fit is exact or the best error has been met again
     uint64_t seed;
     polyad_control control;
+    double relative_error; // take the lowest rank, up to any that is given, that meets this
+    const polyad_tensor
+        *start;   // dimension x rank: vectors for the first start, by default the only one
+    double ridge; // this times the sum of the squared weights is added to the squared error
 } polyad_symmetric_cp_options;
 
-// CP of a real symmetric tensor of order 3 or more. The rank may exceed the dimension; 0 estimates
-// it. The factor is dimension x rank. Most of the cost is an SVD of polyad_symmetric_flatten's
-// matrix. NaN gives POLYAD_ERROR_DATA, and so does a rank that cannot be estimated.
+// CP of a symmetric tensor of any type and of order 2 or more. The rank may exceed the dimension;
+// 0 chooses it. The factor is dimension x rank. At a low rank the cost is about that of
+// polyad_hoevd. NaN gives POLYAD_ERROR_DATA.
 POLYAD_API polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
                                              const polyad_symmetric_cp_options *options,
                                              polyad_cp_model *model);
+
+typedef enum {
+    POLYAD_CUMULANT,
+    POLYAD_MOMENT // not centred
+} polyad_statistic;
+
+// The same for the statistic of order 3 or 4 of real samples, which for many channels is never
+// formed. A step is then one pass of 4 T J rank operations, memory is a few matrices of J x J, and
+// the relative error is an estimate. It takes neither `orthogonal` nor a `relative_error`.
+POLYAD_API polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
+                                                        polyad_statistic statistic, int order,
+                                                        int64_t rank,
+                                                        const polyad_symmetric_cp_options *options,
+                                                        polyad_cp_model *model);
 
 // The dense tensor of any model, and the packed tensor of a symmetric one. Cost: the size of `out`
 // times the rank.

@@ -10,11 +10,18 @@ typedef enum {
     // Of an ICA fit:
     POLYAD_NOTE_CONSTANT_CHANNEL,
     POLYAD_NOTE_SPIKE,
-    POLYAD_NOTE_LOWER_RANK,   // some directions are no stronger than rounding noise
+    POLYAD_NOTE_LOWER_RANK,   // some directions, or a CP model's terms, hold only rounding
     POLYAD_NOTE_STANDARDIZED, // a reduction weighed the channels alike
     // Of its assessment:
     POLYAD_NOTE_INSEPARABLE, // a group of components cannot be told apart
     POLYAD_NOTE_UNASSESSED,  // the method has no estimate of its error
+    // Of a CP model:
+    POLYAD_NOTE_DOUBTFUL_FIT, // its error was met only once
+    POLYAD_NOTE_INEXACT,      // no exact fit was found, though one may exist
+    POLYAD_NOTE_NOT_UNIQUE,
+    POLYAD_NOTE_ESTIMATED_RANK, // what it leaves counts as noise
+    POLYAD_NOTE_DOUBTFUL_RANK,
+    POLYAD_NOTE_ESTIMATED_ERROR,
 } polyad_note_code;
 
 typedef struct {

@@ -1,0 +1,165 @@
+// Symmetric CP of a moment or cumulant that is too large to store. Each start decomposes the small
+// tensor of the samples within its leading directions, and Gauss-Newton steps finish on the whole.
+#include "decomp/notes.h"
+#include "decomp/symmetric_cp/options.h"
+#include "decomp/symmetric_cp/result.h"
+#include "decomp/symmetric_cp/sample_tensor.h"
+#include "tensor/dense/random.h"
+#include "tensor/linalg/matrix.h"
+
+#include <math.h>
+
+enum {
+    SPARE_DIRECTIONS = 6,
+    FIRST_DIRECTIONS = 24, // where the rank is to be chosen
+    MOST_STARTS = 4,
+    MOST_STORED_ENTRIES = 5000000,
+    MOST_CHANNELS = 8192
+};
+
+typedef struct {
+    pd_scope *scope;
+    const polyad_symmetric_cp_options *options;
+    pd_sample_tensor tensor;
+    polyad_tensor basis;
+    polyad_cp_model small; // of the tensor within the basis
+    bool is_used;          // by a start
+} sample_problem;
+
+static void sample_problem_free(sample_problem *problem) {
+    polyad_cp_model_free(&problem->small);
+}
+
+static bool can_store(int order, int64_t dimension) {
+    return polyad_symmetric_size(order, dimension) <= MOST_STORED_ENTRIES;
+}
+
+// A pass for the stored tensor costs its entries, and some forty passes of contractions would be
+// needed in its place.
+static bool should_store(int order, int64_t channels, int64_t directions) {
+    return can_store(order, channels) &&
+           polyad_symmetric_size(order, channels) <= 100 * channels * directions;
+}
+
+// The engine needs only a bound on the norm, as a constant of the loss.
+static polyad_status fit_within(sample_problem *problem, int64_t directions, int64_t rank,
+                                uint64_t seed) {
+    pd_cp_target *target = &problem->tensor.target;
+    const polyad_symmetric_cp_options options = {.seed = seed, .ridge = problem->options->ridge};
+    PD_AUTO(polyad_symmetric) stored = {0};
+    if (!can_store(target->repeats, directions))
+        return PD_FAIL(POLYAD_ERROR_MEMORY,
+                       "the rank is past the limit for samples: %" PRId64
+                       " directions at order %d make over %d entries",
+                       directions, target->repeats, MOST_STORED_ENTRIES);
+    problem->basis = pd_scope_matrix(problem->scope, POLYAD_F64, target->extent[0], directions);
+    PD_TRY(problem->scope->status);
+    PD_TRY(pd_sample_tensor_directions(&problem->tensor, seed, &problem->basis));
+    PD_TRY(pd_sample_tensor_store(&problem->tensor, &problem->basis, &stored));
+    double norm = 0;
+    PD_TRY(polyad_symmetric_norm(&stored, &norm));
+    target->norm = target->norm > 0 ? target->norm : 2 * fmax(norm, 1e-100);
+    polyad_cp_model_free(&problem->small);
+    return polyad_symmetric_cp(&stored, rank, &options, &problem->small);
+}
+
+static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
+    sample_problem *problem = context;
+    if (index == 0 && problem->options->start) {
+        pd_copy(problem->options->start, &terms->vectors);
+    } else {
+        if (problem->is_used)
+            PD_TRY(fit_within(problem, problem->basis.extent[1], pd_terms_rank(terms), seed));
+        problem->is_used = true;
+        PD_TRY(pd_matmul(&problem->basis, problem->small.factors, &terms->vectors));
+    }
+    pd_terms_normalize(&problem->tensor.target, terms);
+    return POLYAD_OK;
+}
+
+// With no rank, the directions double until some are left over.
+static polyad_status fit_first(sample_problem *problem, int64_t rank) {
+    const pd_cp_target *target = &problem->tensor.target;
+    for (int64_t wanted = rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS;; wanted *= 2) {
+        PD_TRY(
+            fit_within(problem, pd_min(wanted, target->extent[0]), rank, problem->options->seed));
+        const bool has_room = problem->small.weights.extent[0] + SPARE_DIRECTIONS / 2 <= wanted &&
+                              !polyad_notes_find(&problem->small.notes, POLYAD_NOTE_DOUBTFUL_RANK);
+        if (rank || has_room || wanted >= pd_min(target->extent[0], 4 * FIRST_DIRECTIONS))
+            return POLYAD_OK;
+    }
+}
+
+static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_monitor monitor,
+                                    polyad_type type, polyad_cp_model *model) {
+    const polyad_symmetric_cp_options *options = problem->options;
+    const pd_cp_target *target = &problem->tensor.target;
+    PD_TRY(fit_first(problem, rank));
+    pd_symmetric_outcome outcome = {
+        .fit.terms = pd_terms_new(problem->scope, target, problem->small.weights.extent[0]),
+        .order = target->repeats,
+        .choice = problem->small.rank_choice,
+        .spectrum = pd_scope_copy(problem->scope, POLYAD_F64, &problem->small.spectrum),
+        .has_doubtful_rank = polyad_notes_find(&problem->small.notes, POLYAD_NOTE_DOUBTFUL_RANK)};
+    PD_TRY(problem->scope->status);
+    const int64_t starts = options->starts ? options->starts : options->start != NULL;
+    const pd_cp_search search = {.target = target,
+                                 .monitor = monitor,
+                                 .ridge = options->ridge,
+                                 .seed = pd_random_stream(options->seed, 1),
+                                 .start = start,
+                                 .context = problem,
+                                 .informed = INT64_MAX,
+                                 .agreement = starts ? 0 : 2,
+                                 .fewest_starts = starts,
+                                 .most_starts = starts ? starts : MOST_STARTS,
+                                 .budget = &(pd_budget){.limit = INFINITY}};
+    PD_TRY(pd_cp_search_run(&search, &outcome.fit));
+    if (outcome.fit.restarts.convergence.stop == POLYAD_STALLED)
+        PD_TRY(pd_cp_finish(&search, &outcome.fit));
+    PD_TRY(pd_sample_tensor_error(&problem->tensor, &outcome.fit.terms, options->ridge,
+                                  &outcome.fit.terms.error));
+    PD_AUTO(polyad_cp_model) found = {0};
+    PD_TRY(pd_symmetric_model_of(&outcome, problem->tensor.unit, type, &found));
+    PD_TRY(pd_note(&found.notes, POLYAD_NOTE_ESTIMATED_ERROR,
+                   "The tensor was not formed, so the relative error is an estimate."));
+    PD_HAND_OVER(found, model);
+    return POLYAD_OK;
+}
+
+static polyad_status fit_stored(const polyad_source *source, int order, bool is_moment,
+                                int64_t rank, const polyad_symmetric_cp_options *options,
+                                polyad_cp_model *model) {
+    PD_AUTO(polyad_symmetric) stored = {0};
+    PD_TRY((is_moment ? polyad_moment : polyad_cumulant)(source, order, &stored));
+    return polyad_symmetric_cp(&stored, rank, options, model);
+}
+
+polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
+                                             polyad_statistic statistic, int order, int64_t rank,
+                                             const polyad_symmetric_cp_options *options,
+                                             polyad_cp_model *model) {
+    const polyad_symmetric_cp_options settings =
+        options ? *options : (polyad_symmetric_cp_options){0};
+    pd_monitor monitor;
+    PD_REQUIRE_POINTER(model);
+    PD_TRY(pd_check_source(source));
+    const polyad_type type = source->samples.type;
+    const int64_t channels = pd_channels(source);
+    PD_TRY(pd_check_sample_kind(type, false));
+    PD_REQUIRE((unsigned)statistic <= POLYAD_MOMENT, "there is no statistic %d", (int)statistic);
+    PD_REQUIRE(order == 3 || order == 4, "the order must be 3 or 4, not %d", order);
+    PD_REQUIRE(channels <= MOST_CHANNELS,
+               "%" PRId64
+               " channels are past the limit of %d (samples are rows, channels are columns)",
+               channels, MOST_CHANNELS);
+    PD_REQUIRE(!settings.orthogonal && settings.relative_error == 0,
+               "an orthogonal fit, or one to a relative error, needs the stored tensor");
+    PD_TRY(pd_take_symmetric_cp_options(&settings, type, channels, &rank, &monitor));
+    if (should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS))
+        return fit_stored(source, order, statistic == POLYAD_MOMENT, rank, &settings, model);
+    PD_AUTO(pd_scope) scope = {0};
+    PD_AUTO(sample_problem) problem = {.scope = &scope, .options = &settings};
+    PD_TRY(pd_sample_tensor_of(&scope, source, order, statistic == POLYAD_MOMENT, &problem.tensor));
+    return fit_implicitly(&problem, rank, monitor, type, model);
+}

@@ -1,0 +1,65 @@
+#include "decomp/symmetric_cp/result.h"
+
+#include "decomp/cp/model.h"
+#include "decomp/input.h"
+#include "decomp/notes.h"
+
+#include <math.h>
+
+static polyad_status add_notes(const pd_symmetric_outcome *outcome, polyad_notes *notes) {
+    const int64_t found = pd_terms_rank(&outcome->fit.terms);
+    const bool is_gap = outcome->choice == POLYAD_RANK_BY_GAP;
+    PD_TRY(pd_cp_note_search(&outcome->fit, notes));
+    if (outcome->may_miss_exact)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_INEXACT,
+                       "The spectrum allows an exact fit at this rank, but none of %" PRId64
+                       " starts found one.",
+                       outcome->fit.starts));
+    if (outcome->has_doubtful_rank)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
+                       "Nothing clearly parts the terms from noise, so the rank %" PRId64
+                       " is a guess; give a rank or a relative error.",
+                       found));
+    else if (is_gap || outcome->choice == POLYAD_RANK_BY_FALL)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
+                       "The rank %" PRId64 " was taken at %s, and the rest counts as noise.", found,
+                       is_gap ? "a gap in the spectrum" : "a steep fall of the fitted error"));
+    if (found < outcome->rank)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_LOWER_RANK,
+                       "Only %" PRId64 " of %" PRId64
+                       " terms are needed; the others have the weight 0.",
+                       found, outcome->rank));
+    if (outcome->is_ambiguous)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_NOT_UNIQUE,
+                       "The rank %" PRId64
+                       " is too high for the terms to be unique: others fit as well.",
+                       found));
+    return POLYAD_OK;
+}
+
+polyad_status pd_symmetric_model_of(const pd_symmetric_outcome *outcome, double unit,
+                                    polyad_type type, polyad_cp_model *model) {
+    const pd_terms *terms = &outcome->fit.terms;
+    const int64_t rank = pd_max(outcome->rank, pd_terms_rank(terms));
+    PD_AUTO(pd_scope) scope = {0};
+    const pd_terms all = {
+        .vectors = pd_scope_matrix(&scope, terms->vectors.type, terms->vectors.extent[0], rank),
+        .weights = pd_scope_zeros(&scope, rank, sizeof(double))};
+    const polyad_tensor spectrum = pd_scope_copy(&scope, POLYAD_F64, &outcome->spectrum);
+    PD_TRY(scope.status);
+    pd_fill(0, &all.vectors);
+    PD_TRY(pd_terms_take_strongest(terms, pd_terms_rank(terms), &all));
+    for (double *value = spectrum.data; value < (double *)spectrum.data + spectrum.extent[0];
+         value++)
+        *value = fabs(*value);
+    PD_AUTO(polyad_cp_model) found = {.relative_error = terms->error,
+                                      .convergence = outcome->fit.restarts.convergence,
+                                      .starts = outcome->fit.starts,
+                                      .starts_at_best = outcome->fit.restarts.starts_at_best,
+                                      .rank_choice = outcome->choice};
+    PD_TRY(pd_export(&spectrum, unit, POLYAD_F64, &found.spectrum));
+    PD_TRY(pd_symmetric_cp_export(all.weights, &all.vectors, outcome->order, unit, type, &found));
+    PD_TRY(add_notes(outcome, &found.notes));
+    PD_HAND_OVER(found, model);
+    return POLYAD_OK;
+}

@@ -1,0 +1,27 @@
+// What every call of LAPACK needs.
+#pragma once
+
+#include "tensor/dense/check.h"
+
+#include <lapacke.h>
+
+// In double precision. Row-major LAPACKE calls would copy once more.
+static inline polyad_tensor pd_column_major(pd_scope *scope, polyad_type type, int64_t rows,
+                                            int64_t columns) {
+    const polyad_tensor transposed = pd_scope_matrix(scope, pd_double_type(type), columns, rows);
+    return pd_transposed(&transposed);
+}
+
+// LAPACK counts entries and workspace in 32 bits, and can loop for ever on an infinity.
+static inline polyad_status pd_check_factorable(const polyad_tensor *a) {
+    if ((double)a->extent[0] * (double)a->extent[1] > INT32_MAX / 4.0)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "a %s matrix is too large to factor", PD_SHAPE(a));
+    return pd_check_finite("the matrix to factor", a);
+}
+
+static inline polyad_status pd_lapack_status(lapack_int info, const char *what) {
+    if (info == LAPACK_WORK_MEMORY_ERROR)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "no memory for the workspace of %s", what);
+    return info ? PD_FAIL(POLYAD_ERROR_NUMERIC, "%s failed (LAPACK's code %d)", what, (int)info)
+                : POLYAD_OK;
+}

@@ -1,0 +1,89 @@
+#include "tensor/linalg/solve.h"
+
+#include "tensor/linalg/blas_threads.h"
+#include "tensor/linalg/operands.h"
+
+// LAPACK sees the transpose of a, which is its conjugate.
+bool pd_solve_positive(const polyad_tensor *a, void *b) {
+    const lapack_int n = (lapack_int)a->extent[0];
+    const polyad_tensor vector = pd_vector_view(a->type, b, n);
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    if (!pd_is_complex(a->type))
+        return LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', n, 1, a->data, n, b, n) == 0;
+    pd_map_tensors(PD_CONJUGATE, 0, &vector, 0, NULL, &vector);
+    const lapack_int info = LAPACKE_zposv_work(LAPACK_COL_MAJOR, 'U', n, 1, a->data, n, b, n);
+    pd_map_tensors(PD_CONJUGATE, 0, &vector, 0, NULL, &vector);
+    return info == 0;
+}
+
+polyad_status pd_least_squares(const polyad_tensor *a, const polyad_tensor *b,
+                               const polyad_tensor *x) {
+    const lapack_int m = (lapack_int)a->extent[0];
+    const lapack_int n = (lapack_int)a->extent[1];
+    const lapack_int k = (lapack_int)b->extent[1];
+    PD_TRY(pd_check_factorable(a));
+    PD_TRY(pd_check_factorable(b));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor left = pd_column_major(&scope, a->type, m, n);
+    const polyad_tensor right = pd_column_major(&scope, a->type, m, k);
+    lapack_int *pivots = pd_scope_zeros(&scope, n, sizeof *pivots);
+    PD_TRY(scope.status);
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    pd_copy(a, &left);
+    pd_copy(b, &right);
+    lapack_int rank = 0;
+    PD_TRY(pd_lapack_status(pd_is_complex(a->type)
+                                ? LAPACKE_zgelsy(LAPACK_COL_MAJOR, m, n, k, left.data, m,
+                                                 right.data, m, pivots, DBL_EPSILON, &rank)
+                                : LAPACKE_dgelsy(LAPACK_COL_MAJOR, m, n, k, left.data, m,
+                                                 right.data, m, pivots, DBL_EPSILON, &rank),
+                            "a least-squares solution"));
+    pd_copy(&right, x); // the output's extents decide
+    return POLYAD_OK;
+}
+
+polyad_status pd_orthogonal_basis(const polyad_tensor *a, const polyad_tensor *q) {
+    const lapack_int m = (lapack_int)a->extent[0];
+    const lapack_int k = (lapack_int)a->extent[1];
+    const lapack_int n = (lapack_int)q->extent[1];
+    const bool is_complex = pd_is_complex(a->type);
+    PD_TRY(pd_check_factorable(a));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor work = pd_column_major(&scope, a->type, m, n);
+    void *tau = pd_scope_array(&scope, k, sizeof(pd_scalar));
+    PD_TRY(scope.status);
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    const polyad_tensor given = pd_range(&work, 1, 0, k);
+    const polyad_tensor further = pd_range(&work, 1, k, n - k);
+    pd_copy(a, &given);
+    pd_fill(0, &further);
+    PD_TRY(pd_lapack_status(is_complex ? LAPACKE_zgeqrf(LAPACK_COL_MAJOR, m, k, work.data, m, tau)
+                                       : LAPACKE_dgeqrf(LAPACK_COL_MAJOR, m, k, work.data, m, tau),
+                            "a QR factorization"));
+    PD_TRY(pd_lapack_status(is_complex
+                                ? LAPACKE_zungqr(LAPACK_COL_MAJOR, m, n, k, work.data, m, tau)
+                                : LAPACKE_dorgqr(LAPACK_COL_MAJOR, m, n, k, work.data, m, tau),
+                            "a QR factorization"));
+    pd_copy(&work, q);
+    return POLYAD_OK;
+}
+
+polyad_status pd_eigenvectors(const polyad_tensor *a, const polyad_tensor *vectors) {
+    const lapack_int n = (lapack_int)a->extent[0];
+    PD_TRY(pd_check_factorable(a));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor work = pd_column_major(&scope, a->type, n, n);
+    const polyad_tensor right = pd_column_major(&scope, a->type, n, n);
+    double *values = pd_scope_array(&scope, 2 * (int64_t)n, sizeof *values);
+    PD_TRY(scope.status);
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    pd_copy(a, &work);
+    PD_TRY(pd_lapack_status(pd_is_complex(a->type)
+                                ? LAPACKE_zgeev(LAPACK_COL_MAJOR, 'N', 'V', n, work.data, n,
+                                                (void *)values, NULL, 1, right.data, n)
+                                : LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'V', n, work.data, n, values,
+                                                values + n, NULL, 1, right.data, n),
+                            "an eigenvalue decomposition"));
+    pd_copy(&right, vectors);
+    return POLYAD_OK;
+}
