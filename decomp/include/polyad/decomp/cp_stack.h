@@ -1,0 +1,24 @@
+// Symmetric CP models of many small tensors at once, which are shared among the threads.
+//
+// A result owns its tensors until its free function, which empties it and also takes an empty one;
+// a call that fails leaves it untouched.
+#ifndef POLYAD_DECOMP_CP_STACK_H
+#define POLYAD_DECOMP_CP_STACK_H
+
+#include <polyad/decomp/iteration.h>
+
+// Each model is in the form of a symmetric polyad_cp_model. One of a lower rank than the others
+// ends with terms of weight 0.
+typedef struct {
+    int order;
+    polyad_tensor weights;         // count x rank
+    polyad_tensor vectors;         // count x dimension x rank
+    polyad_tensor relative_errors; // count, float64
+    // The worst stop and residual, and the tensors that were fitted as iterations.
+    polyad_convergence convergence;
+    polyad_notes notes; // one of each code, which lists the tensors that it holds for
+} polyad_cp_stack;
+
+POLYAD_API void polyad_cp_stack_free(polyad_cp_stack *models);
+
+#endif
