@@ -70,6 +70,7 @@ tensor_sources = files(
   'symmetric/contract_many.c',
   'symmetric/contractor.c',
   'symmetric/entries.c',
+  'symmetric/form.c',
   'symmetric/indices.c',
   'symmetric/listing.c',
   'symmetric/pack.c',

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tensor/base/types.h"
+#include "tensor/kernels/forms.h"
 
 enum {
     PD_MAX_TILE_ROWS = 8,
@@ -146,6 +147,9 @@ typedef struct {
     // Sums over k of d d, d e and e e, with d = pp - qq and e = 2 pq.
     void (*pair_sums)(int64_t count, const double *pp, const double *pq, const double *qq,
                       double sums[3]);
+    void (*screen)(const pd_screening *);
+    void (*climb)(const pd_form *, const pd_climb *);
+    void (*correct)(const pd_form *, const pd_correction *);
 } pd_kernels;
 
 const pd_kernels *pd_kernels_for(polyad_type type);

@@ -12,6 +12,8 @@
 #endif
 
 #if PD_PARTS == 1 && PD_REAL_BYTES == 8
+#include "tensor/kernels/climb.h"
+#include "tensor/kernels/correct.h"
 #include "tensor/kernels/rotations.h"
 #endif
 
@@ -40,6 +42,9 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .standardize = standardize,
     .rotate = rotate,
     .pair_sums = pair_sums,
+    .screen = screen,
+    .climb = climb,
+    .correct = correct,
 #endif
 #endif
 };

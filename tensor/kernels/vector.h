@@ -118,6 +118,28 @@ INLINE double sum_lanes(wide_vector value) {
 #endif
 }
 
+INLINE bool any_lane(index_vector condition) {
+#if VECTOR_BYTES == 64
+    return _mm512_test_epi32_mask((__m512i)condition, (__m512i)condition) != 0;
+#elif VECTOR_BYTES == 32
+    return _mm256_movemask_ps((__m256)condition) != 0;
+#else
+    uint64_t halves[2];
+    memcpy(halves, &condition, sizeof halves);
+    return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+INLINE wide_vector square_root(wide_vector value) {
+#if VECTOR_BYTES == 64
+    return _mm512_sqrt_pd(value);
+#elif VECTOR_BYTES == 32
+    return _mm256_sqrt_pd(value);
+#else
+    return (wide_vector){__builtin_sqrt(value[0]), __builtin_sqrt(value[1])};
+#endif
+}
+
 // Selects the first `count` entries, 0 to LANES. Memory past them is never touched.
 #if VECTOR_BYTES == 64
 typedef unsigned lane_mask;
