@@ -24,6 +24,8 @@ static const struct {
     [POLYAD_NOTE_DOUBTFUL_RANK] = {.name = "doubtful_rank", .needs_action = true},
     [POLYAD_NOTE_ESTIMATED_ERROR] = {.name = "estimated_error"},
 
+    [POLYAD_NOTE_INCOMPLETE] = {.name = "incomplete", .needs_action = true},
+    [POLYAD_NOTE_UNCONFIRMED] = {.name = "unconfirmed", .needs_action = true},
 };
 
 const char *polyad_note_name(polyad_note_code code) {

@@ -63,6 +63,8 @@ DECLARE_RELEASE(polyad_tucker_model)
 DECLARE_RELEASE(polyad_symmetric_tucker_model)
 DECLARE_RELEASE(polyad_cp_model)
 DECLARE_RELEASE(polyad_eigenpair_list)
+DECLARE_RELEASE(polyad_eigenpair_stack)
+DECLARE_RELEASE(polyad_cp_stack)
 
 void *kept_result(size_t bytes, void (*release)(void *));
 void release_all(void);

@@ -22,6 +22,9 @@ typedef enum {
     POLYAD_NOTE_ESTIMATED_RANK, // what it leaves counts as noise
     POLYAD_NOTE_DOUBTFUL_RANK,
     POLYAD_NOTE_ESTIMATED_ERROR,
+    // Of eigenpairs, and of the best rank-1 approximation:
+    POLYAD_NOTE_INCOMPLETE,  // there may be more pairs than those listed
+    POLYAD_NOTE_UNCONFIRMED, // hardly any of many starts reached the best value
 } polyad_note_code;
 
 typedef struct {
