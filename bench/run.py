@@ -19,6 +19,7 @@ SUITES = (
     "decompose",
     "symmetric_cp",
     "diagonalize",
+    "eigenpairs",
     "methods",
     "large",
     "streaming",

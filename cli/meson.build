@@ -16,6 +16,8 @@ command_sources = files(
   'decompose/hosvd.c',
   'decompose/models.c',
   'decompose/options.c',
+  'decompose/rank1.c',
+  'decompose/stacks.c',
   'decompose/symcp.c',
   'decompose/symmetric_input.c',
   'decompose/table.c',

@@ -1,5 +1,6 @@
 #include "cli/decompose/method.h"
 #include "cli/decompose/options.h"
+#include "cli/decompose/stacks.h"
 #include "cli/decompose/symmetric_input.h"
 
 #include <math.h>
@@ -11,7 +12,11 @@ typedef struct {
 
 static void declare(void *context, command_spec *spec) {
     settings *own = context;
+    add_option(spec, (option_spec){.name = "entrywise",
+                                   .help = "H-eigenpairs, with each entry's power on the right",
+                                   .flag = &own->options.entrywise});
     declare_symmetric_input(&own->input, spec);
+    declare_stack(&own->input, spec);
     declare_restarts(&own->options.starts, &own->options.seed, spec);
     declare_control(&own->options.control, spec);
 }
@@ -21,6 +26,8 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     AUTO(polyad_symmetric) a = {0};
     AUTO(polyad_eigenpair_list) pairs = {0};
     TRY(symmetric_of(x, &own->input, &a));
+    if (own->input.is_stack)
+        return add_eigenpair_stack(&a, &own->options, result);
     TRY(polyad_eigenpairs(&a, &own->options, &pairs));
     json_t *kinds = json_array();
     json_t *hits = json_array();
@@ -29,6 +36,9 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
         json_array_append_new(hits, json_integer(pairs.hits[i]));
     }
     add_fit(result, NAN, &pairs.convergence, &pairs.notes);
+    if (pairs.is_complete)
+        result->fit = keep_text("%s The list is complete.", result->fit);
+    json_object_set_new(result->summary, "complete", json_boolean(pairs.is_complete));
     json_object_set_new(result->summary, "kinds", kinds);
     json_object_set_new(result->summary, "hits", hits);
     add_array(result, "values", "Eigenvalues", &pairs.values);

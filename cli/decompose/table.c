@@ -1,6 +1,6 @@
 #include "cli/decompose/method.h"
 
-extern const decompose_method HOSVD, HOEVD, TUCKER, CP, SYMCP, DIAGONALIZE, EIGENPAIRS;
+extern const decompose_method HOSVD, HOEVD, TUCKER, CP, SYMCP, DIAGONALIZE, EIGENPAIRS, RANK1;
 
-const decompose_method *const DECOMPOSE_METHODS[] = {&HOSVD, &HOEVD,       &TUCKER,     &CP,
-                                                     &SYMCP, &DIAGONALIZE, &EIGENPAIRS, NULL};
+const decompose_method *const DECOMPOSE_METHODS[] = {
+    &HOSVD, &HOEVD, &TUCKER, &CP, &SYMCP, &DIAGONALIZE, &EIGENPAIRS, &RANK1, NULL};

@@ -44,8 +44,10 @@ include "tensor/accumulator.pxi"
 
 include "decomp/iteration.pxi"
 include "decomp/tucker.pxi"
+include "decomp/cp_stack.pxi"
 include "decomp/cp.pxi"
 include "decomp/diagonalize.pxi"
+include "decomp/eigenpair_stack.pxi"
 include "decomp/eigenpairs.pxi"
 
 include "ica/methods.pxi"

@@ -17,6 +17,9 @@ cdef extern from "<polyad/decomp.h>" nogil:
         int64_t count
         polyad_note *items
 
+    ctypedef struct polyad_numbering:
+        pass
+
     const char *polyad_note_name(polyad_note_code code)
 
     # iteration.h
@@ -129,6 +132,21 @@ cdef extern from "<polyad/decomp.h>" nogil:
         const polyad_cp_model *a, const polyad_cp_model *b, int64_t *partner, double *score)
     void polyad_cp_model_free(polyad_cp_model *model)
 
+    # cp_stack.h
+
+    ctypedef struct polyad_cp_stack:
+        int order
+        polyad_tensor weights
+        polyad_tensor vectors
+        polyad_tensor relative_errors
+        polyad_convergence convergence
+        polyad_notes notes
+
+    polyad_status polyad_symmetric_cp_stack(
+        const polyad_symmetric *stack, int64_t rank, const polyad_symmetric_cp_options *options,
+        const polyad_numbering *numbering, polyad_cp_stack *models)
+    void polyad_cp_stack_free(polyad_cp_stack *models)
+
     # diagonalize.h
 
     ctypedef enum polyad_route:
@@ -168,12 +186,13 @@ cdef extern from "<polyad/decomp.h>" nogil:
     # eigenpairs.h
 
     ctypedef enum polyad_eigenpair_kind:
-        pass
+        POLYAD_DEGENERATE
 
     ctypedef struct polyad_eigenpairs_options:
         int64_t starts
         uint64_t seed
         polyad_control control
+        c_bool entrywise
 
     ctypedef struct polyad_eigenpair_list:
         int64_t count
@@ -181,6 +200,18 @@ cdef extern from "<polyad/decomp.h>" nogil:
         polyad_tensor vectors
         polyad_eigenpair_kind *kinds
         int64_t *hits
+        polyad_convergence convergence
+        polyad_notes notes
+        c_bool is_complete
+
+    ctypedef struct polyad_eigenpair_stack:
+        int64_t count
+        int64_t *offsets
+        polyad_tensor values
+        polyad_tensor vectors
+        polyad_eigenpair_kind *kinds
+        int64_t *hits
+        c_bool *is_complete
         polyad_convergence convergence
         polyad_notes notes
 
@@ -191,3 +222,10 @@ cdef extern from "<polyad/decomp.h>" nogil:
     void polyad_eigenpair_list_free(polyad_eigenpair_list *pairs)
     polyad_status polyad_best_rank_one(
         const polyad_symmetric *a, const polyad_eigenpairs_options *options, polyad_cp_model *model)
+    polyad_status polyad_eigenpairs_stack(
+        const polyad_symmetric *stack, const polyad_eigenpairs_options *options,
+        const polyad_numbering *numbering, polyad_eigenpair_stack *lists)
+    void polyad_eigenpair_stack_free(polyad_eigenpair_stack *lists)
+    polyad_status polyad_best_rank_one_stack(
+        const polyad_symmetric *stack, const polyad_eigenpairs_options *options,
+        const polyad_numbering *numbering, polyad_cp_stack *models)

@@ -17,12 +17,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import mixture
 
 NOISE = np.random.default_rng(0).standard_normal((30, 30, 30))
+REPEATED = np.broadcast_to(NOISE.ravel()[:560], (10**5, 560))
 # Each would run for hours. The repeated rows take no memory.
 ENDLESS = {
     "iterations": lambda: polyad.cp(NOISE, 20, starts=10**9),
     "a fit": lambda: polyad.ICA(method="fastica", starts=10**9).fit(NOISE.reshape(-1, 10)),
     "one pass": lambda: polyad.cumulant(np.broadcast_to(NOISE[0, 0], (10**11, 30)), 4),
     "random starts": lambda: polyad.eigenpairs(polyad.symmetrize(NOISE), starts=10**6),
+    "paths": lambda: polyad.eigenpairs(polyad.SymmetricTensor(3, 14, REPEATED)),
+    "a stack": lambda: polyad.best_rank_one(polyad.SymmetricTensor(3, 14, REPEATED), starts=10**6),
     "polishing": lambda: polyad.symmetric_cp(polyad.symmetrize(NOISE), 40, starts=10**9),
 }
 

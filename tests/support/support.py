@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,14 @@ def shared(name=""):
     if not (SHARED / name).exists():
         pytest.skip(f"there is no {SHARED / name}")
     return SHARED / name
+
+
+def many_peaks():
+    """The packed entries of a tensor of order 8 and dimension 10, of 200 equally strong terms."""
+    vectors = np.random.default_rng(0).standard_normal((10, 200))
+    vectors /= np.linalg.norm(vectors, axis=0)
+    indices = np.array(list(combinations_with_replacement(range(10), 8)))
+    return sum((-1) ** r * vectors[indices, r].prod(1) for r in range(200))
 
 
 def attempt(*words, **options):
