@@ -55,5 +55,5 @@ def test_nan_names_its_tensor():
 
 
 def test_a_peak_that_few_starts_reach_is_noted():
-    summary, _ = decompose("rank1", many_peaks(), "--packed", 8, "--starts", 128)
+    summary, _ = decompose("rank1", many_peaks(), "--packed", 9, "--starts", 128)
     assert [note["code"] for note in summary["notes"]] == ["unconfirmed"]

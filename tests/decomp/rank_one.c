@@ -52,16 +52,15 @@ Test(rank_one, many_more_starts_find_no_better) {
     CHECK(equal >= 19);
 }
 
+// The product of 9 variables has 256 equal peaks, which a little noise makes differ.
 Test(rank_one, a_peak_that_few_starts_reach_is_noted) {
-    const polyad_tensor *weights = zeros(POLYAD_F64, SHAPE(200));
-    polyad_symmetric *a = empty_symmetric();
-    polyad_tensor *vectors = gaussian(POLYAD_F64, SHAPE(10, 200));
-    for (int64_t r = 0; r < 200; r++) {
-        polyad_tensor vector;
-        OK(polyad_select(vectors, 1, r, &vector));
-        put(weights, &r, (r % 2 ? -1 : 1) / pow(norm_of(&vector), 8));
-    }
-    OK(polyad_symmetric_from_powers(weights, vectors, 8, a));
+    const polyad_symmetric *a =
+        &(polyad_symmetric){.order = 9,
+                            .dimension = 9,
+                            .entries = *gaussian(POLYAD_F64, SHAPE(polyad_symmetric_size(9, 9)))};
+    int64_t position = 0;
+    OK(polyad_symmetric_position(a, (int64_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8}, &position));
+    put(&a->entries, &position, 1e4);
     polyad_cp_model *few = EMPTY(polyad_cp_model);
     OK(polyad_best_rank_one(a, &(polyad_eigenpairs_options){.starts = 128}, few));
     NOTED(&few->notes, UNCONFIRMED, "of 128 starts");

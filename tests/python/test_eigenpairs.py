@@ -58,6 +58,6 @@ def test_the_lists_of_a_stack_and_their_note():
 
 
 def test_a_peak_that_few_starts_reach_is_noted():
-    t = polyad.SymmetricTensor(8, 10, many_peaks())
+    t = polyad.SymmetricTensor(9, 9, many_peaks())
     with pytest.warns(polyad.NoteWarning, match="of 128 starts"):
         assert polyad.best_rank_one(t, starts=128).notes[0].code == "unconfirmed"

@@ -22,11 +22,11 @@ def shared(name=""):
 
 
 def many_peaks():
-    """The packed entries of a tensor of order 8 and dimension 10, of 200 equally strong terms."""
-    vectors = np.random.default_rng(0).standard_normal((10, 200))
-    vectors /= np.linalg.norm(vectors, axis=0)
-    indices = np.array(list(combinations_with_replacement(range(10), 8)))
-    return sum((-1) ** r * vectors[indices, r].prod(1) for r in range(200))
+    """Packed entries: the product of 9 variables, whose 256 peaks a little noise makes differ."""
+    indices = list(combinations_with_replacement(range(9), 9))
+    entries = np.random.default_rng(0).standard_normal(len(indices))
+    entries[indices.index(tuple(range(9)))] = 1e4
+    return entries
 
 
 def attempt(*words, **options):
