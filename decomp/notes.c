@@ -17,13 +17,11 @@ static const struct {
     [POLYAD_NOTE_STANDARDIZED] = {.name = "standardized"},
     [POLYAD_NOTE_INSEPARABLE] = {.name = "inseparable", .needs_action = true},
     [POLYAD_NOTE_UNASSESSED] = {.name = "unassessed"},
-    [POLYAD_NOTE_DOUBTFUL_FIT] = {.name = "doubtful_fit", .needs_action = true},
     [POLYAD_NOTE_INEXACT] = {.name = "inexact"},
     [POLYAD_NOTE_NOT_UNIQUE] = {.name = "not_unique", .needs_action = true},
     [POLYAD_NOTE_ESTIMATED_RANK] = {.name = "estimated_rank"},
     [POLYAD_NOTE_DOUBTFUL_RANK] = {.name = "doubtful_rank", .needs_action = true},
     [POLYAD_NOTE_ESTIMATED_ERROR] = {.name = "estimated_error"},
-
     [POLYAD_NOTE_INCOMPLETE] = {.name = "incomplete", .needs_action = true},
     [POLYAD_NOTE_UNCONFIRMED] = {.name = "unconfirmed", .needs_action = true},
 };

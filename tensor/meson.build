@@ -68,7 +68,6 @@ tensor_sources = files(
   'symmetric/average_small.c',
   'symmetric/contract.c',
   'symmetric/contract_many.c',
-  'symmetric/contractor.c',
   'symmetric/entries.c',
   'symmetric/form.c',
   'symmetric/indices.c',

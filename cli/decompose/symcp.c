@@ -1,6 +1,7 @@
 #include "cli/decompose/method.h"
 #include "cli/decompose/models.h"
 #include "cli/decompose/options.h"
+#include "cli/decompose/stacks.h"
 #include "cli/decompose/symmetric_input.h"
 
 #include <limits.h>
@@ -39,6 +40,7 @@ static void declare(void *context, command_spec *spec) {
                                    .help = "or their moment",
                                    .count = &own->moment_order});
     declare_symmetric_input(&own->input, spec);
+    declare_stack(&own->input, spec);
     declare_restarts(&own->options.starts, &own->options.seed, spec);
     declare_control(&own->options.control, spec);
 }
@@ -71,6 +73,8 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
         TRY(fit_samples(own, &options, x, &model));
     } else {
         TRY(symmetric_of(x, &own->input, &a));
+        if (own->input.is_stack)
+            return add_symmetric_cp_stack(&a, own->rank, &options, result);
         TRY(polyad_symmetric_cp(&a, own->rank, &options, &model));
     }
     add_cp_terms(&model, result);

@@ -95,7 +95,7 @@ polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best) {
 polyad_status pd_cp_note_search(const pd_cp_fit *fit, polyad_notes *notes) {
     if (!fit->is_unconfirmed)
         return POLYAD_OK;
-    return pd_note(notes, POLYAD_NOTE_DOUBTFUL_FIT,
+    return pd_note(notes, POLYAD_NOTE_UNCONFIRMED,
                    "Only one of %" PRId64
                    " starts reached this error, so a better fit may exist; try more starts.",
                    fit->starts);

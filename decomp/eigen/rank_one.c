@@ -144,6 +144,8 @@ polyad_status polyad_best_rank_one(const polyad_symmetric *a,
     else
         PD_TRY(search_from_starts(&scope, &input.tensor, &settings, &monitor, &summit));
     PD_AUTO(polyad_cp_model) found = {
+        .starts = summit.starts,
+        .starts_at_best = summit.starts_at_best,
         .convergence = pd_summit_convergence(&summit, &monitor.control),
         .relative_error = input.unit == 0 ? 0
                                           : pd_summit_error(a->order, a->dimension,

@@ -1,13 +1,7 @@
 // The rank of a symmetric tensor that comes with none.
 #pragma once
 
-#include "decomp/symmetric_cp/fit.h"
-
-typedef struct {
-    pd_symmetric_fit found;
-    polyad_rank_choice choice;
-    bool is_doubtful;
-} pd_rank_decision;
+#include "decomp/symmetric_cp/candidates.h"
 
 // The lowest rank that fits exactly with fewer parameters than entries; or else the one at which
 // the terms give way to noise.

@@ -71,19 +71,3 @@ void pd_powers_fill(const pd_powers *powers, const polyad_tensor *vectors);
 // For double precision, orders from 2 and row-major matrices. It overwrites the tables above 1.
 void pd_powers_gradient(const pd_powers *powers, const polyad_tensor *weights,
                         const polyad_tensor *gradient);
-
-// A symmetric tensor laid out for contraction with many vectors at once.
-typedef struct {
-    pd_powers powers;        // of the latest vectors
-    double *roots;           // the square roots of those powers' multiplicities
-    polyad_tensor unfolding; // what the modes that stay make of each distinct set of the others
-} pd_contractor;
-
-// For `count` vectors, with 1 or 2 modes staying. The unfolding has the singular values of the full
-// one.
-polyad_status pd_contractor_new(pd_scope *scope, const polyad_symmetric *a, int staying,
-                                int64_t count, pd_contractor *contractor);
-
-// Column r of `out` gets the packed entries of a contracted with column r of `vectors`.
-polyad_status pd_contractor_run(const pd_contractor *contractor, const polyad_tensor *vectors,
-                                const polyad_tensor *out);

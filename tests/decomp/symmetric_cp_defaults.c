@@ -134,7 +134,7 @@ Test(symmetric_cp_defaults, noise_alone_is_noted) {
     NOTED(&symmetric_fit(noise, 0, (polyad_symmetric_cp_options){0})->notes, DOUBTFUL_RANK,
           "a guess");
     const polyad_symmetric *larger = pack(symmetric_gaussian(POLYAD_F64, 4, 9));
-    NOTED(&symmetric_fit(larger, 8, (polyad_symmetric_cp_options){0})->notes, DOUBTFUL_FIT,
+    NOTED(&symmetric_fit(larger, 8, (polyad_symmetric_cp_options){0})->notes, UNCONFIRMED,
           "Only one");
 }
 

@@ -24,7 +24,7 @@ def noise(order, dimension):
 NOTES = {
     "estimated_rank": (EXACT + 1e-3 * noise(3, 6), None),
     "doubtful_rank": (noise(4, 5), None),
-    "doubtful_fit": (noise(4, 9), 8),
+    "unconfirmed": (noise(4, 9), 8),
     "not_unique": (XYZW, 8),
     "inexact": (XYZW, 7),
     "lower_rank": (EXACT, 5),
@@ -80,3 +80,14 @@ def test_samples_give_the_terms_of_their_tensor(statistic):
     assert_allclose(model.weights, polyad.symmetric_cp(tensor, 2).weights, 1e-5)
     words = ["decompose", "symcp", "x.npy", "--moment", 3, "--out", "other"]
     assert "either samples" in refusal(*words, "--symmetrize")
+
+
+def test_a_stack_gives_each_tensor_s_terms():
+    x = np.stack([EXACT, np.zeros_like(EXACT), np.einsum("i,j,k->ijk", *[VECTORS[:, 0]] * 3)])
+    models = polyad.symmetric_cp(polyad.SymmetricTensor.from_dense(x, stack=True))
+    assert_allclose(
+        np.einsum("nr,nir,njr,nkr->nijk", models.weights, *[models.vectors] * 3), x, 0, 1e-9
+    )
+    np.save("x.npy", x)
+    run("decompose", "symcp", "x.npy", "--stack", "--out", "result")
+    assert_allclose(np.load("result/weights.npy"), models.weights, 1e-9)

@@ -135,7 +135,7 @@ def symmetric_cp(
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
-) -> CPResult:
+) -> CPResult | CPStack:
     """A symmetric tensor as a sum of outer powers. Real ones have signed weights.
 
     Parameters
@@ -161,6 +161,7 @@ def symmetric_cp(
     Returns
     -------
     CPResult
+        Or a CPStack, for a stacked SymmetricTensor.
     """
     call = new_call()
     cdef polyad_symmetric_cp_options options
@@ -172,6 +173,8 @@ def symmetric_cp(
     options.starts = count_of(starts)
     options.seed = seed_of(seed)
     options.control = control_of(call, tol, max_iter, progress)
+    if is_stack(t):
+        return symmetric_cp_of_stack(call, t, rank, &options)
     cdef polyad_cp_model model
     clear(&model)
     try:

@@ -16,15 +16,14 @@ typedef enum {
     POLYAD_NOTE_INSEPARABLE, // a group of components cannot be told apart
     POLYAD_NOTE_UNASSESSED,  // the method has no estimate of its error
     // Of a CP model:
-    POLYAD_NOTE_DOUBTFUL_FIT, // its error was met only once
-    POLYAD_NOTE_INEXACT,      // no exact fit was found, though one may exist
+    POLYAD_NOTE_UNCONFIRMED, // hardly any of many starts reached the best fit
+    POLYAD_NOTE_INEXACT,     // no exact fit was found, though one may exist
     POLYAD_NOTE_NOT_UNIQUE,
     POLYAD_NOTE_ESTIMATED_RANK, // what it leaves counts as noise
     POLYAD_NOTE_DOUBTFUL_RANK,
     POLYAD_NOTE_ESTIMATED_ERROR,
-    // Of eigenpairs, and of the best rank-1 approximation:
-    POLYAD_NOTE_INCOMPLETE,  // there may be more pairs than those listed
-    POLYAD_NOTE_UNCONFIRMED, // hardly any of many starts reached the best value
+    // Of eigenpairs:
+    POLYAD_NOTE_INCOMPLETE, // there may be more pairs than those listed
 } polyad_note_code;
 
 typedef struct {
