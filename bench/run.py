@@ -21,6 +21,7 @@ SUITES = (
     "diagonalize",
     "eigenpairs",
     "methods",
+    "overcomplete",
     "large",
     "streaming",
     "files",

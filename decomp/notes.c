@@ -17,6 +17,7 @@ static const struct {
     [POLYAD_NOTE_STANDARDIZED] = {.name = "standardized"},
     [POLYAD_NOTE_INSEPARABLE] = {.name = "inseparable", .needs_action = true},
     [POLYAD_NOTE_UNASSESSED] = {.name = "unassessed"},
+    [POLYAD_NOTE_LOOSE] = {.name = "loose", .needs_action = true},
     [POLYAD_NOTE_INEXACT] = {.name = "inexact"},
     [POLYAD_NOTE_NOT_UNIQUE] = {.name = "not_unique", .needs_action = true},
     [POLYAD_NOTE_ESTIMATED_RANK] = {.name = "estimated_rank"},

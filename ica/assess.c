@@ -80,7 +80,7 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
     PD_TRY(pd_check_source(source));
     const polyad_ica_report *report = &model->report;
     const pd_ica_method *method = pd_ica_method_of(report->method);
-    PD_REQUIRE(report->samples > 1 && method && method->separate,
+    PD_REQUIRE(report->samples > 1 && method && !method->choose,
                "a loaded model does not say how it was fitted");
     PD_TRY(pd_check_like("the report's cumulants", &report->cumulants, POLYAD_F64, 1,
                          model->unmixing.extent));

@@ -25,17 +25,27 @@ static polyad_status check_request(const polyad_source *source, const polyad_ica
     PD_REQUIRE((unsigned)options->beamformer <= POLYAD_MVDR, "there is no beamformer %d",
                (int)options->beamformer);
     PD_TRY(pd_check_method_options(options, source->samples.type));
+    PD_TRY(pd_check_component_count(options, channels));
     PD_TRY(pd_check_whitening_options(source, options));
     PD_TRY(pd_check_channel_names(options->channel_names, channels));
     polyad_ica_method foreseen = POLYAD_ICA_AUTO;
     return pd_choose_method(options, source->samples.type, options->components, &foreseen);
 }
 
+// A method that counts the components itself takes as many as the start has, unless it is told.
+static int64_t start_rows(const pd_ica_method *method, const polyad_ica_options *options,
+                          int64_t directions) {
+    if (!method->identify)
+        return directions;
+    return options->components ? options->components : pd_max(options->start->extent[0], 1);
+}
+
 // The second stage that comes closest to an unmixing matrix.
 static polyad_status rotation_for(const pd_whitening *whitening, const polyad_tensor *unmixing,
-                                  bool is_orthogonal, const polyad_tensor *rotation) {
+                                  const pd_ica_method *method, const polyad_tensor *rotation) {
     const polyad_tensor *forward = &whitening->signal.forward;
-    PD_TRY(pd_check_like("the start", unmixing, unmixing->type, 2, forward->extent));
+    PD_TRY(pd_check_like("the start", unmixing, unmixing->type, 2,
+                         (int64_t[]){rotation->extent[0], forward->extent[1]}));
     PD_REQUIRE(pd_is_complex(forward->type) || !pd_is_complex(unmixing->type),
                "real samples cannot start from a complex matrix");
     PD_TRY(pd_check_finite("start", unmixing));
@@ -49,7 +59,9 @@ static polyad_status rotation_for(const pd_whitening *whitening, const polyad_te
     PD_TRY(pd_matmul(&scaled, &whitening->signal.backward, rotation));
     const polyad_tensor rows = pd_transposed(rotation);
     pd_normalize_columns(&rows, factors);
-    if (is_orthogonal)
+    if (method->identify) // whitened, an MVDR filter is its own mixing vector
+        return POLYAD_OK;
+    if (!method->is_oblique)
         return pd_orthonormalize(rotation, rotation);
     const polyad_tensor inverse = pd_scope_copy(&scope, rotation->type, rotation);
     PD_TRY(scope.status);
@@ -84,7 +96,7 @@ static polyad_status compose(const pd_whitening *whitening, const pd_separation 
 static polyad_status build_model(const pd_whitening *whitening, const pd_separation *separation,
                                  polyad_beamformer beamformer, polyad_ica *model) {
     const polyad_type type = separation->w.type;
-    const int64_t components = whitening->signal.forward.extent[0];
+    const int64_t components = separation->w.extent[0];
     const int64_t channels = whitening->signal.forward.extent[1];
     polyad_ica_report *report = &model->report;
     PD_AUTO(pd_scope) scope = {0};
@@ -143,13 +155,14 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
                                              .numbering = settings.numbering}};
     PD_TRY(pd_choose_method(&settings, type, components, &fitted.report.method));
     const pd_ica_method *method = pd_ica_method_of(fitted.report.method);
-    const pd_separation separation = {
-        .w = pd_scope_matrix(&scope, type, components, components),
-        .cumulants = pd_scope_array(&scope, components, sizeof(double)),
-        .score_scales = pd_scope_array(&scope, components, sizeof(double)),
-        .report = &fitted.report};
+    pd_separation separation = {.w = pd_scope_matrix(&scope, type, components, components),
+                                .cumulants = pd_scope_array(&scope, components, sizeof(double)),
+                                .score_scales = pd_scope_array(&scope, components, sizeof(double)),
+                                .report = &fitted.report};
     const polyad_tensor start =
-        settings.start ? pd_scope_matrix(&scope, type, components, components) : (polyad_tensor){0};
+        settings.start
+            ? pd_scope_matrix(&scope, type, start_rows(method, &settings, components), components)
+            : (polyad_tensor){0};
     const pd_ica_problem problem = {.options = &settings,
                                     .method = &method->info,
                                     .whitening = &whitening,
@@ -157,12 +170,14 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
                                     .start = settings.start ? &start : NULL};
     PD_TRY(scope.status);
     if (settings.start)
-        PD_TRY(rotation_for(&whitening, settings.start, !method->is_oblique, &start));
-    PD_TRY(method->separate(&problem, &separation));
+        PD_TRY(rotation_for(&whitening, settings.start, method, &start));
+    PD_TRY(method->identify ? method->identify(&scope, &problem, &separation)
+                            : method->separate(&problem, &separation));
 
     PD_TRY(pd_report_whitening(&whitening, &settings, &fitted.report));
     PD_TRY(pd_note_convergence(&fitted.report.notes, &fitted.report.convergence));
-    PD_TRY(build_model(&whitening, &separation, settings.beamformer, &fitted));
+    PD_TRY(build_model(&whitening, &separation,
+                       method->identify ? POLYAD_MVDR : settings.beamformer, &fitted));
     PD_TRY(pd_model_name_channels(settings.channel_names, &fitted));
     PD_HAND_OVER(fitted, model);
     return POLYAD_OK;

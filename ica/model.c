@@ -2,6 +2,7 @@
 #include "ica/model.h"
 
 #include "decomp/notes.h"
+#include "ica/synthesis.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/pass.h"
 
@@ -104,7 +105,10 @@ polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad
     PD_TRY(pd_check_model(model));
     PD_REQUIRE_POINTER(sources);
     const polyad_tensor mean = pd_repeated(&model->mean, 0, sources->extent[0]);
-    return apply("sources", sources, NULL, &model->mixing, NULL, &mean, out);
+    PD_AUTO(pd_scope) scope = {0};
+    polyad_tensor synthesis;
+    PD_TRY(pd_synthesis_matrix(&scope, model, &synthesis));
+    return apply("sources", sources, NULL, &synthesis, NULL, &mean, out);
 }
 
 polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
@@ -119,6 +123,8 @@ polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *sa
     polyad_tensor filters = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
     polyad_tensor changes = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
     PD_TRY(scope.status);
+    polyad_tensor synthesis;
+    PD_TRY(pd_synthesis_matrix(&scope, model, &synthesis));
     pd_fill(0, &filters);
     pd_fill(0, &changes);
     for (int64_t i = 0, taken = 0; i < count; i++) {
@@ -130,7 +136,7 @@ polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *sa
             continue;
         is_listed[components[i]] = true;
         const polyad_tensor from[] = {pd_select(&model->unmixing, 0, components[i]),
-                                      pd_select(&model->mixing, 1, components[i])};
+                                      pd_select(&synthesis, 1, components[i])};
         const polyad_tensor to[] = {pd_select(&filters, 0, taken), pd_select(&changes, 0, taken)};
         pd_copy(&from[0], &to[0]);
         pd_scale(-1, &from[1], &to[1]);

@@ -16,6 +16,7 @@ test_sources = files(
   'ica/methods.c',
   'ica/noise.c',
   'ica/notes.c',
+  'ica/overcomplete.c',
   'ica/records.c',
   'ica/sobi.c',
   'ica/storage.c',

@@ -41,7 +41,7 @@ static const char *usage(void) {
         keep_text("%s\nMethods, with their default tolerance and limit on iterations:\n", USAGE);
     const polyad_ica_method_info *info = NULL;
     for (polyad_ica_method method = 0; (info = polyad_ica_method_describe(method)); method++)
-        text = keep_text("%s  %-10s%s%s\n", text, info->name, info->summary,
+        text = keep_text("%s  %-14s%s%s\n", text, info->name, info->summary,
                          info->max_iterations ? keep_text(" (%.0e, %" PRId64 ")", info->tolerance,
                                                           info->max_iterations)
                                               : "");

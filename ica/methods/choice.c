@@ -20,6 +20,7 @@ static const struct {
     {.name = "from_samples", .refusal = "has no choice to work from samples"},
     {.name = "score", .refusal = "has no choice of score"},
     {.name = "lags", .refusal = "takes no lags"},
+    {.name = "more_components", .refusal = "finds no more than there are channels"},
 };
 
 enum {
@@ -52,7 +53,7 @@ static pd_list_text methods_that_accept(unsigned features) {
     int64_t count = 0;
     for (polyad_ica_method method = 0; pd_ica_method_of(method); method++) {
         names[method] = polyad_ica_method_name(method);
-        if (!features || (accepts(method, features) && pd_ica_method_of(method)->separate))
+        if (!features || (accepts(method, features) && !pd_ica_method_of(method)->choose))
             listed[count++] = method;
     }
     return pd_describe_list(count, listed, names, 0);
@@ -109,6 +110,15 @@ polyad_status pd_check_method_options(const polyad_ica_options *options, polyad_
     return pd_check_control(&options->control);
 }
 
+polyad_status pd_check_component_count(const polyad_ica_options *options, int64_t channels) {
+    PD_REQUIRE(options->components <= channels ||
+                   accepts(options->method, POLYAD_ACCEPTS_MORE_COMPONENTS),
+               "%" PRId64 " components cannot come from %" PRId64 " channels by %s; that is for %s",
+               options->components, channels, polyad_ica_method_name(options->method),
+               methods_that_accept(POLYAD_ACCEPTS_MORE_COMPONENTS).text);
+    return POLYAD_OK;
+}
+
 static polyad_ica_method resolve(polyad_ica_method method, const polyad_ica_options *options,
                                  polyad_type type, int64_t components) {
     const pd_ica_method *record = pd_ica_method_of(method);
@@ -134,7 +144,9 @@ polyad_status pd_choose_method(const polyad_ica_options *options, polyad_type ty
     const pd_component_limit limit = pd_ica_method_of(*method)->limit(options, type, components);
     if (components <= limit.most)
         return POLYAD_OK;
-    const char *other = larger_method(options, type, components);
+    const char *other = accepts(*method, POLYAD_ACCEPTS_MORE_COMPONENTS)
+                            ? NULL
+                            : larger_method(options, type, components);
     return PD_FAIL(POLYAD_ERROR_MEMORY,
                    "%s takes at most %" PRId64 " components%s, not %" PRId64
                    ", which need about %.0f GB; ask for fewer%s%s",

@@ -2,7 +2,7 @@
 #include "ica/methods/method.h"
 
 extern const pd_ica_method PD_AUTOMATIC, PD_HOEVD, PD_MD, PD_JADE, PD_STOTD, PD_PICARD, PD_PICARD_O,
-    PD_FASTICA, PD_SOBI;
+    PD_FASTICA, PD_SOBI, PD_OVERCOMPLETE;
 
 static const pd_ica_method *const METHODS[] = {
     [POLYAD_ICA_AUTO] = &PD_AUTOMATIC,
@@ -14,6 +14,7 @@ static const pd_ica_method *const METHODS[] = {
     [POLYAD_ICA_PICARD_O] = &PD_PICARD_O,
     [POLYAD_ICA_FASTICA] = &PD_FASTICA,
     [POLYAD_ICA_SOBI] = &PD_SOBI,
+    [POLYAD_ICA_OVERCOMPLETE] = &PD_OVERCOMPLETE,
 };
 
 const pd_ica_method *pd_ica_method_of(polyad_ica_method method) {

@@ -27,12 +27,12 @@ static polyad_status add_notes(const pd_whitening *whitening, const polyad_ica_o
     const pd_spectrum *spectrum = &whitening->spectrum;
     PD_TRY(note_constant_channels(spectrum, options, notes));
     if (spectrum->rank < spectrum->varying)
-        PD_TRY(pd_note(notes, POLYAD_NOTE_LOWER_RANK,
-                       "Only %" PRId64 " of %" PRId64
-                       " directions are stronger than rounding noise; %s.",
-                       spectrum->rank, spectrum->varying,
-                       options->components > spectrum->rank ? "weaker ones were kept, as asked"
-                                                            : "the rest were dropped"));
+        PD_TRY(pd_note(
+            notes, POLYAD_NOTE_LOWER_RANK,
+            "Only %" PRId64 " of %" PRId64 " directions are stronger than rounding noise; %s.",
+            spectrum->rank, spectrum->varying,
+            whitening->full.forward.extent[0] > spectrum->rank ? "weaker ones were kept, as asked"
+                                                               : "the rest were dropped"));
     if (whitening->standardized)
         PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
                        "The channels were weighed alike for the reduction, so white noise means "

@@ -9,7 +9,7 @@ polyad_status pd_check_whitening_options(const polyad_source *source,
     const int64_t channels = pd_channels(source);
     const int counts =
         (options->components != 0) + (options->variance_share != 0) + options->count_by_mdl;
-    PD_REQUIRE(options->components >= 0 && options->components <= channels,
+    PD_REQUIRE(options->components >= 0,
                "%" PRId64 " components cannot come from %" PRId64 " channels", options->components,
                channels);
     PD_REQUIRE(options->variance_share >= 0 && options->variance_share <= 1,
@@ -73,6 +73,12 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
     const int64_t channels = pd_channels(source);
     int64_t directions = 0;
     PD_TRY(pd_spectrum_take(scope, source, options->rounding_steps, &whitening->spectrum));
+    // A method that finds more components than directions has no use for those of rounding noise.
+    polyad_ica_options within_rank = *options;
+    if (options->components > spectrum->rank &&
+        polyad_ica_method_describe(options->method)->accepts & POLYAD_ACCEPTS_MORE_COMPONENTS)
+        within_rank.components = 0;
+    options = &within_rank;
     PD_TRY(count_directions(spectrum, options, &directions));
     const pd_whitener full = {
         .forward = pd_scope_matrix(scope, spectrum->directions.type, directions, channels),

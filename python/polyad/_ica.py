@@ -23,6 +23,7 @@ class ICA(Base):  # type: ignore[misc]
     ----------
     n_components : int, optional
         By default the rank of the data. Fewer keeps the strongest principal components.
+        The method "overcomplete" takes more, and by default counts the sources itself.
     method : str
         One of `polyad.ica_methods()`, which says what each accepts. By default the library chooses
         one by the samples and the other options.

@@ -53,6 +53,20 @@ Test(ica_faults, models) {
     SURVIVES(polyad_ica, polyad_ica_load(folder, &result))
 }
 
+Test(ica_faults, more_sources_than_channels) {
+    const polyad_tensor *x = mixed(independent_sources(3000, 4), gaussian(POLYAD_F64, SHAPE(3, 4)));
+    const polyad_ica_options options = {.method = POLYAD_ICA_OVERCOMPLETE,
+                                        .components = 4,
+                                        .starts = 1,
+                                        .control.max_iterations = 3};
+    polyad_ica *model = empty_model();
+    fit_and_assess(independent_sources(3000, 2),
+                   (polyad_ica_options){.method = options.method, .starts = 1});
+    OK(polyad_ica_fit(x, &options, model));
+    SURVIVES(polyad_ica, polyad_ica_fit(x, &options, &result))
+    SURVIVES(polyad_tensor, polyad_ica_remove(model, x, 1, (int64_t[]){1}, &result))
+}
+
 Test(ica_faults, measures) {
     const polyad_tensor *mixing = gaussian(POLYAD_C128, SHAPE(4, 2));
     const polyad_tensor *estimate = gaussian(POLYAD_F32, SHAPE(4, 2));

@@ -5,7 +5,7 @@ SUITE(ica_records);
 
 static polyad_ica_options using(polyad_ica_feature feature) {
     static const int64_t LAG = 2;
-    return (polyad_ica_options){.components = 2,
+    return (polyad_ica_options){.components = feature == POLYAD_ACCEPTS_MORE_COMPONENTS ? 4 : 2,
                                 .white_noise = feature == POLYAD_ACCEPTS_NOISE,
                                 .cumulant_order = feature == POLYAD_ACCEPTS_ORDER_3 ? 3 : 4,
                                 .eigenmatrices = feature == POLYAD_ACCEPTS_EIGENMATRICES,

@@ -65,6 +65,13 @@ def mixture(samples=2000, channels=4, seed=0):
     return random.laplace(size=(samples, channels)) @ mixing.T, mixing
 
 
+def wide_mixture():
+    """Seven uniform sources of unit variance on five channels, and their mixing matrix."""
+    random = np.random.default_rng(1)
+    mixing = random.standard_normal((5, 7))
+    return random.uniform(-1, 1, (200_000, 7)) * np.sqrt(3) @ mixing.T, mixing
+
+
 def without(samples, folder, components):
     """Cleaning, by its definition."""
     unmixing, mixing, mean = (np.load(f"{folder}/{n}.npy") for n in ("unmixing", "mixing", "mean"))

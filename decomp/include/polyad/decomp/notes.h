@@ -24,6 +24,8 @@ typedef enum {
     POLYAD_NOTE_ESTIMATED_ERROR,
     // Of eigenpairs:
     POLYAD_NOTE_INCOMPLETE, // there may be more pairs than those listed
+    // Of an overcomplete ICA fit:
+    POLYAD_NOTE_LOOSE, // the samples determine some mixing vectors only loosely
 } polyad_note_code;
 
 typedef struct {

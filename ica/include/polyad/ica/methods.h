@@ -14,6 +14,7 @@ typedef enum {
     POLYAD_ICA_PICARD_O,
     POLYAD_ICA_FASTICA,
     POLYAD_ICA_SOBI,
+    POLYAD_ICA_OVERCOMPLETE,
 } polyad_ica_method;
 
 // FastICA's contrast.
@@ -31,7 +32,8 @@ typedef enum {
     POLYAD_ACCEPTS_EIGENMATRICES = 1 << 3,
     POLYAD_ACCEPTS_FROM_SAMPLES = 1 << 4,
     POLYAD_ACCEPTS_SCORE = 1 << 5,
-    POLYAD_ACCEPTS_LAGS = 1 << 6, // only such a method minds the breaks between epochs
+    POLYAD_ACCEPTS_LAGS = 1 << 6,            // only such a method minds the breaks between epochs
+    POLYAD_ACCEPTS_MORE_COMPONENTS = 1 << 7, // than channels; its filters are always MVDR's
 } polyad_ica_feature;
 
 typedef struct {

@@ -24,7 +24,8 @@ typedef struct {
 
     // At most one of these three sets the number of components; the default is the rank. Fewer
     // keeps the strongest principal components. More `components` than the rank also takes
-    // directions that were judged to be rounding noise.
+    // directions that were judged to be rounding noise. OVERCOMPLETE instead finds so many sources
+    // within the rank, and by default counts them itself.
     int64_t components;
     double variance_share; // the fewest that hold this share of the variance
     bool count_by_mdl;     // Wax and Kailath's test
@@ -105,6 +106,9 @@ POLYAD_API polyad_status polyad_ica_transform(const polyad_ica *model, const pol
 POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
                                                       const polyad_tensor *sources,
                                                       polyad_tensor *out);
+
+// With more components than directions, each estimate also holds the others. The inverse transform
+// still undoes the transform, and the next function subtracts least-squares estimates.
 
 // Subtracts the listed components from the samples and leaves all else, even what the model
 // dropped. `out` may be `samples`. It costs 2 T I for each, and fails as above.
