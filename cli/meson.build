@@ -48,6 +48,7 @@ command_sources = files(
   'formats/table/write.c',
   'formats/time_axis.c',
   'options/arguments.c',
+  'recording/bad_spans.c',
   'recording/channels.c',
   'recording/components.c',
   'recording/highpass.c',

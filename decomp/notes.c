@@ -15,6 +15,8 @@ static const struct {
     [POLYAD_NOTE_SPIKE] = {.name = "spike", .needs_action = true},
     [POLYAD_NOTE_LOWER_RANK] = {.name = "lower_rank"},
     [POLYAD_NOTE_STANDARDIZED] = {.name = "standardized"},
+    [POLYAD_NOTE_PADDING] = {.name = "padding"},
+    [POLYAD_NOTE_BURSTS] = {.name = "bursts"},
     [POLYAD_NOTE_INSEPARABLE] = {.name = "inseparable", .needs_action = true},
     [POLYAD_NOTE_UNASSESSED] = {.name = "unassessed"},
     [POLYAD_NOTE_LOOSE] = {.name = "loose", .needs_action = true},

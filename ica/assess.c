@@ -87,13 +87,19 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
     if (report->score_scales.data)
         PD_TRY(pd_check_like("the report's score scales", &report->score_scales, POLYAD_F64, 1,
                              model->unmixing.extent));
-    PD_REQUIRE(
-        pd_channels(source) == model->mean.extent[0] &&
-            pd_double_type(source->samples.type) == model->mean.type &&
-            (source->read || source->workers.sum || source->samples.extent[0] == report->samples),
-        "these are not the samples that the model was fitted to");
-    const int64_t n = model->unmixing.extent[0];
+    PD_TRY(pd_check_spans("the report", report->left_out, report->left_out_count));
     PD_AUTO(pd_scope) scope = {0};
+    polyad_source rest;
+    PD_TRY(pd_source_without(
+        &scope, source, (pd_span_list){.spans = report->left_out, .count = report->left_out_count},
+        &rest));
+    source = &rest;
+    PD_REQUIRE(pd_channels(source) == model->mean.extent[0] &&
+                   pd_double_type(source->samples.type) == model->mean.type &&
+                   (source->read || source->workers.sum ||
+                    pd_kept_count(source, 0, source->samples.extent[0]) == report->samples),
+               "these are not the samples that the model was fitted to");
+    const int64_t n = model->unmixing.extent[0];
     pd_assessment job = {.report = report};
     if (method->equation)
         PD_TRY(take_sums(&scope, model, source, method->equation, &job));

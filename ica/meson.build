@@ -19,6 +19,7 @@ ica_sources = files(
   'methods/stotd.c',
   'methods/table.c',
   'model.c',
+  'screening.c',
   'separation/complex_cumulant.c',
   'separation/contrast.c',
   'separation/cumulant.c',

@@ -67,6 +67,7 @@ void polyad_ica_free(polyad_ica *model) {
     for (size_t i = 0; i < sizeof owned / sizeof(void *); i++)
         polyad_tensor_free(owned[i]);
     free(model->channel_names);
+    free(model->report.left_out);
     pd_notes_free(&model->report.notes);
     *model = (polyad_ica){0};
 }

@@ -1,6 +1,7 @@
 // polyad ica: separates a recording, and writes the model, the sources, a summary and a report.
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
+#include "cli/recording/marks.h"
 #include "cli/report/ica_page.h"
 #include "cli/report/ica_summary.h"
 #include "cli/run/progress.h"
@@ -14,7 +15,8 @@ static const char USAGE[] =
     "Separates a recording into independent components. INPUT is a text table, a .npy, EDF, BDF,\n"
     "MAT or EEGLAB file, or one or more audio files. DIR gets the model, the sources, "
     "summary.json\n"
-    "and report.html, which shows each component. --highpass serves the fit only.\n"
+    "and report.html, which shows each component. --highpass serves the fit only, and\n"
+    "the fit leaves out what BAD_ annotations mark.\n"
     "\n"
     "Example: polyad ica recording.edf --highpass 1 --exclude ECG --out eeg\n";
 
@@ -221,6 +223,7 @@ static polyad_status fit_and_assess(const ica_request *job, recording *data, pol
         part.break_count = 0;
     polyad_source source = recording_source(&part);
     source.workers = workers;
+    source.left_out = bad_spans(data, &source.left_out_count);
     TRY(fit(job, &part, first_sample, &source, model));
     progress_stage("assessing");
     return about_file(data->path, polyad_ica_assess(model, &source, trust));

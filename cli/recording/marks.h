@@ -12,3 +12,6 @@ void add_annotation(recording *data, annotation mark);
 
 // Annotations stay with their samples.
 void change_rate(double rate, recording *data);
+
+// The rising spans that annotations such as "BAD_blink" cover.
+polyad_span *bad_spans(const recording *data, int64_t *count);

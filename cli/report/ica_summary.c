@@ -1,5 +1,6 @@
 #include "cli/report/ica_summary.h"
 
+#include "cli/recording/marks.h"
 #include "cli/report/outcome.h"
 #include "cli/report/trust_summary.h"
 
@@ -12,6 +13,35 @@ static double entry(const polyad_tensor *vector, int64_t index) {
 
 const char *cumulant_name(const polyad_ica_report *report) {
     return report->cumulant_order == 3 ? "skewness" : "kurtosis";
+}
+
+// Each has the numbers of its first and last sample in the file, from 1.
+static void list_spans(const recording *data, const polyad_span *spans, int64_t count,
+                       const char *by, json_t *list) {
+    for (int64_t i = 0; i < count; i++) {
+        const json_int_t before = data->first_sample + spans[i].first;
+        json_array_append_new(list, json_pack("{sI sI ss}", "first", before + 1, "last",
+                                              before + spans[i].count, "by", by));
+    }
+}
+
+static json_t *json_left_out(const recording *data, const polyad_ica_report *report) {
+    json_t *list = json_array();
+    int64_t count = 0;
+    const polyad_span *bad = bad_spans(data, &count);
+    list_spans(data, bad, count, "annotation", list);
+    list_spans(data, report->left_out, report->left_out_count, "fit", list);
+    return list;
+}
+
+// Such as " (640 marked BAD_ were left out)".
+static const char *marked_samples(const recording *data) {
+    int64_t count = 0;
+    int64_t samples = 0;
+    const polyad_span *bad = bad_spans(data, &count);
+    for (int64_t i = 0; i < count; i++)
+        samples += bad[i].count;
+    return samples ? keep_text(" (%" PRId64 " marked BAD_ were left out)", samples) : "";
 }
 
 polyad_status ica_summary_make(const recording *data, double highpass, const polyad_ica *model,
@@ -45,6 +75,7 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
                   json_positive(report->noise_variance), "convergence", convergence, "criterion",
                   json_figure(report->criterion), "diagonality", json_positive(report->diagonality),
                   "components", components, "warnings", "notes");
+    json_object_set_new(*summary, "left_out", json_left_out(data, report));
     add_library_notes(*summary, &report->notes);
     add_library_notes(*summary, &trust->notes);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
@@ -53,10 +84,10 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
 const char *ica_headline(const recording *data, const polyad_ica *model) {
     const polyad_ica_report *report = &model->report;
     return keep_text(
-        "%" PRId64 " samples of %" PRId64 " channels%s, rank %" PRId64 ". Method: %s. %s",
-        report->samples, data->width, data->rate > 0 ? keep_text(" at %.10g Hz", data->rate) : "",
-        report->rank, polyad_ica_method_name(report->method),
-        convergence_text(&report->convergence));
+        "%" PRId64 " samples%s of %" PRId64 " channels%s, rank %" PRId64 ". Method: %s. %s",
+        report->samples, marked_samples(data), data->width,
+        data->rate > 0 ? keep_text(" at %.10g Hz", data->rate) : "", report->rank,
+        polyad_ica_method_name(report->method), convergence_text(&report->convergence));
 }
 
 void ica_summary_print(const recording *data, const polyad_ica *model, const json_t *summary) {

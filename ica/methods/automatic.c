@@ -19,5 +19,6 @@ const pd_ica_method PD_AUTOMATIC = {
              .summary = "jade up to 20 components; above, picard, or md to correct for noise",
              .accepts = POLYAD_ACCEPTS_COMPLEX | POLYAD_ACCEPTS_NOISE |
                         POLYAD_ACCEPTS_EIGENMATRICES | POLYAD_ACCEPTS_SCORE},
+    .screens_samples = true,
     .choose = choose,
 };

@@ -21,6 +21,7 @@ typedef struct {
     // user must look out for.
     const pd_estimating_equation *equation;
     const char *caveat;
+    bool screens_samples; // it leaves out padding and bursts
     // Only for a record that stands for one of the others.
     polyad_ica_method (*choose)(const polyad_ica_options *options, polyad_type type,
                                 int64_t components);

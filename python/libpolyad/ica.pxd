@@ -69,6 +69,8 @@ cdef extern from "<polyad/ica.h>" nogil:
         double noise_variance
         int64_t spike_sample
         int64_t spike_channel
+        polyad_span *left_out
+        int64_t left_out_count
         polyad_tensor cumulants
         polyad_tensor variance_share
         double criterion

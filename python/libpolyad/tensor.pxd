@@ -148,9 +148,14 @@ cdef extern from "<polyad/tensor.h>" nogil:
         void *context, int64_t first, const polyad_tensor *block, int64_t *count,
         c_bool *ends_epoch) noexcept nogil
 
+    ctypedef struct polyad_span:
+        int64_t first, count
+
     ctypedef struct polyad_source:
         polyad_tensor samples
         int64_t epoch_length
+        const c_bool *sample_mask
+        int64_t mask_length
 
     ctypedef struct polyad_accumulator
 

@@ -138,7 +138,7 @@ class ICA(Base):  # type: ignore[misc]
         self.whiten = whiten
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: Any = None) -> ICA:
+    def fit(self, X: ArrayLike, y: Any = None, *, sample_mask: ArrayLike | None = None) -> ICA:
         """Fit the model.
 
         Parameters
@@ -147,6 +147,8 @@ class ICA(Base):  # type: ignore[misc]
             Real or complex. A memory-mapped array is not loaded.
         y : ignored
             As everywhere in scikit-learn, it may not be complex.
+        sample_mask : array_like of bool, shape (n_samples,), optional
+            True for the samples to use. The fit and `assess` skip the others, whatever they hold.
 
         Returns
         -------
@@ -162,11 +164,11 @@ class ICA(Base):  # type: ignore[misc]
         if self.whiten != "unit-variance":
             raise ValueError(f"whiten must be 'unit-variance', not {self.whiten!r}")
         if type(X) is np.ndarray and X.ndim == 2 and X.size:
-            names, report = None, _polyad.ica_fit(self, X, ())
+            names, report = None, _polyad.ica_fit(self, X, (), sample_mask)
         else:
             names = column_names(X)
             lines = () if names is None else tuple(map(one_line, names))
-            report = _polyad.ica_fit(self, as_matrix(X), lines)
+            report = _polyad.ica_fit(self, as_matrix(X), lines, sample_mask)
         self.report_ = report
         self.n_iter_ = report.iterations or 1  # scikit-learn counts the step that ends it
         self._name_channels(names)
@@ -174,9 +176,11 @@ class ICA(Base):  # type: ignore[misc]
             warn_of(report.notes, not_converged=FitWarning)
         return self
 
-    def fit_transform(self, X: ArrayLike, y: Any = None) -> Array:
-        """Fit the model, and give the sources of the same samples."""
-        return self.fit(X, y).transform(X)
+    def fit_transform(
+        self, X: ArrayLike, y: Any = None, *, sample_mask: ArrayLike | None = None
+    ) -> Array:
+        """Fit the model, and give the sources of all the samples, also of those left out."""
+        return self.fit(X, y, sample_mask=sample_mask).transform(X)
 
     def transform(self, X: ArrayLike) -> Array:
         """The sources, of shape (n_samples, n_components) and in the precision of `X`."""

@@ -1,7 +1,7 @@
 // Writes .npy files, version 1.0.
 #include "tensor/dense/check.h"
 #include "tensor/files/file.h"
-#include "tensor/samples/source.h"
+#include "tensor/samples/reading.h"
 
 #include <polyad/tensor/files.h>
 
@@ -79,12 +79,14 @@ static polyad_status write_source(const void *context, FILE *file) {
     shape.extent[0] = job->samples;
     shape = job->transposed ? pd_transposed(&shape) : shape;
     write_header(&shape, job->transposed, file);
+    int64_t written = 0;
     do {
         PD_TRY(pd_reading_next(&reading));
         write_entries(&reading.chunk, buffer, file);
+        written += reading.chunk.extent[0];
     } while (reading.chunk.extent[0] > 0 && !ferror(file));
-    PD_REQUIRE(ferror(file) || reading.first == job->samples,
-               "the source gave %" PRId64 " samples, not %" PRId64, reading.first, job->samples);
+    PD_REQUIRE(ferror(file) || written == job->samples,
+               "the source gave %" PRId64 " samples, not %" PRId64, written, job->samples);
     return POLYAD_OK;
 }
 

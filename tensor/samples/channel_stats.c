@@ -36,7 +36,7 @@ static polyad_status name_bad_sample(const polyad_source *source, const pd_block
         if (!isfinite(values[i]))
             return PD_FAIL(POLYAD_ERROR_DATA,
                            "sample %" PRId64 " of channel %" PRId64 " (counting from 0) is %s",
-                           source->workers.first + block->first + i / block->stride,
+                           pd_sample_in(source, block, i / block->stride),
                            i % block->stride / pd_parts(source->samples.type),
                            isnan(values[i]) ? "NaN" : "infinite");
     return PD_FAIL(POLYAD_ERROR_DATA, "the samples are so large that their sum overflows");
@@ -92,7 +92,8 @@ polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source
     }
     PD_TRY(pd_pass(&view, schedule, add_block, &job, &stats->samples));
     if (stats->samples == 0)
-        return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples");
+        return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples%s",
+                       pd_leaves_out(source) ? " but those left out" : "");
     merge_records(&job, schedule.lanes);
     if (source->workers.sum) {
         void *records = NULL;

@@ -77,6 +77,8 @@ static polyad_status add_own_part(lagged_pass *job, const pd_sample_view *view) 
     PD_TRY(scope.status);
     do {
         PD_TRY(pd_reading_next(&reading));
+        job->held = reading.follows_gap ? 0 : job->held;
+        job->has_break |= reading.follows_gap;
         for (int64_t first = 0; first < reading.chunk.extent[0]; first += step) {
             const polyad_tensor samples =
                 pd_range(&reading.chunk, 0, first, pd_min(step, reading.chunk.extent[0] - first));

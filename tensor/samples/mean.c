@@ -108,9 +108,9 @@ polyad_status pd_mean(const polyad_source *source, const polyad_tensor *out) {
     PD_TRY(pd_reading_next(&reading));
     if (reading.chunk.extent[0] == 0)
         memset(all, 0, record_size);
-    while (reading.chunk.extent[0] > 0) {
-        PD_TRY(record_chunk(&reading, room, reading.first == 0 ? all : later));
-        if (reading.first > 0) {
+    for (bool is_first = true; reading.chunk.extent[0] > 0; is_first = false) {
+        PD_TRY(record_chunk(&reading, room, is_first ? all : later));
+        if (!is_first) {
             join(channels, later, all);
             PD_TRY(pd_check_interruption());
         }
@@ -124,7 +124,8 @@ polyad_status pd_mean(const polyad_source *source, const polyad_tensor *out) {
             join(channels, all + rank * (1 + channels), all);
     }
     if (all[0] == 0)
-        return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples");
+        return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples%s",
+                       pd_leaves_out(source) ? " but those left out" : "");
     const polyad_tensor mean = pd_vector_view(pd_double_type(out->type), all + 1, out->extent[0]);
     pd_copy(&mean, out);
     return POLYAD_OK;

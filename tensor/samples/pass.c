@@ -14,6 +14,7 @@ typedef struct {
     double *loaded;
     void *projected;
     float *rounded;
+    int64_t place; // of the lane's next sample, counting those that are left out
 } lane_buffers;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     pd_consumer *consume;
     void *context;
     pd_reading reading;
+    int64_t passed, kept; // the kept samples before the batch, and in it
     int64_t input_stride, output_stride;
     double *centre, *scale; // padded like a row
     void *projection;       // real channels x outputs
@@ -49,18 +51,32 @@ pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles) {
                          .block_rows = pd_max(1, pd_min(BLOCK_ROWS, samples))};
 }
 
-static void load_block(const pass *job, int64_t first, int64_t rows, double *loaded) {
-    const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, rows);
-    const polyad_type type = pd_double_type(samples.type);
-    const polyad_tensor block = {.data = loaded,
-                                 .type = type,
-                                 .order = 2,
-                                 .extent = {rows, samples.extent[1]},
-                                 .stride = {job->input_stride / pd_parts(type), 1}};
-    pd_copy(&samples, &block);
+// The lane's next run of kept samples, of at most `most`.
+static polyad_tensor next_run(const pass *job, lane_buffers *lane, int64_t most) {
+    const polyad_source *source = job->view->source;
+    polyad_span run = {.first = lane->place, .count = most};
+    if (pd_leaves_out(source)) {
+        run.first = pd_skip_kept(source, run.first, 0);
+        run = pd_kept_run(source, run.first, run.first + most);
+    }
+    lane->place = run.first + run.count;
+    return pd_range(&job->reading.batch, 0, run.first - job->reading.batch_first, run.count);
+}
+
+static void load_block(const pass *job, int64_t rows, lane_buffers *lane) {
+    const polyad_type type = pd_double_type(job->reading.batch.type);
+    for (int64_t done = 0; done < rows;) {
+        const polyad_tensor samples = next_run(job, lane, rows - done);
+        pd_copy(&samples, &(polyad_tensor){.data = lane->loaded + done * job->input_stride,
+                                           .type = type,
+                                           .order = 2,
+                                           .extent = {samples.extent[0], samples.extent[1]},
+                                           .stride = {job->input_stride / pd_parts(type), 1}});
+        done += samples.extent[0];
+    }
     if (job->centre)
         pd_kernels_for(POLYAD_F64)
-            ->standardize(loaded, rows, job->input_stride, job->centre, job->scale);
+            ->standardize(lane->loaded, rows, job->input_stride, job->centre, job->scale);
 }
 
 static pd_block round_block(pd_block block, int64_t width, float *rounded) {
@@ -72,26 +88,33 @@ static pd_block round_block(pd_block block, int64_t width, float *rounded) {
                                                .c = rounded,
                                                .row = {block.stride, 0, stride},
                                                .step = {1, 0, 1}});
-    return (pd_block){.data = rounded, .rows = block.rows, .stride = stride, .first = block.first};
+    block.data = rounded;
+    block.stride = stride;
+    return block;
 }
 
 // Real samples whose rows are contiguous need no copy in double precision.
-static pd_block load_single_block(const pass *job, pd_block block, int64_t first, float *rounded) {
-    const polyad_tensor samples = pd_range(&job->reading.chunk, 0, first, block.rows);
+static pd_block load_single_block(const pass *job, pd_block block, lane_buffers *lane) {
+    const polyad_tensor *batch = &job->reading.batch;
     const int64_t channels = pd_real_channels(job->view->source);
-    if (samples.stride[1] != 1 || pd_is_complex(samples.type) || !job->centre) {
-        load_block(job, first, block.rows, block.data);
-        return round_block(block, channels, rounded);
+    if (batch->stride[1] != 1 || pd_is_complex(batch->type) || !job->centre) {
+        load_block(job, block.rows, lane);
+        return round_block(block, channels, lane->rounded);
     }
-    const int64_t stride = pd_block_stride(channels, true);
-    pd_kernels_for(samples.type)
-        ->standardize_to_single(&(pd_strip){.rows = block.rows,
-                                            .count = channels,
-                                            .a = samples.data,
-                                            .c = rounded,
-                                            .row = {samples.stride[0], 0, stride}},
-                                job->centre, job->scale);
-    return (pd_block){.data = rounded, .rows = block.rows, .stride = stride, .first = block.first};
+    block.data = lane->rounded;
+    block.stride = pd_block_stride(channels, true);
+    for (int64_t done = 0; done < block.rows;) {
+        const polyad_tensor samples = next_run(job, lane, block.rows - done);
+        pd_kernels_for(samples.type)
+            ->standardize_to_single(&(pd_strip){.rows = samples.extent[0],
+                                                .count = channels,
+                                                .a = samples.data,
+                                                .c = lane->rounded + done * block.stride,
+                                                .row = {samples.stride[0], 0, block.stride}},
+                                    job->centre, job->scale);
+        done += samples.extent[0];
+    }
+    return block;
 }
 
 static pd_block project_block(const pass *job, pd_block block, void *projected) {
@@ -108,21 +131,22 @@ static pd_block project_block(const pass *job, pd_block block, void *projected) 
                                                    .b_step = stride,
                                                    .c = projected,
                                                    .c_row = stride});
-    return (pd_block){
-        .data = projected, .rows = block.rows, .stride = stride, .first = block.first};
+    block.data = projected;
+    block.stride = stride;
+    return block;
 }
 
-static pd_block make_block(const pass *job, int64_t first, int64_t rows,
-                           const lane_buffers *buffers) {
+static pd_block make_block(const pass *job, int64_t first, int64_t rows, lane_buffers *buffers) {
     const pd_sample_view *view = job->view;
     pd_block block = {.data = buffers->loaded,
                       .rows = rows,
                       .stride = job->input_stride,
-                      .first = job->reading.first + first};
+                      .first = job->passed + first,
+                      .place = buffers->place};
     if (view->projects_in_single)
-        block = load_single_block(job, block, first, buffers->rounded);
+        block = load_single_block(job, block, buffers);
     else
-        load_block(job, first, rows, buffers->loaded);
+        load_block(job, rows, buffers);
     if (job->projection)
         block = project_block(job, block, buffers->projected);
     if (view->is_single && !view->projects_in_single)
@@ -133,7 +157,8 @@ static pd_block make_block(const pass *job, int64_t first, int64_t rows,
 static polyad_status run_lane(void *context, int64_t lane, int worker) {
     (void)worker;
     pass *job = context;
-    const int64_t samples = job->reading.chunk.extent[0];
+    const int64_t samples = job->kept;
+    lane_buffers buffers = job->buffers[lane]; // a copy, as lanes share cache lines
     const int64_t end = pd_piece_start(samples, job->schedule.lanes, lane + 1);
     for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane);
          first < end && !job->is_interrupted; first += job->schedule.block_rows) {
@@ -141,11 +166,23 @@ static polyad_status run_lane(void *context, int64_t lane, int worker) {
             job->is_interrupted = true;
             return POLYAD_ERROR_INTERRUPTED;
         }
-        const pd_block block = make_block(job, first, pd_min(job->schedule.block_rows, end - first),
-                                          &job->buffers[lane]);
+        const pd_block block =
+            make_block(job, first, pd_min(job->schedule.block_rows, end - first), &buffers);
         PD_TRY(job->consume(job->context, &block, (int)lane));
     }
     return POLYAD_OK;
+}
+
+// Gives each lane an equal share of the kept samples.
+static void share_batch(pass *job) {
+    const polyad_source *source = job->view->source;
+    const int lanes = job->schedule.lanes;
+    int64_t place = job->buffers[0].place = job->reading.batch_first;
+    job->kept = pd_kept_count(source, place, place + job->reading.batch.extent[0]);
+    for (int lane = 1; lane < lanes && job->kept > 0; lane++)
+        job->buffers[lane].place = place = pd_skip_kept(
+            source, place,
+            pd_piece_start(job->kept, lanes, lane) - pd_piece_start(job->kept, lanes, lane - 1));
 }
 
 // A complex entry w acts on a channel's two parts as the matrix [re w, im w; -im w, re w].
@@ -214,12 +251,14 @@ polyad_status pd_pass(const pd_sample_view *view, pd_schedule schedule, pd_consu
     PD_AUTO(pd_scope) scope = {0};
     pass job = {.view = view, .schedule = schedule, .consume = consume, .context = context};
     PD_TRY(prepare(&scope, &job));
-    PD_TRY(pd_reading_next(&job.reading));
-    while (job.reading.chunk.extent[0] > 0) {
+    PD_TRY(pd_reading_next_batch(&job.reading));
+    while (job.reading.batch.extent[0] > 0) {
+        share_batch(&job);
         PD_TRY(pd_parallel(schedule.lanes, schedule.lanes, run_lane, &job));
-        PD_TRY(pd_reading_next(&job.reading));
+        job.passed += job.kept;
+        PD_TRY(pd_reading_next_batch(&job.reading));
     }
-    int64_t total = job.reading.first;
+    int64_t total = job.passed;
     PD_TRY(pd_count_across(view->source, &total));
     if (view->expected_samples && total != view->expected_samples)
         return PD_FAIL(POLYAD_ERROR_DATA,

@@ -3,7 +3,8 @@
 // adds up in order afterwards: one thread count always gives the same bits.
 #pragma once
 
-#include "tensor/samples/workers.h"
+#include "tensor/samples/kept.h"
+#include "tensor/samples/reading.h"
 
 // Stands for the samples y = projection ((x - centre) scale) of a source x.
 typedef struct {
@@ -24,8 +25,15 @@ int64_t pd_block_stride(int64_t width, bool is_single);
 typedef struct {
     void *data;
     int64_t rows, stride;
-    int64_t first; // the index of its first sample in this worker's part
+    int64_t first; // the index of its first sample among the kept ones of this worker's part
+    int64_t place; // the same, counting those that are left out
 } pd_block;
+
+// The number by which the caller knows a row.
+static inline int64_t pd_sample_in(const polyad_source *source, const pd_block *block,
+                                   int64_t row) {
+    return source->workers.first + pd_skip_kept(source, block->place, row);
+}
 
 typedef polyad_status pd_consumer(void *context, const pd_block *block, int lane);
 

@@ -138,11 +138,13 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
     const int64_t n = view->projection->extent[0];
     pd_schedule schedule = pd_pass_schedule(view, (double)(n * n) / 4);
     schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
+    polyad_span part;
+    PD_TRY(pd_kept_part(view->source, &part));
     score_pass job = {.order = order,
                       .score = score,
                       .channels = n,
                       .samples = view->expected_samples,
-                      .first_sample = view->source->workers.first,
+                      .first_sample = part.first,
                       .count = count,
                       .conjugate_at = pd_is_complex(type) ? 2 * n : 0,
                       .power_at = pd_is_complex(type) ? 3 * n : 2 * n,

@@ -1,4 +1,4 @@
-// Reading a source from start to end.
+// Checking a source.
 #pragma once
 
 #include "tensor/dense/check.h"
@@ -6,6 +6,8 @@
 #include <polyad/tensor/statistics.h>
 
 polyad_status pd_check_source(const polyad_source *source);
+
+polyad_status pd_check_spans(const char *name, const polyad_span *spans, int64_t count);
 
 // Packed statistics take real samples, and the complex cumulant complex ones.
 polyad_status pd_check_sample_kind(polyad_type type, bool needs_complex);
@@ -18,16 +20,3 @@ static inline int64_t pd_channels(const polyad_source *source) {
 static inline int64_t pd_real_channels(const polyad_source *source) {
     return pd_channels(source) * pd_parts(source->samples.type);
 }
-
-typedef struct {
-    const polyad_source *source;
-    bool stops_at_breaks;
-    polyad_tensor buffer;
-    polyad_tensor chunk; // the samples just read; none at the end
-    int64_t first;       // the index of the chunk's first sample
-    bool ends_epoch;
-} pd_reading;
-
-// Check the scope before use.
-pd_reading pd_reading_start(pd_scope *scope, const polyad_source *source, bool stops_at_breaks);
-polyad_status pd_reading_next(pd_reading *reading);

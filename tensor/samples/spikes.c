@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     polyad_type type;
-    int64_t channels, first_sample;
+    int64_t channels;
+    const polyad_source *source;
     clipped_sums *sums; // lanes x channels
 } clipping;
 
@@ -41,7 +42,7 @@ static polyad_status clip_block(void *context, const pd_block *block, int lane) 
                 sums.peak = distance > sums.peak ? distance : sums.peak;
             } else if (distance > sums.farthest) {
                 sums.farthest = distance;
-                sums.farthest_sample = (double)(job->first_sample + block->first + i);
+                sums.farthest_sample = (double)pd_sample_in(job->source, block, i);
             }
         }
         job->sums[lane * job->channels + c] = sums;
@@ -92,7 +93,7 @@ polyad_status pd_discount_spikes(const polyad_source *source, const pd_channel_s
     PD_AUTO(pd_scope) scope = {0};
     clipping job = {.type = pd_double_type(source->samples.type),
                     .channels = channels,
-                    .first_sample = source->workers.first,
+                    .source = source,
                     .sums = pd_scope_zeros(&scope, schedule.lanes * channels, sizeof *job.sums)};
     PD_TRY(scope.status);
     bool clips = false;

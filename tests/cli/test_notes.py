@@ -23,12 +23,14 @@ CASES = {
     "degenerate": (BORDER, "decompose cp --rank 2", "nearly cancel"),
     "constant_channel": (changed(np.s_[:, 1], 0.1), "ica", "Channel ch2 is constant"),
     "spike": (changed((700, 2), 1e6), "ica --rate 100 --from 1", "Sample 701 of channel ch3"),
+    "padding": (changed(np.s_[-50:], 0), "ica", "Samples 2951 to 3000 are constant"),
+    "bursts": (changed(np.s_[100:130], 200 * X[:30]), "ica", "hold bursts"),
     "lower_rank": (X - X.mean(1, keepdims=True), "ica", "Only 3 of 4"),
     "standardized": (X, "ica --components 2 --standardize", "weighed alike"),
     "inseparable": (np.random.default_rng(0).standard_normal((5000, 2)), "ica", "1 and 2 cannot"),
     "unassessed": (X, "ica --method sobi", "not assessed"),
 }
-NEED_NO_ACTION = {"lower_rank", "standardized", "unassessed"}
+NEED_NO_ACTION = {"padding", "bursts", "lower_rank", "standardized", "unassessed"}
 
 
 @pytest.mark.parametrize("code", CASES)

@@ -39,6 +39,13 @@ Test(ica_faults, fits) {
                                                               POLYAD_ICA_SOBI}[i]});
 }
 
+Test(ica_faults, screening) {
+    const polyad_tensor *x = independent_sources(600, 2);
+    EACH_INDEX (i, x)
+        put(x, i, i[0] < 20 ? 0 : i[0] / 20 == 9 ? 500 * normal() : get(x, i));
+    fit_and_assess(x, (polyad_ica_options){0});
+}
+
 Test(ica_faults, models) {
     const polyad_tensor *x = copy_as(POLYAD_F32, independent_sources(300, 2));
     const polyad_ica_options named = {.channel_names = (const char *[]){"a", "b"}};

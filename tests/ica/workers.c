@@ -48,9 +48,12 @@ static worker worker_for(polyad_source source, const polyad_ica_options *options
                     .trust = EMPTY(polyad_ica_trust)};
 }
 
-static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) {
+static void expect_masked_as_alone(const polyad_tensor *x, const bool *mask,
+                                   polyad_ica_options options) {
     static const int64_t STARTS[] = {0, 1000, 4567, SAMPLES};
     worker alone = worker_for(polyad_source_of(x), &options);
+    alone.source.sample_mask = mask;
+    alone.source.mask_length = SAMPLES;
     work(&alone);
     OK(alone.status);
     worker team[WORKERS];
@@ -62,6 +65,8 @@ static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) 
         OK(polyad_slice(x, 0, STARTS[rank], STARTS[rank + 1] - STARTS[rank], 1, &parts[rank]));
         team[rank] = worker_for(
             rank == 1 ? piecewise_source(&pieces) : polyad_source_of(&parts[rank]), &options);
+        team[rank].source.sample_mask = mask ? mask + STARTS[rank] : NULL;
+        team[rank].source.mask_length = parts[rank].extent[0];
         polyad_workers *workers = &team[rank].source.workers;
         *workers = (polyad_workers){.sum = sum_over_threads,
                                     .context = workers,
@@ -79,13 +84,18 @@ static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) 
         SAME(&own->model->unmixing, &team->model->unmixing, 0);
         SAME(&own->model->unmixing, &alone.model->unmixing, 1e-7);
         SAME(&own->model->report.spectrum, &alone.model->report.spectrum, 1e-9);
-        CHECK(own->model->report.samples == SAMPLES);
+        CHECK(own->model->report.samples == (mask ? alone.model->report.samples : SAMPLES));
+        CHECK(own->model->report.left_out_count == alone.model->report.left_out_count);
         CHECK(own->model->report.spike_sample == alone.model->report.spike_sample);
         CHECK(own->trust->verdicts[1] == alone.trust->verdicts[1]);
         if (alone.trust->verdicts[1] == POLYAD_PAIR_TRUSTED)
             NEAR(at(&own->trust->interference, 0, 1) / at(&alone.trust->interference, 0, 1), 1,
                  1e-4);
     }
+}
+
+static void expect_as_alone(const polyad_tensor *x, polyad_ica_options options) {
+    expect_masked_as_alone(x, NULL, options);
 }
 
 Test(workers, reach_the_fit_of_one_alone_with_every_method) {
@@ -105,4 +115,21 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_SOBI, .control = tight});
     set(x, 5000, 2, 1e4);
     expect_as_alone(x, (polyad_ica_options){.control = tight});
+}
+
+Test(workers, leave_out_the_same_samples_as_one_alone) {
+    const polyad_tensor *x = mixed(independent_sources(SAMPLES, 4), mixing_of_condition(4, 4, 9));
+    const polyad_control tight = {.tolerance = 1e-10};
+    bool *mask = kept_memory(SAMPLES);
+    for (int64_t t = 0; t < SAMPLES; t++)
+        mask[t] = t % 50 != 20 && t != 1000;
+    expect_masked_as_alone(x, mask,
+                           (polyad_ica_options){.method = POLYAD_ICA_SOBI, .control = tight});
+    // The padding fills the last part and more; neither part holds enough of the burst to find it.
+    EACH_INDEX (i, x)
+        put(x, i, i[0] >= 4500 ? 7 : i[0] >= 993 && i[0] < 1008 ? 1000 * normal() : get(x, i));
+    polyad_ica *model = empty_model();
+    OK(polyad_ica_fit(x, NULL, model));
+    CHECK(model->report.left_out_count == 2);
+    expect_masked_as_alone(x, mask, (polyad_ica_options){.control = tight});
 }

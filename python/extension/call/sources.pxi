@@ -54,3 +54,24 @@ cdef polyad_source *source_of(Call call, samples, epoch_length=None) except NULL
         source[0] = polyad_source_of(tensor(call, array))
         source.epoch_length = count_of(epoch_length)
     return source
+
+
+cdef int mask_samples(Call call, polyad_source *source, mask) except -1:
+    """`mask` is None, or a contiguous vector of bool."""
+    if mask is not None:
+        keep(call, mask)
+        source.sample_mask = <c_bool *>cnp.PyArray_DATA(<cnp.ndarray?>mask)
+        source.mask_length = len(mask)
+    return 0
+
+
+cdef mask_of(sample_mask):
+    if sample_mask is None:
+        return None
+    mask = np.asarray(sample_mask)
+    if mask.dtype != np.bool_ or mask.ndim != 1:
+        raise ValueError(
+            "sample_mask must be a vector of bool, True for the samples to use; "
+            f"this one is {mask.dtype} of shape {mask.shape}"
+        )
+    return np.ascontiguousarray(mask)

@@ -16,7 +16,9 @@ class ICAReport(Result):
     ----------
     method : str
         The one that was used; never "auto".
-    cumulant_order, samples : int
+    cumulant_order : int
+    samples : int
+        Without those that were left out.
     rank : int
         The directions that are stronger than rounding noise.
     spectrum : ndarray
@@ -39,6 +41,10 @@ class ICAReport(Result):
         FastICA's contrast: 0 for log cosh, 1 for exp and 2 for cube.
     score_scales : ndarray or None
         Picard's factor at which each source meets its density; negative if sub-Gaussian.
+    left_out : tuple of slice
+        The padding and bursts that "auto" left out.
+    sample_mask : ndarray or None
+        The one that `fit` was given; not a copy.
     """
 
     method: str
@@ -58,6 +64,8 @@ class ICAReport(Result):
     starts_at_best: int
     score: int
     score_scales: Array | None
+    left_out: tuple[slice, ...] = field(default=(), kw_only=True)
+    sample_mask: Array | None = field(default=None, kw_only=True)
 
 
 cdef take_report(polyad_ica_report *found):
@@ -79,6 +87,9 @@ cdef take_report(polyad_ica_report *found):
     report.starts_at_best = found.starts_at_best
     report.score = <int>found.score
     report.score_scales = take(&found.score_scales)
+    report.left_out = tuple([
+        slice(span.first, span.first + span.count) for span in found.left_out[: found.left_out_count]
+    ])
     return report
 
 
@@ -109,10 +120,17 @@ cdef polyad_ica_options ica_options(Call call, estimator, int64_t channels) exce
     return options
 
 
-def ica_fit(estimator: Model, samples: ArrayLike, channel_names: tuple[str, ...]) -> ICAReport:
+def ica_fit(
+    estimator: Model,
+    samples: ArrayLike,
+    channel_names: tuple[str, ...],
+    sample_mask: ArrayLike | None,
+) -> ICAReport:
     """Reads the options from `estimator`, and puts the model into it. It does not warn."""
     call = new_call()
     source = source_of(call, samples, estimator.epoch_length)
+    mask = mask_of(sample_mask)
+    mask_samples(call, source, mask)
     options = ica_options(call, estimator, source.samples.extent[1])
     if channel_names:
         require_count(len(channel_names), source.samples.extent[1], "channel names")
@@ -122,6 +140,8 @@ def ica_fit(estimator: Model, samples: ArrayLike, channel_names: tuple[str, ...]
     try:
         run(call, polyad_ica_fit_source(source, &options, &model))
         take_model(&model, estimator)
-        return take_report(&model.report)
+        report = take_report(&model.report)
+        report.sample_mask = mask
+        return report
     finally:
         polyad_ica_free(&model)

@@ -49,6 +49,12 @@ cdef int view_report(Call call, report, polyad_ica_report *view) except -1:
     view.cumulants = vector(call, report.cumulants)[0]
     if report.score_scales is not None:
         view.score_scales = vector(call, report.score_scales)[0]
+    left_out = report.left_out
+    if left_out:
+        view.left_out_count = len(left_out)
+        view.left_out = <polyad_span *>allocate(call, len(left_out) * sizeof(polyad_span))
+        for i, span in enumerate(left_out):
+            view.left_out[i] = polyad_span(first=span.start, count=span.stop - span.start)
     return 0
 
 
@@ -57,10 +63,12 @@ def ica_assess(estimator: Model, report: ICAReport, samples: ArrayLike) -> Trust
     cdef polyad_ica model
     view_model(call, estimator, &model)
     view_report(call, report, &model.report)
+    source = source_of(call, samples)
+    mask_samples(call, source, mask_of(report.sample_mask))
     cdef polyad_ica_trust found
     clear(&found)
     try:
-        run(call, polyad_ica_assess(&model, source_of(call, samples), &found))
+        run(call, polyad_ica_assess(&model, source, &found))
         interference = take(&found.interference)
         verdicts = verdict_names(found.verdicts, interference)
         trust = Trust(interference=interference, verdicts=verdicts)

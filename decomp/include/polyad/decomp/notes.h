@@ -26,6 +26,9 @@ typedef enum {
     POLYAD_NOTE_INCOMPLETE, // there may be more pairs than those listed
     // Of an overcomplete ICA fit:
     POLYAD_NOTE_LOOSE, // the samples determine some mixing vectors only loosely
+    // Of samples that an ICA fit left out:
+    POLYAD_NOTE_PADDING,
+    POLYAD_NOTE_BURSTS,
 } polyad_note_code;
 
 typedef struct {

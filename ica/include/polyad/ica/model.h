@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
     polyad_ica_method method; // never POLYAD_ICA_AUTO
     int cumulant_order;
-    int64_t samples;
+    int64_t samples;         // without those that were left out
     int64_t rank;            // the directions that are stronger than rounding noise
     polyad_tensor spectrum;  // the strength of each direction, in units of that noise
     polyad_tensor deviation; // of each channel; 0 marks a constant one, which is set aside
@@ -75,6 +75,9 @@ typedef struct {
     polyad_tensor score_scales;
     polyad_numbering numbering; // as in the options
     polyad_notes notes;
+    // The padding and bursts that POLYAD_ICA_AUTO left out, beyond what the source does.
+    polyad_span *left_out;
+    int64_t left_out_count;
 } polyad_ica_report;
 
 // sources = (samples - mean) unmixing^T, and samples = sources mixing^T + mean, up to what was

@@ -28,6 +28,11 @@ typedef struct {
     int64_t first; // the index of this worker's first sample among all
 } polyad_workers;
 
+// Consecutive samples.
+typedef struct {
+    int64_t first, count;
+} polyad_span;
+
 // Where samples come from: a matrix in memory, or a reader. It owns nothing.
 typedef struct {
     polyad_tensor samples; // samples x channels; for a reader only its type and channels count
@@ -35,6 +40,12 @@ typedef struct {
     polyad_reader *read;
     void *context;
     polyad_workers workers;
+    // Every statistic and fit skips the samples that either of these leaves out, whatever they
+    // hold, and no lag crosses them. The spans rise, and number the samples among all workers'.
+    const polyad_span *left_out;
+    int64_t left_out_count;
+    const bool *sample_mask; // true for each of this worker's samples that counts; NULL for all
+    int64_t mask_length;
 } polyad_source;
 
 // A view of a samples x channels matrix, which must outlive it.
