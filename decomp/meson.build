@@ -44,6 +44,7 @@ decomp_sources = files(
   'stack/models.c',
   'stack/pieces.c',
   'stack/rank_one.c',
+  'symmetric_cp/balance.c',
   'symmetric_cp/candidates.c',
   'symmetric_cp/core.c',
   'symmetric_cp/directions.c',

@@ -27,6 +27,7 @@ static const struct {
     [POLYAD_NOTE_ESTIMATED_ERROR] = {.name = "estimated_error"},
     [POLYAD_NOTE_INCOMPLETE] = {.name = "incomplete", .needs_action = true},
     [POLYAD_NOTE_UNCONFIRMED] = {.name = "unconfirmed", .needs_action = true},
+    [POLYAD_NOTE_ERROR_NOT_MET] = {.name = "error_not_met", .needs_action = true},
 };
 
 const char *polyad_note_name(polyad_note_code code) {
@@ -69,7 +70,7 @@ polyad_status pd_note_convergence(polyad_notes *notes, const polyad_convergence 
     return pd_note(notes, POLYAD_NOTE_NOT_CONVERGED,
                    "The fit did not converge in %" PRId64 " iterations (residual %.2g): %s.",
                    convergence->iterations, convergence->residual,
-                   convergence->stop == POLYAD_LIMIT ? "raise max_iterations"
+                   convergence->stop == POLYAD_LIMIT ? "allow more iterations"
                                                      : "no step improves it further");
 }
 

@@ -6,6 +6,13 @@ void declare_rank(int64_t *rank, const char *help, command_spec *spec) {
     add_option(spec, (option_spec){.name = "rank", .value = "N", .help = help, .count = rank});
 }
 
+void declare_ranks(index_list *ranks, command_spec *spec) {
+    add_option(spec, (option_spec){.name = "rank",
+                                   .value = "LIST",
+                                   .help = "the directions to keep, in all modes or in each",
+                                   .list = ranks});
+}
+
 void declare_error(double *relative_error, command_spec *spec) {
     add_option(spec,
                (option_spec){.name = "error",

@@ -6,6 +6,7 @@
 #include <polyad/decomp.h>
 
 void declare_rank(int64_t *rank, const char *help, command_spec *spec);
+void declare_ranks(index_list *ranks, command_spec *spec);
 void declare_error(double *relative_error, command_spec *spec);
 void declare_restarts(int64_t *starts, uint64_t *seed, command_spec *spec);
 // It also shows the solver's progress.

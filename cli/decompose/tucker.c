@@ -12,10 +12,7 @@ typedef struct {
 
 static void declare(void *context, command_spec *spec) {
     settings *own = context;
-    add_option(spec, (option_spec){.name = "rank",
-                                   .value = "LIST",
-                                   .help = "the directions to keep, in all modes or in each",
-                                   .list = &own->ranks});
+    declare_ranks(&own->ranks, spec);
     declare_error(&own->options.relative_error, spec);
     add_option(spec, (option_spec){.name = "symmetric",
                                    .help = "one factor for all modes of a symmetric tensor",

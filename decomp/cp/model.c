@@ -66,7 +66,7 @@ static polyad_status find_degeneracy(const polyad_cp_model *model, bool *is_dege
     double terms = 0;
     double whole = 0;
     *is_degenerate = false;
-    for (int64_t r = 0; r < rank && largest > 0; r++) {
+    for (int64_t r = 0; r < rank && largest >= DBL_MIN; r++) {
         terms += pow(norms[r] / largest, 2);
         for (int64_t s = 0; s < rank; s++) {
             const double cosine = creal(pd_entry(&cosines, r, s));

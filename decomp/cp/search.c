@@ -80,7 +80,8 @@ polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best) {
         trial.error = INFINITY;
         PD_TRY(is_informed ? search->start(search->context, started, seed, &trial)
                            : draw_start(search, started - search->informed, seed, &trial));
-        PD_TRY(pd_fit_weights(search->target, options.ridge, &trial));
+        if (isinf(trial.error))
+            PD_TRY(pd_fit_weights(search->target, options.ridge, &trial));
         PD_TRY(pd_gauss_newton(search->target, &options, &monitor, &trial));
         if (pd_restarts_record(&best->restarts, pd_terms_loss(&trial, search->ridge),
                                SAME_ERROR * best->restarts.loss, monitor.convergence))

@@ -14,7 +14,8 @@ typedef struct {
 // What the restarts at one rank may take by default: about a second.
 #define PD_SEARCH_CYCLES 4e9
 
-// Sets the unit vectors of informed start number `index`.
+// Sets the unit vectors of informed start number `index`. If it knows their weights too, it sets
+// those and a guess of the error.
 typedef polyad_status pd_starter(void *context, int64_t index, uint64_t seed, pd_terms *terms);
 
 typedef struct {

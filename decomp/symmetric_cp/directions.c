@@ -16,7 +16,7 @@ static polyad_status choose_within(pd_symmetric_problem *problem, int64_t direct
         .scope = problem->scope, .options = problem->options, .monitor = problem->monitor};
     pd_candidates ranks;
     pd_rank_decision more = {0};
-    PD_TRY(pd_compress_core(problem, directions, &smaller));
+    PD_TRY(pd_compress_core(problem->scope, problem, directions, &smaller));
     PD_TRY(pd_symmetric_problem_start(&inner, &smaller.tensor, DBL_EPSILON));
     PD_TRY(pd_need_flattening(&inner, 0));
     PD_TRY(pd_list_candidates(&inner, directions + 1, &ranks));

@@ -64,7 +64,9 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
                                  pd_last_clear_gap(pd_spectrum_of(problem), 1, ranks.highest);
         range.first = pd_max(range.first, pd_flattening_size(a->order, a->dimension));
         range.last = ranks.highest;
-        range.cycles = shows_noise ? QUICK_CYCLES : PD_SEARCH_CYCLES;
+        // At order 3, only a Koszul flattening tells noise from a few more terms.
+        const double quick = QUICK_CYCLES * (a->order == 3 && !problem->koszul.bound ? 4 : 1);
+        range.cycles = shows_noise ? quick : PD_SEARCH_CYCLES;
     }
     PD_TRY(look_for_exact(problem, range, decision));
     if (pd_is_decided(decision))

@@ -1,5 +1,6 @@
 #include "decomp/symmetric_cp/fit.h"
 
+#include "decomp/symmetric_cp/balance.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 
@@ -20,8 +21,11 @@ typedef struct {
     const pd_cp_target *target;
     const pd_terms *given;
     const pd_flattening *flattening;
-    const pd_core *flattened; // its tensor, if that is a compression of the target
-    int64_t algebraic;        // the terms that it gives
+    const pd_core *flattened;         // its tensor, if that is a compression of the target
+    int64_t algebraic;                // the terms that it gives
+    pd_symmetric_problem *unbalanced; // if the last of them is a fit to its balanced form
+    pd_fit_request request;
+    int64_t count;
 } origin;
 
 // The pencil is exact where it reaches; under noise the power method is the steadier.
@@ -40,12 +44,29 @@ static polyad_status start_from_flattening(const origin *from, bool prefers_penc
     return pd_core_expand(from->flattened ? from->flattened : &(pd_core){0}, &found, &front);
 }
 
+// The best of a whole search, which may take half of the budget that is left.
+static polyad_status start_from_balanced(const origin *from, pd_terms *terms) {
+    pd_symmetric_problem *problem = from->unbalanced;
+    const pd_fit_request request = {
+        .most_starts = from->request.most_starts,
+        .most_steps = from->request.most_steps,
+        .most_cycles = fmax(1, (problem->budget.limit - problem->budget.spent) / 2)};
+    pd_symmetric_fit found;
+    PD_TRY(pd_need_balanced(problem));
+    problem->balanced->budget.spent = problem->budget.spent;
+    PD_TRY(pd_fit_rank(problem->balanced, pd_terms_rank(terms), request, &found));
+    problem->budget.spent = problem->balanced->budget.spent;
+    return pd_unbalance(problem, &found.fit.terms, terms);
+}
+
 static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
     const origin *from = context;
     pd_terms_randomize(from->target, pd_random_stream(seed, 1), 0, terms);
     if (from->given && index == 0)
         return pd_terms_take_strongest(
             from->given, pd_min(pd_terms_rank(from->given), pd_terms_rank(terms)), terms);
+    if (from->unbalanced && index == from->count - 1)
+        return start_from_balanced(from, terms);
     PD_TRY(start_from_flattening(from, index == (from->given != NULL), seed, &terms->vectors));
     pd_terms_normalize(from->target, terms);
     return POLYAD_OK;
@@ -55,7 +76,6 @@ static pd_cp_search plan_search(pd_symmetric_problem *problem, const pd_cp_targe
     return (pd_cp_search){.target = target,
                           .monitor = problem->monitor,
                           .ridge = problem->ridge,
-
                           .budget = &problem->budget};
 }
 
@@ -69,9 +89,10 @@ static polyad_status search(pd_symmetric_problem *problem, origin *from, pd_fit_
     plan.seed = pd_random_stream(problem->options->seed, problem->searches++);
     plan.start = start;
     plan.context = from;
-    plan.informed = (from->given != NULL) + (from->algebraic == 0   ? 0
-                                             : found->is_determined ? 2
-                                                                    : 1);
+    from->request = request;
+    from->unbalanced = seeks_exact && pd_is_unbalanced(problem) ? problem : NULL;
+    plan.informed = from->count = (from->given != NULL) + (from->unbalanced != NULL) +
+                                  (from->algebraic ? 1 + found->is_determined : 0);
     plan.enough = problem->ridge > 0 && request.enough <= problem->exact ? 0 : request.enough;
     plan.agreement = starts                 ? 0
                      : seeks_exact          ? AGREEMENT_IF_EXACT
@@ -95,12 +116,14 @@ static polyad_status search(pd_symmetric_problem *problem, origin *from, pd_fit_
 // With fewer terms than directions, they are looked for among the leading directions first.
 static polyad_status fit_few_terms(pd_symmetric_problem *problem, int64_t rank,
                                    pd_fit_request request, pd_symmetric_fit *found) {
+    PD_AUTO(pd_scope) scope = {0};
     pd_core smaller;
     pd_flattening flattening;
-    PD_TRY(pd_compress_core(problem, rank + SPARE_DIRECTIONS, &smaller));
-    PD_TRY(pd_flattening_factor(problem->scope, &smaller.tensor, rank, problem->rounding,
-                                &flattening));
-    found->spectrum = pd_vector_view(POLYAD_F64, flattening.values, flattening.count);
+    PD_TRY(pd_compress_core(&scope, problem, rank + SPARE_DIRECTIONS, &smaller));
+    PD_TRY(pd_flattening_factor(&scope, &smaller.tensor, rank, problem->rounding, &flattening));
+    const polyad_tensor values = pd_vector_view(POLYAD_F64, flattening.values, flattening.count);
+    found->spectrum = pd_scope_copy(problem->scope, POLYAD_F64, &values);
+    PD_TRY(problem->scope->status);
     found->is_determined =
         fabs(flattening.values[rank]) < CLEAR_GAP * fabs(flattening.values[rank - 1]) &&
         problem->strengths[rank + SPARE_DIRECTIONS] < CLEAR_GAP * problem->strengths[rank - 1];

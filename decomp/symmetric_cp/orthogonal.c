@@ -82,8 +82,8 @@ static int64_t choose_rank(double exact, double allowed, pd_symmetric_outcome *o
     const int64_t most = outcome->rank ? pd_min(outcome->rank, all) : all;
     if (allowed > 0) {
         outcome->choice = POLYAD_RANK_BY_ERROR;
-        outcome->has_doubtful_rank = terms->error > fmax(allowed, exact);
-        return pd_min(most, terms_for_error(terms, fmax(allowed, exact)));
+        outcome->wanted_error = fmax(allowed, exact);
+        return pd_min(most, terms_for_error(terms, outcome->wanted_error));
     }
     if (outcome->rank)
         return most;

@@ -43,9 +43,10 @@ polyad_status pd_need_flattening(pd_symmetric_problem *problem, int64_t wanted) 
     return pd_flattening_factor(problem->scope, a, wanted, problem->rounding, &problem->flattening);
 }
 
-polyad_status pd_compress_core(pd_symmetric_problem *problem, int64_t dimension, pd_core *smaller) {
+polyad_status pd_compress_core(pd_scope *scope, const pd_symmetric_problem *problem,
+                               int64_t dimension, pd_core *smaller) {
     const polyad_tensor basis = pd_range(&problem->directions, 1, 0, dimension);
-    return pd_core_within(problem->scope, &problem->core.tensor, &basis, smaller);
+    return pd_core_within(scope, &problem->core.tensor, &basis, smaller);
 }
 
 int64_t pd_highest_identifiable_rank(const pd_core *core) {

@@ -8,7 +8,7 @@
 
 #include <polyad/decomp/cp.h>
 
-typedef struct {
+typedef struct pd_symmetric_problem {
     pd_scope *scope; // owns all arrays, those of the fits too
     const polyad_symmetric_cp_options *options;
     pd_monitor monitor;
@@ -24,6 +24,10 @@ typedef struct {
     pd_flattening flattening; // of the core, once it is needed
     pd_koszul_rank koszul;    // likewise, where there is one
     uint64_t searches;        // so far; each has a seed of its own
+
+    struct pd_symmetric_problem *balanced; // the core in another basis, once it is needed
+    polyad_tensor from_balanced;           // takes vectors from there to the core
+    bool is_balanced;                      // this is such a problem
 } pd_symmetric_problem;
 
 // Completes a problem whose first three fields are set. `epsilon` is that of the caller's type.
@@ -40,7 +44,8 @@ polyad_status pd_least_exact_rank(pd_symmetric_problem *problem, int64_t *rank);
 bool pd_flattening_is_large(const pd_symmetric_problem *problem);
 
 // The core within its leading directions.
-polyad_status pd_compress_core(pd_symmetric_problem *problem, int64_t dimension, pd_core *smaller);
+polyad_status pd_compress_core(pd_scope *scope, const pd_symmetric_problem *problem,
+                               int64_t dimension, pd_core *smaller);
 
 // The highest rank at which there are fewer parameters than entries. Above it any tensor fits.
 int64_t pd_highest_identifiable_rank(const pd_core *core);

@@ -13,18 +13,23 @@ enum {
     MOST_TESTED_PARAMETERS = 600
 };
 
-// Drops the weakest term for as long as the others can make up for it.
+// Drops the weakest terms for as long as the others can make up for them: many at a time while
+// there are more than any tensor is likely to need.
 static polyad_status lower_rank(pd_symmetric_problem *problem, int64_t lowest, double enough,
                                 pd_symmetric_fit *found) {
-    while (pd_fit_terms(found) > lowest && found->fit.terms.error <= enough &&
-           !pd_cp_was_cancelled(&found->fit)) {
+    const int64_t generic = pd_max(lowest, pd_highest_identifiable_rank(&problem->core) + 1);
+    for (int64_t stride = PD_MOST_TERMS; stride > 0 && pd_fit_terms(found) > lowest &&
+                                         found->fit.terms.error <= enough &&
+                                         !pd_cp_was_cancelled(&found->fit);) {
+        stride = pd_max(1, pd_min(stride, (pd_fit_terms(found) - generic) / 2));
         const pd_fit_request request = {
             .enough = enough, .start = &found->fit.terms, .most_starts = FALLING_STARTS};
         pd_symmetric_fit fewer;
-        PD_TRY(pd_fit_rank(problem, pd_fit_terms(found) - 1, request, &fewer));
-        if (!pd_fit_ends_search(&fewer, enough))
-            break;
-        *found = fewer;
+        PD_TRY(pd_fit_rank(problem, pd_fit_terms(found) - stride, request, &fewer));
+        if (pd_fit_ends_search(&fewer, enough))
+            *found = fewer;
+        else
+            stride /= 2;
     }
     return POLYAD_OK;
 }
@@ -121,8 +126,11 @@ polyad_status pd_fit_given_rank(pd_symmetric_problem *problem, int64_t rank, con
         PD_TRY(pd_try_spanned_rank(problem, found));
     if (pd_fit_ends_search(found, problem->exact))
         return POLYAD_OK;
+    // No rank is over twice the generic one (Blekherman and Teitler 2015).
+    const int64_t most =
+        pd_min(a->entries.extent[0], 2 * (pd_highest_identifiable_rank(&problem->core) + 2));
     bool has_spare = false;
-    PD_TRY(pd_fit_rank(problem, pd_min(rank, a->entries.extent[0]), (pd_fit_request){0}, found));
+    PD_TRY(pd_fit_rank(problem, pd_min(rank, most), (pd_fit_request){0}, found));
     PD_TRY(pd_fit_is_ambiguous(problem, found, &has_spare));
     return has_spare
                ? lower_rank(problem, pd_max(spanned, problem->koszul.bound), problem->exact, found)

@@ -15,6 +15,12 @@ static polyad_status add_notes(const pd_symmetric_outcome *outcome, polyad_notes
                        "The spectrum allows an exact fit at this rank, but none of %" PRId64
                        " starts found one.",
                        outcome->fit.starts));
+    if (outcome->wanted_error > 0 && outcome->fit.terms.error > outcome->wanted_error &&
+        !pd_cp_was_cancelled(&outcome->fit))
+        PD_TRY(pd_note(notes, POLYAD_NOTE_ERROR_NOT_MET,
+                       "The relative error at rank %" PRId64
+                       " is %.3g, which is above the %.3g that was asked for.",
+                       found, outcome->fit.terms.error, outcome->wanted_error));
     if (outcome->has_doubtful_rank)
         PD_TRY(pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
                        "Nothing clearly parts the terms from noise, so the rank %" PRId64

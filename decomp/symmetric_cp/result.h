@@ -13,6 +13,7 @@ typedef struct {
     polyad_rank_choice choice;
     polyad_tensor spectrum; // float64, of either sign
     bool has_doubtful_rank, is_ambiguous;
+    double wanted_error; // that was asked for, but no less than rounding; or 0
     bool may_miss_exact; // it is not exact, and no bound shows that it had to be
 } pd_symmetric_outcome;
 

@@ -60,6 +60,9 @@ static polyad_status fit_free(pd_symmetric_problem *problem, const polyad_symmet
     outcome->choice = decision.choice;
     outcome->spectrum = found->spectrum;
     outcome->has_doubtful_rank = decision.is_doubtful;
+    if (decision.choice == POLYAD_RANK_BY_ERROR)
+        outcome->wanted_error =
+            hypot(fmax(problem->options->relative_error, problem->exact), problem->outside);
     outcome->may_miss_exact = found->may_be_exact && decision.choice == POLYAD_RANK_GIVEN &&
                               problem->ridge == 0 && !pd_fit_ends_search(found, problem->exact);
     outcome->fit.terms.error = hypot(found->fit.terms.error, problem->outside);

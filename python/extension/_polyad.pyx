@@ -39,6 +39,7 @@ include "tensor/runtime.pxi"
 include "tensor/movement.pxi"
 include "tensor/products.pxi"
 include "tensor/symmetric.pxi"
+include "tensor/packing.pxi"
 include "tensor/statistics.pxi"
 include "tensor/accumulator.pxi"
 

@@ -34,7 +34,7 @@ Test(decomp_notes, every_solver_notes_a_stop_that_was_not_asked_for) {
             if (asks)
                 CHECK(!polyad_notes_find(all[i], POLYAD_NOTE_NOT_CONVERGED));
             else
-                NOTED(all[i], NOT_CONVERGED, "raise max_iterations");
+                NOTED(all[i], NOT_CONVERGED, "allow more iterations");
         }
     }
 }

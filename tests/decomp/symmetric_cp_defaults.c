@@ -54,6 +54,23 @@ static polyad_symmetric *graded_terms(void) {
     return tensor_of(&truth);
 }
 
+// Channels in unlike units, the last a thousandth of the first.
+static polyad_symmetric *of_graded_channels(int order, int64_t dimension, int64_t rank) {
+    const polyad_tensor *vectors = gaussian(POLYAD_F64, SHAPE(dimension, rank));
+    for (int64_t i = 0; i < dimension; i++)
+        for (int64_t r = 0; r < rank; r++)
+            set(vectors, i, r, at(vectors, i, r) * pow(1e-3, (double)i / (double)(dimension - 1)));
+    return of_vectors(order, vectors);
+}
+
+static polyad_symmetric *cubic_of_graded_channels(void) {
+    return of_graded_channels(3, 8, 11);
+}
+
+static polyad_symmetric *quartic_of_graded_channels(void) {
+    return of_graded_channels(4, 6, 10);
+}
+
 static polyad_symmetric *rotated_xyzw(void) {
     const polyad_tensor *x = zeros(POLYAD_F64, SHAPE(4, 4, 4, 4));
     polyad_symmetric *monomial = empty_symmetric();
@@ -93,6 +110,42 @@ Test(symmetric_cp_defaults, more_terms_than_dimensions) {
 
 Test(symmetric_cp_defaults, weights_from_one_to_a_millionth) {
     expect_exact(graded_terms, 12);
+}
+
+Test(symmetric_cp_defaults, channels_from_one_to_a_thousandth) {
+    expect_exact(cubic_of_graded_channels, 11);
+    expect_exact(quartic_of_graded_channels, 10);
+}
+
+Test(symmetric_cp_defaults, a_rank_far_too_high_falls_to_about_the_generic_one) {
+    const polyad_symmetric *a = pack(symmetric_gaussian(POLYAD_F64, 3, 8));
+    const polyad_cp_model *model = symmetric_fit(a, 500, (polyad_symmetric_cp_options){0});
+    CHECK(error_of(model, a) < 1e-10);
+    CHECK(at(&model->weights, 17, 0) == 0); // 120 entries take 15 terms
+    NOTED(&model->notes, LOWER_RANK, "of 500");
+}
+
+Test(symmetric_cp_defaults, an_error_that_is_not_met_is_noted) {
+    const polyad_symmetric *a = of_vectors(4, gaussian(POLYAD_F64, SHAPE(5, 4)));
+    const polyad_symmetric *matrix = of_vectors(2, gaussian(POLYAD_F64, SHAPE(5, 4)));
+    const polyad_symmetric_cp_options plain = {.relative_error = 1e-6};
+    const polyad_symmetric_cp_options ridged = {.relative_error = 1e-6, .ridge = 1};
+    const polyad_symmetric_cp_options orthogonal = {.relative_error = 1e-6, .orthogonal = true};
+    NOTED(&symmetric_fit(a, 2, plain)->notes, ERROR_NOT_MET, "above the 1e-06");
+    NOTED(&symmetric_fit(matrix, 2, plain)->notes, ERROR_NOT_MET, "at rank 2");
+    NOTED(&symmetric_fit(a, 0, ridged)->notes, ERROR_NOT_MET, "at rank 4");
+    NOTED(&symmetric_fit(a, 0, orthogonal)->notes, ERROR_NOT_MET, "at rank 5");
+    CHECK(symmetric_fit(a, 0, plain)->notes.count == 0);
+    CHECK(
+        symmetric_fit(a, 0, (polyad_symmetric_cp_options){.relative_error = 1e-30})->notes.count ==
+        0);
+}
+
+Test(symmetric_cp_defaults, subnormal_weights_are_not_degenerate) {
+    const polyad_cp_model truth = planted_powers(3, orthonormal(POLYAD_F64, 4, 2));
+    set(&truth.weights, 0, 0, 2e-310);
+    set(&truth.weights, 1, 0, 1e-310);
+    CHECK(!symmetric_fit(tensor_of(&truth), 2, (polyad_symmetric_cp_options){0})->is_degenerate);
 }
 
 Test(symmetric_cp_defaults, a_monomial_is_exact_but_not_unique) {

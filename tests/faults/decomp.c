@@ -92,6 +92,13 @@ Test(decomp_faults, symmetric_cp_routes) {
              polyad_symmetric_cp(
                  binary, 2, &(polyad_symmetric_cp_options){.starts = 4, .control = brief}, &result))
     SURVIVES(polyad_cp_model, polyad_symmetric_cp(cubic, 2, &once, &result))
+    const double uneven[] = {1, 0.01, -0.02, 0.001};
+    const polyad_symmetric *graded = pack(symmetric_gaussian(POLYAD_F64, 3, 2));
+    for (int64_t e = 0; e < 4; e++) // so uneven that it is balanced, and of rank 3
+        set(&graded->entries, e, 0, uneven[e]);
+    SURVIVES(polyad_cp_model,
+             polyad_symmetric_cp(
+                 graded, 2, &(polyad_symmetric_cp_options){.starts = 3, .control = brief}, &result))
     SURVIVES(polyad_cp_model, polyad_symmetric_cp(matrix, 0, NULL, &result))
     SURVIVES(polyad_cp_model,
              polyad_symmetric_cp(

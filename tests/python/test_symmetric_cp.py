@@ -53,6 +53,13 @@ def test_each_note_arrives(code):
     assert (note.text in warned) == note.needs_action
 
 
+def test_an_error_that_is_not_met_warns():
+    words = ["--rank", 1, "--error", 1e-6]
+    model, warned = both(EXACT, words, lambda: polyad.symmetric_cp(EXACT, 1, relative_error=1e-6))
+    (note,) = (note for note in model.notes if note.code == "error_not_met")
+    assert note.text in warned
+
+
 def test_the_error_the_ridge_and_the_start():
     np.save("start.npy", VECTORS)
     model, _ = both(

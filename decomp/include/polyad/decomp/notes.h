@@ -22,6 +22,7 @@ typedef enum {
     POLYAD_NOTE_ESTIMATED_RANK, // what it leaves counts as noise
     POLYAD_NOTE_DOUBTFUL_RANK,
     POLYAD_NOTE_ESTIMATED_ERROR,
+    POLYAD_NOTE_ERROR_NOT_MET, // the relative error is above the one asked for
     // Of eigenpairs:
     POLYAD_NOTE_INCOMPLETE, // there may be more pairs than those listed
     // Of an overcomplete ICA fit:

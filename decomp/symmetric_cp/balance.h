@@ -1,0 +1,15 @@
+// An exact decomposition survives any change of basis, and is far easier to find in a basis where
+// all directions are equally strong.
+#pragma once
+
+#include "decomp/symmetric_cp/problem.h"
+
+// Whether the core's directions differ enough for that to help.
+bool pd_is_unbalanced(const pd_symmetric_problem *problem);
+
+// Makes `problem->balanced` and `problem->from_balanced`, once.
+polyad_status pd_need_balanced(pd_symmetric_problem *problem);
+
+// Takes terms of the balanced problem to the core. They keep their error, as a guess.
+polyad_status pd_unbalance(const pd_symmetric_problem *problem, const pd_terms *balanced,
+                           pd_terms *terms);
