@@ -45,13 +45,19 @@ def checked_error(
     return f"{error:.0e}"
 
 
+def fit(t: polyad.SymmetricTensor, rank: int | None) -> polyad.CPResult:
+    model = polyad.symmetric_cp(t, rank)
+    assert isinstance(model, polyad.CPResult)
+    return model
+
+
 def our_error(t: polyad.SymmetricTensor, rank: int, model: polyad.CPResult) -> str:
     return checked_error(t, rank, model.weights, model.factors[0], "Polyad")
 
 
 def compare_with_numpy(random: np.random.Generator, order: int, n: int, rank: int) -> float:
     t = planted(random, order, n, rank)
-    ours = partial(polyad.symmetric_cp, t, rank)
+    ours = partial(fit, t, rank)
     theirs = partial(subspace_power, t.entries, order, n, rank)
     error, their_error = our_error(t, rank, ours()), checked_error(t, rank, *theirs(), "NumPy")
     memory = peak_megabytes(ours)
@@ -63,7 +69,7 @@ def compare_with_numpy(random: np.random.Generator, order: int, n: int, rank: in
 
 
 def compare_with_hoevd(t: polyad.SymmetricTensor, rank: int, is_given: bool) -> None:
-    ours = partial(polyad.symmetric_cp, t, rank if is_given else None)
+    ours = partial(fit, t, rank if is_given else None)
     hoevd = partial(polyad.hoevd, t, rank)
     error, basis = our_error(t, rank, model := ours()), hoevd().factors[0]
     vectors = model.factors[0]

@@ -15,7 +15,7 @@ enum {
 
 static polyad_tensor *new_squares(pd_scope *scope, polyad_type type, int count, int64_t rank) {
     polyad_tensor *squares = pd_scope_array(scope, count, sizeof *squares);
-    for (int i = 0; squares && i < count; i++)
+    for (int i = 0; scope->status == POLYAD_OK && i < count; i++)
         squares[i] = pd_scope_matrix(scope, type, rank, rank);
     return squares;
 }

@@ -12,6 +12,7 @@
 enum {
     SPARE_DIRECTIONS = 6,
     FIRST_DIRECTIONS = 24, // where the rank is to be chosen
+    MOST_DIRECTIONS = 96,  // likewise
     MOST_STARTS = 4,
     MOST_STORED_ENTRIES = 5000000,
     MOST_CHANNELS = 8192
@@ -85,7 +86,7 @@ static polyad_status fit_first(sample_problem *problem, int64_t rank) {
             fit_within(problem, pd_min(wanted, target->extent[0]), rank, problem->options->seed));
         const bool has_room = problem->small.weights.extent[0] + SPARE_DIRECTIONS / 2 <= wanted &&
                               !polyad_notes_find(&problem->small.notes, POLYAD_NOTE_DOUBTFUL_RANK);
-        if (rank || has_room || wanted >= pd_min(target->extent[0], 4 * FIRST_DIRECTIONS))
+        if (rank || has_room || wanted >= pd_min(target->extent[0], MOST_DIRECTIONS))
             return POLYAD_OK;
     }
 }

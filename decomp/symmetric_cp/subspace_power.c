@@ -200,8 +200,9 @@ static polyad_status lay_out(pd_scope *scope, const pd_flattening *flattening, i
                   .tolerance = fmin(fmax(1e-3 * noise, 1e-13), 1e-5),
                   .shortfall = fmin(fmax(noise * noise, 1e-10), 0.01),
                   .found = pd_scope_matrix(scope, left.type, flattening->dimension,
-                                           pd_round_up(rank, 2 * BLOCK)),
-                  .shares = pd_scope_array(scope, pd_round_up(rank, 2 * BLOCK), sizeof(double))};
+                                           pd_round_up(rank, (int64_t)2 * BLOCK)),
+                  .shares =
+                      pd_scope_array(scope, pd_round_up(rank, (int64_t)2 * BLOCK), sizeof(double))};
     const double *roots = pd_root_multiplicities(scope, n, flattening->dimension);
     const double *right_roots =
         pd_root_multiplicities(scope, flattening->order / 2, flattening->dimension);
@@ -222,7 +223,8 @@ polyad_status pd_subspace_power_method(const pd_flattening *flattening, uint64_t
     PD_TRY(lay_out(&scope, flattening, rank, &job));
     for (int64_t done = 0, round = 0, failures = 0; done < rank; round++) {
         const polyad_tensor open = pd_range(vectors, 1, done, rank - done);
-        const int64_t blocks = rank - done > BLOCK ? 2 * pd_divide_up(rank - done, 3 * BLOCK) : 1;
+        const int64_t blocks =
+            rank - done > BLOCK ? 2 * pd_divide_up(rank - done, (int64_t)3 * BLOCK) : 1;
         int64_t count = 0;
         job.seed = pd_random_stream(seed, (uint64_t)round);
         PD_TRY(pd_parallel(pd_workers(1e5 * (double)blocks), blocks, climb_block, &job));

@@ -65,7 +65,7 @@ Test(ica_notes, a_standardized_reduction) {
 
 Test(ica_notes, no_convergence) {
     const polyad_ica_options options = {.method = POLYAD_ICA_PICARD, .control.max_iterations = 1};
-    NOTED(&fitted(mixture(4, 4), options)->report.notes, NOT_CONVERGED, "max_iterations");
+    NOTED(&fitted(mixture(4, 4), options)->report.notes, NOT_CONVERGED, "allow more iterations");
 }
 
 Test(ica_notes, gaussian_components_are_inseparable) {
