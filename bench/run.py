@@ -21,6 +21,7 @@ SUITES = (
     "diagonalize",
     "eigenpairs",
     "methods",
+    "modulated",
     "overcomplete",
     "large",
     "streaming",

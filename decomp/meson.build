@@ -1,6 +1,7 @@
 decomp_sources = files(
   'assignment.c',
   'canonical.c',
+  'contrast/complex_outputs.c',
   'contrast/cumulant.c',
   'contrast/outputs.c',
   'cp/als.c',

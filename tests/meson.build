@@ -11,6 +11,7 @@ test_sources = files(
   'decomp/symmetric_cp_defaults.c',
   'decomp/symmetric_cp_of_samples.c',
   'decomp/tucker.c',
+  'ica/complex_samples.c',
   'ica/from_samples.c',
   'ica/measures.c',
   'ica/methods.c',

@@ -55,6 +55,7 @@ const pd_ica_method PD_JADE = {
              .accepts =
                  POLYAD_ACCEPTS_COMPLEX | POLYAD_ACCEPTS_NOISE | POLYAD_ACCEPTS_EIGENMATRICES,
              .most_components = PD_MOST_STORED_COMPONENTS,
+             .most_complex_components = PD_MOST_STORED_COMPLEX_COMPONENTS,
              .tolerance = PD_ICA_TOLERANCE,
              .max_iterations = PD_ICA_ITERATIONS},
     .limit = pd_stored_cumulant_limit,

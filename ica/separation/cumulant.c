@@ -6,7 +6,6 @@
 #include <math.h>
 
 enum {
-    MOST_COMPLEX_COMPONENTS = 80,
     MOST_THIRD_ORDER_COMPONENTS = 500
 };
 
@@ -17,7 +16,7 @@ pd_component_limit pd_stored_cumulant_limit(const polyad_ica_options *options, p
         return (pd_component_limit){.most = MOST_THIRD_ORDER_COMPONENTS,
                                     .bytes = 20 * pow(n, 3),
                                     .condition = " at order 3"};
-    return (pd_component_limit){.most = pd_is_complex(type) ? MOST_COMPLEX_COMPONENTS
+    return (pd_component_limit){.most = pd_is_complex(type) ? PD_MOST_STORED_COMPLEX_COMPONENTS
                                                             : PD_MOST_STORED_COMPONENTS,
                                 .bytes = 5 * pow(n, 4)};
 }

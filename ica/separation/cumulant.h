@@ -5,7 +5,8 @@
 
 // Each limit is where a fit takes a few gigabytes.
 enum {
-    PD_MOST_STORED_COMPONENTS = 160
+    PD_MOST_STORED_COMPONENTS = 160,
+    PD_MOST_STORED_COMPLEX_COMPONENTS = 80
 };
 
 pd_limiter pd_stored_cumulant_limit;

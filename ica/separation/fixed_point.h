@@ -2,8 +2,13 @@
 // orthogonal again.
 #pragma once
 
+#include "decomp/contrast/complex_outputs.h"
 #include "decomp/contrast/outputs.h"
 
 // Iterates until the rows turn by at most the goal's tolerance.
 polyad_status pd_fixed_point(pd_outputs *outputs, pd_goal goal, pd_monitor *monitor,
                              const polyad_tensor *w);
+
+// The same for complex samples, whose excess also allows for their pseudo-covariance.
+polyad_status pd_complex_fixed_point(const pd_complex_outputs *outputs, pd_score score,
+                                     pd_goal goal, pd_monitor *monitor, const polyad_tensor *w);

@@ -62,3 +62,7 @@ static inline polyad_pair_verdict pd_verdict_within_noise(const pd_assessment *j
 // over what independence would make it.
 polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,
                                     double stiffness, double *interference);
+
+// PD_SCORE_EQUATION's judge of complex components.
+polyad_pair_verdict pd_judge_by_complex_score(const pd_assessment *job, int64_t p, int64_t q,
+                                              double *interference);

@@ -106,6 +106,8 @@ static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q,
 
 static polyad_pair_verdict judge_by_score(const pd_assessment *job, int64_t p, int64_t q,
                                           double *interference) {
+    if (pd_is_complex(job->stretches->sum.type))
+        return pd_judge_by_complex_score(job, p, q, interference);
     return judge(job, p, q, judge_rotation, interference);
 }
 

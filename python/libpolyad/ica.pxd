@@ -24,6 +24,7 @@ cdef extern from "<polyad/ica.h>" nogil:
         int64_t most_components
         double tolerance
         int64_t max_iterations
+        int64_t most_complex_components
 
     const polyad_ica_method_info *polyad_ica_method_describe(polyad_ica_method method)
     const char *polyad_ica_method_name(polyad_ica_method method)

@@ -1,6 +1,7 @@
 #include "tensor/samples/scores.h"
 
 #include "tensor/linalg/matrix.h"
+#include "tensor/samples/complex_scores.h"
 
 #include <math.h>
 
@@ -9,13 +10,14 @@ enum {
 }; // each keeps sums for every stretch
 
 // A row of features holds y, f(y), y*, |y|^2, f'(y) and 1, in that order. Only complex samples
-// need y*, and only order 0 f'.
+// need y*, and only order 0 f', which for complex samples is two slopes.
 typedef struct {
     int order;
     pd_score score;
     int64_t channels, samples, first_sample, count;
-    int64_t conjugate_at, power_at, weight_at;
+    int64_t conjugate_at, power_at, weight_at, twist_at;
     polyad_tensor *features, *scored; // for each lane
+    pd_radial_factors *factors;       // likewise
     pd_stretch *stretches;            // lanes x count
 } score_pass;
 
@@ -63,6 +65,21 @@ static void write_kernel_scores(const score_pass *job, const pd_block *block,
     }
 }
 
+static void write_complex_scores(const score_pass *job, const pd_block *block,
+                                 const pd_radial_factors *factors, const polyad_tensor *features) {
+    pd_radial_factors_fill(factors, block);
+    for (int64_t t = 0; t < block->rows; t++) {
+        pd_scalar *row = (pd_scalar *)features->data + t * features->stride[0];
+        for (int64_t c = 0; c < job->channels; c++) {
+            const double h = *pd_at(&factors->h, t, c);
+            const double d = *pd_at(&factors->d, t, c);
+            row[job->channels + c] = h * row[c];
+            row[job->weight_at + c] = h + d * row[job->power_at + c];
+            row[job->twist_at + c] = d * row[c] * row[c];
+        }
+    }
+}
+
 static polyad_status add_products(const polyad_tensor *features, int64_t left, int64_t right,
                                   const polyad_tensor *sums) {
     const polyad_tensor columns = pd_range(features, 1, left, sums->extent[0]);
@@ -77,6 +94,7 @@ static polyad_status add_rows(const score_pass *job, const polyad_tensor *featur
     const polyad_tensor sum = pd_transposed(&sums->sum);
     const polyad_tensor score_sum = pd_transposed(&sums->score_sum);
     const polyad_tensor weight_sum = pd_transposed(&sums->weight_sum);
+    const polyad_tensor twist_sum = pd_transposed(&sums->twist_sum);
     sums->samples += features->extent[0];
     PD_TRY(add_products(features, 0, ones, &sum));
     PD_TRY(add_products(features, job->channels, ones, &score_sum));
@@ -84,6 +102,8 @@ static polyad_status add_rows(const score_pass *job, const polyad_tensor *featur
     PD_TRY(add_products(features, 0, 0, &sums->products));
     if (job->conjugate_at)
         PD_TRY(add_products(features, 0, job->conjugate_at, &sums->unconjugated));
+    if (job->twist_at)
+        PD_TRY(add_products(features, job->twist_at, ones, &twist_sum));
     PD_TRY(add_products(features, job->weight_at, ones, &weight_sum));
     return add_products(features, job->weight_at, job->power_at, &sums->powers);
 }
@@ -93,7 +113,9 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
     const int64_t start = job->first_sample + block->first;
     const int64_t end = pd_min(start + block->rows, job->samples);
     write_features(job, block, &job->features[lane]);
-    if (job->order == 0)
+    if (job->twist_at)
+        write_complex_scores(job, block, &job->factors[lane], &job->features[lane]);
+    else if (job->order == 0)
         write_kernel_scores(job, block, &job->scored[lane], &job->features[lane]);
     for (int64_t stretch = 0; stretch < job->count; stretch++) {
         const int64_t first = pd_max(start, pd_piece_start(job->samples, job->count, stretch));
@@ -108,7 +130,7 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
 }
 
 static int64_t rows_of_sums(polyad_type type, int64_t n) {
-    return 3 + (pd_is_complex(type) ? 4 : 3) * n;
+    return 4 + (pd_is_complex(type) ? 4 : 3) * n;
 }
 
 // All of a stretch's sums lie in one matrix, which `sum` starts.
@@ -129,7 +151,8 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
                         .unconjugated =
                             pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
                         .powers = pd_range(&whole, 0, 2 + 2 * n, n),
-                        .weight_sum = pd_range(&whole, 0, rows - 1, 1)};
+                        .weight_sum = pd_range(&whole, 0, rows - 1, 1),
+                        .twist_sum = pd_range(&whole, 0, rows - 2, 1)};
 }
 
 polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
@@ -140,6 +163,7 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
     schedule.lanes = (int)pd_min(schedule.lanes, MOST_LANES);
     polyad_span part;
     PD_TRY(pd_kept_part(view->source, &part));
+    const bool has_twists = pd_is_complex(type) && order == 0;
     score_pass job = {.order = order,
                       .score = score,
                       .channels = n,
@@ -148,7 +172,9 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
                       .count = count,
                       .conjugate_at = pd_is_complex(type) ? 2 * n : 0,
                       .power_at = pd_is_complex(type) ? 3 * n : 2 * n,
-                      .weight_at = pd_is_complex(type) || order == 0 ? 3 * n : 2 * n,
+                      .weight_at = (2 + pd_is_complex(type) + (order == 0)) * n,
+                      .twist_at = has_twists ? 5 * n : 0,
+                      .factors = pd_scope_array(scope, schedule.lanes, sizeof *job.factors),
                       .features = pd_scope_array(scope, schedule.lanes, sizeof *job.features),
                       .scored = pd_scope_array(scope, schedule.lanes, sizeof *job.scored),
                       .stretches =
@@ -157,8 +183,10 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
     for (int64_t i = 0; i < schedule.lanes * count; i++)
         job.stretches[i] = new_stretch(scope, type, n);
     for (int lane = 0; lane < schedule.lanes; lane++) {
-        job.features[lane] =
-            pd_scope_matrix(scope, type, schedule.block_rows, job.weight_at + n + 1);
+        job.features[lane] = pd_scope_matrix(scope, type, schedule.block_rows,
+                                             pd_max(job.weight_at, job.twist_at) + n + 1);
+        if (has_twists)
+            job.factors[lane] = pd_radial_factors_new(scope, score, schedule.block_rows, n);
         job.scored[lane] = pd_scope_matrix(scope, POLYAD_F64, schedule.block_rows + PD_SCORE_SUMS,
                                            pd_block_stride(n, false));
         PD_TRY(scope->status);

@@ -14,6 +14,7 @@ typedef struct {
     polyad_tensor unconjugated; // of y_p y_q
     polyad_tensor powers;       // of w_p |y_q|^2, where w is f'(y) at order 0 and otherwise |y|^2
     polyad_tensor weight_sum;   // 1 x channels: of w_q
+    polyad_tensor twist_sum;    // 1 x channels: of f's slope by y*, for complex samples at order 0
 } pd_stretch;
 
 // The view has a projection and an expected number of samples. The scope owns the `count` results.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+
 from support import attempt, refusal, run, wide_mixture
 
 

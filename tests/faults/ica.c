@@ -46,6 +46,13 @@ Test(ica_faults, screening) {
     fit_and_assess(x, (polyad_ica_options){0});
 }
 
+Test(ica_faults, complex_contrasts) {
+    const polyad_tensor *x = modulated_sources(300, 2, (int[]){2, 4});
+    for (int i = 0; i < 3; i++)
+        fit_and_assess(x, (polyad_ica_options){.method = (int[]){POLYAD_ICA_MD, POLYAD_ICA_STOTD,
+                                                                 POLYAD_ICA_FASTICA}[i]});
+}
+
 Test(ica_faults, models) {
     const polyad_tensor *x = copy_as(POLYAD_F32, independent_sources(300, 2));
     const polyad_ica_options named = {.channel_names = (const char *[]){"a", "b"}};

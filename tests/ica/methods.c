@@ -200,7 +200,7 @@ Test(methods, separate_bpsk_qpsk_and_16_qam_on_an_antenna_array) {
             if (cabs(get(global, i)) > 0.5)
                 NEAR(item(&model->report.cumulants, i[0]), ((double[]){-2, -1, -0.68})[i[1]], 0.03);
     }
-    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_MD}, empty_model()),
+    REFUSED(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_PICARD}, empty_model()),
             ARGUMENT, "real samples");
 }
 

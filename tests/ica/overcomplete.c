@@ -128,7 +128,7 @@ static void check_applications(const polyad_ica *model, const polyad_tensor *x,
     polyad_tensor *estimates = empty();
     polyad_tensor *back = empty();
     polyad_tensor *cleaned = empty();
-    int64_t found[7];
+    int64_t found[7] = {0};
     NEAR(worst_error(model, mixing, found), 0, 0.2);
     OK(polyad_ica_transform(model, x, estimates));
     OK(polyad_ica_inverse_transform(model, estimates, back));

@@ -46,5 +46,11 @@ Test(ica_records, one_component_past_the_stated_limit_is_refused) {
             REFUSED(polyad_ica_fit(zeros(POLYAD_F64, SHAPE(2, options.components)), &options,
                                    empty_model()),
                     MEMORY, "at most");
+        const polyad_ica_options complex_case = {.method = method,
+                                                 .components = info->most_complex_components + 1};
+        if (info->most_complex_components)
+            REFUSED(polyad_ica_fit(zeros(POLYAD_C128, SHAPE(2, complex_case.components)),
+                                   &complex_case, empty_model()),
+                    MEMORY, "at most");
     }
 }

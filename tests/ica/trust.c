@@ -99,6 +99,17 @@ Test(trust, estimates_hold_for_complex_skewed_and_noisy_mixtures) {
          0, log(1.5));
 }
 
+Test(trust, estimates_hold_for_complex_samples_by_contrasts) {
+    const polyad_ica_options cases[] = {{.method = POLYAD_ICA_MD},
+                                        {.method = POLYAD_ICA_STOTD},
+                                        {.method = POLYAD_ICA_FASTICA},
+                                        {.method = POLYAD_ICA_FASTICA, .score = POLYAD_SCORE_EXP},
+                                        {.method = POLYAD_ICA_FASTICA, .score = POLYAD_SCORE_CUBE}};
+    for (int i = 0; i < 5; i++)
+        NEAR(log(calibration(three_modulations, 1, cases[i])), 0, log(1.5));
+    NEAR(log(calibration(three_modulations, 5, cases[2])), 0, log(2));
+}
+
 static void check_gaussian_sources(void) {
     for (int run = 0; run < 10; run++) {
         const polyad_tensor *sources = gaussian(POLYAD_F64, SHAPE(SAMPLES, 4));

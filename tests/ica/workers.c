@@ -113,6 +113,10 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
         mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), gaussian(POLYAD_C128, SHAPE(3, 3)));
     expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_JADE, .control = tight});
     expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_SOBI, .control = tight});
+    expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_STOTD, .control = tight});
+    expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_FASTICA, .control = tight});
+    expect_as_alone(x, (polyad_ica_options){
+                           .method = POLYAD_ICA_OVERCOMPLETE, .components = 4, .control = tight});
     set(x, 5000, 2, 1e4);
     expect_as_alone(x, (polyad_ica_options){.control = tight});
 }

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import polyad
 import pytest
+
 from support import wide_mixture
 
 

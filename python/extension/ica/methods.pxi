@@ -13,6 +13,8 @@ class ICAMethod(NamedTuple):
         Of real samples at order 4. None if the chosen method or the options set it.
     tol, max_iter : float, int or None
         The defaults. None if it does not iterate, or leaves them to the method that it chooses.
+    most_complex_components : int or None
+        The limit for complex samples. Also None if it takes none.
     """
 
     name: str
@@ -21,6 +23,7 @@ class ICAMethod(NamedTuple):
     most_components: int | None
     tol: float | None
     max_iter: int | None
+    most_complex_components: int | None
 
 
 cdef tuple feature_names(unsigned features):
@@ -46,6 +49,7 @@ def ica_methods() -> dict[str, ICAMethod]:
             most_components=info.most_components if info.most_components else None,
             tol=info.tolerance if info.tolerance else None,
             max_iter=info.max_iterations if info.max_iterations else None,
+            most_complex_components=info.most_complex_components or None,
         )
         number += 1
         info = polyad_ica_method_describe(<polyad_ica_method>number)

@@ -45,6 +45,7 @@ typedef struct {
     // The defaults; 0 for a method that does not iterate, and for POLYAD_ICA_AUTO.
     double tolerance;
     int64_t max_iterations;
+    int64_t most_complex_components; // as above; also 0 if it takes no complex samples
 } polyad_ica_method_info;
 
 // NULL past the last method, so a loop from POLYAD_ICA_AUTO lists them all.
