@@ -24,6 +24,7 @@ SUITES = (
     "modulated",
     "overcomplete",
     "large",
+    "wide",
     "streaming",
     "files",
     "suitability",

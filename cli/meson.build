@@ -55,7 +55,6 @@ command_sources = files(
   'recording/marks.c',
   'recording/ranges.c',
   'recording/recording.c',
-  'recording/rescaling.c',
   'recording/selection.c',
   'recording/units.c',
   'report/decomposition.c',

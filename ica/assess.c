@@ -2,7 +2,7 @@
 #include "decomp/notes.h"
 #include "ica/measures/measures.h"
 #include "ica/methods/method.h"
-#include "ica/model.h"
+#include "ica/models/parts.h"
 #include "ica/trust/assessment.h"
 #include "ica/trust/groups.h"
 #include "tensor/linalg/matrix.h"

@@ -3,7 +3,7 @@
 #include "decomp/notes.h"
 #include "ica/measures/measures.h"
 #include "ica/methods/method.h"
-#include "ica/model.h"
+#include "ica/models/sizes.h"
 #include "ica/screening.h"
 #include "ica/whitening/report.h"
 #include "tensor/linalg/lapack.h"
@@ -15,24 +15,14 @@ enum {
     MOST_REFITS = 3
 };
 
-// Whitening grows with the cube of this, and a wider matrix is almost surely transposed.
-enum {
-    MOST_CHANNELS = 8192
-};
-
 static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options) {
     PD_TRY(pd_check_source(source));
-    const int64_t channels = pd_channels(source);
-    PD_REQUIRE(channels <= MOST_CHANNELS,
-               "%" PRId64
-               " channels are past the limit of %d (samples are rows, channels are columns)",
-               channels, MOST_CHANNELS);
     PD_REQUIRE((unsigned)options->beamformer <= POLYAD_MVDR, "there is no beamformer %d",
                (int)options->beamformer);
     PD_TRY(pd_check_method_options(options, source->samples.type));
-    PD_TRY(pd_check_component_count(options, channels));
+    PD_TRY(pd_check_component_count(options, pd_channels(source)));
     PD_TRY(pd_check_whitening_options(source, options));
-    PD_TRY(pd_check_channel_names(options->channel_names, channels));
+    PD_TRY(pd_check_given_labels(options, pd_channels(source)));
     polyad_ica_method foreseen = POLYAD_ICA_AUTO;
     return pd_choose_method(options, source->samples.type, options->components, &foreseen);
 }
@@ -166,7 +156,7 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
             : (polyad_tensor){0};
     const pd_ica_problem problem = {.options = &settings,
                                     .method = &method->info,
-                                    .whitening = &whitening,
+                                    .whitening = pd_viewed_whitening(&whitening),
                                     .whitened = pd_whitened_view(source, &whitening),
                                     .start = settings.start ? &start : NULL};
     PD_TRY(scope.status);
@@ -179,7 +169,8 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
     PD_TRY(pd_note_convergence(&fitted.report.notes, &fitted.report.convergence));
     PD_TRY(build_model(&whitening, &separation,
                        method->identify ? POLYAD_MVDR : settings.beamformer, &fitted));
-    PD_TRY(pd_model_name_channels(settings.channel_names, &fitted));
+    PD_TRY(pd_model_label(&settings, &fitted));
+    PD_TRY(pd_model_measure(source, &whitening.spectrum, &fitted));
     PD_HAND_OVER(fitted, model);
     return POLYAD_OK;
 }

@@ -1,57 +1,11 @@
-// Checking, applying and freeing a model.
-#include "ica/model.h"
-
+// Applying and freeing a model.
 #include "decomp/notes.h"
+#include "ica/models/sizes.h"
 #include "ica/synthesis.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/pass.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-polyad_status pd_check_channel_names(const char *const *names, int64_t count) {
-    for (int64_t c = 0; names && c < count; c++)
-        PD_REQUIRE(names[c] && !strpbrk(names[c], "\r\n"),
-                   "the name of channel %" PRId64 " is not one line of text", c);
-    return POLYAD_OK;
-}
-
-polyad_status pd_check_model(const polyad_ica *model) {
-    PD_REQUIRE_POINTER(model);
-    PD_TRY(pd_check_order("the model's unmixing", &model->unmixing, 2));
-    const int64_t components = model->unmixing.extent[0];
-    const int64_t channels = model->unmixing.extent[1];
-    PD_REQUIRE(components > 0 && channels > 0, "the model is empty");
-    const polyad_type type = pd_double_type(model->unmixing.type);
-    PD_TRY(pd_check_type("the model's unmixing", &model->unmixing, type));
-    PD_TRY(pd_check_like("the model's mixing", &model->mixing, type, 2,
-                         (int64_t[]){channels, components}));
-    PD_TRY(pd_check_like("the model's mean", &model->mean, type, 1, &channels));
-    PD_REQUIRE(model->mean.stride[0] == 1, "the model's mean must be contiguous");
-    PD_TRY(pd_check_finite("unmixing", &model->unmixing));
-    PD_TRY(pd_check_finite("mixing", &model->mixing));
-    PD_TRY(pd_check_finite("mean", &model->mean));
-    return pd_check_channel_names((const char *const *)model->channel_names, channels);
-}
-
-// One allocation holds the pointers and, after them, the text.
-polyad_status pd_model_name_channels(const char *const *names, polyad_ica *model) {
-    if (!names)
-        return POLYAD_OK;
-    const int64_t count = model->mean.extent[0];
-    size_t bytes = 1;
-    for (int64_t c = 0; c < count; c++)
-        bytes += sizeof(char *) + strlen(names[c]) + 1;
-    model->channel_names = malloc(bytes);
-    if (!model->channel_names)
-        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the channel names");
-    char *text = (char *)(model->channel_names + count);
-    for (int64_t c = 0; c < count; c++) {
-        model->channel_names[c] = text;
-        text = stpcpy(text, names[c]) + 1;
-    }
-    return POLYAD_OK;
-}
 
 void polyad_ica_free(polyad_ica *model) {
     if (!model)
@@ -59,6 +13,7 @@ void polyad_ica_free(polyad_ica *model) {
     polyad_tensor *const owned[] = {&model->mean,
                                     &model->unmixing,
                                     &model->mixing,
+                                    &model->scales,
                                     &model->report.spectrum,
                                     &model->report.deviation,
                                     &model->report.cumulants,
@@ -68,6 +23,7 @@ void polyad_ica_free(polyad_ica *model) {
         polyad_tensor_free(owned[i]);
     free(model->channel_names);
     free(model->report.left_out);
+    free(model->units);
     pd_notes_free(&model->report.notes);
     *model = (polyad_ica){0};
 }
@@ -76,12 +32,6 @@ void polyad_ica_free(polyad_ica *model) {
 static polyad_status apply(const char *name, const polyad_tensor *x, const double *centre,
                            const polyad_tensor *matrix, const polyad_tensor *expansion,
                            const polyad_tensor *offset, polyad_tensor *out) {
-    PD_TRY(pd_check_order(name, x, 2));
-    PD_REQUIRE(x->extent[1] == matrix->extent[1], "%s must have %" PRId64 " columns, but is %s",
-               name, matrix->extent[1], PD_SHAPE(x));
-    PD_REQUIRE(pd_double_type(x->type) == matrix->type, "a %s model cannot take %s %s",
-               polyad_type_name(matrix->type), polyad_type_name(x->type), name);
-
     PD_AUTO(polyad_tensor) result = {0};
     PD_TRY(pd_output_open(
         out, x->type, 2,
@@ -98,13 +48,15 @@ static polyad_status apply(const char *name, const polyad_tensor *x, const doubl
 polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
                                    polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
+    PD_TRY(pd_check_input("samples", samples, &model->unmixing));
+    PD_TRY(pd_check_sizes(model, samples, &model->unmixing, NULL, false));
     return apply("samples", samples, model->mean.data, &model->unmixing, NULL, NULL, out);
 }
 
 polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
                                            polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
-    PD_REQUIRE_POINTER(sources);
+    PD_TRY(pd_check_input("sources", sources, &model->mixing));
     const polyad_tensor mean = pd_repeated(&model->mean, 0, sources->extent[0]);
     PD_AUTO(pd_scope) scope = {0};
     polyad_tensor synthesis;
@@ -112,20 +64,23 @@ polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad
     return apply("sources", sources, NULL, &synthesis, NULL, &mean, out);
 }
 
-polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
-                                int64_t count, const int64_t *components, polyad_tensor *out) {
-    PD_TRY(pd_check_model(model));
+// Removing components adds  (samples - mean) filters^T changes.  The scope owns both.
+typedef struct {
+    polyad_tensor filters, changes;
+} removal_plan;
+
+static polyad_status plan_removal(pd_scope *scope, const polyad_ica *model, int64_t count,
+                                  const int64_t *components, removal_plan *removal) {
     PD_REQUIRE(count >= 0 && (components || count == 0), "%" PRId64 " components are missing",
                count);
     const int64_t total = model->unmixing.extent[0];
-    PD_AUTO(pd_scope) scope = {0};
-    bool *is_listed = pd_scope_zeros(&scope, total, sizeof *is_listed);
+    bool *is_listed = pd_scope_zeros(scope, total, sizeof *is_listed);
     const int64_t most = pd_max(pd_min(count, total), 1);
-    polyad_tensor filters = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
-    polyad_tensor changes = pd_scope_matrix(&scope, model->mean.type, most, model->mean.extent[0]);
-    PD_TRY(scope.status);
+    polyad_tensor filters = pd_scope_matrix(scope, model->mean.type, most, model->mean.extent[0]);
+    polyad_tensor changes = pd_scope_matrix(scope, model->mean.type, most, model->mean.extent[0]);
+    PD_TRY(scope->status);
     polyad_tensor synthesis;
-    PD_TRY(pd_synthesis_matrix(&scope, model, &synthesis));
+    PD_TRY(pd_synthesis_matrix(scope, model, &synthesis));
     pd_fill(0, &filters);
     pd_fill(0, &changes);
     for (int64_t i = 0, taken = 0; i < count; i++) {
@@ -143,5 +98,31 @@ polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *sa
         pd_scale(-1, &from[1], &to[1]);
         taken++;
     }
-    return apply("samples", samples, model->mean.data, &filters, &changes, samples, out);
+    *removal = (removal_plan){.filters = filters, .changes = changes};
+    return POLYAD_OK;
+}
+
+polyad_status polyad_ica_remove(const polyad_ica *model, const polyad_tensor *samples,
+                                int64_t count, const int64_t *components, polyad_tensor *out) {
+    PD_TRY(pd_check_model(model));
+    PD_AUTO(pd_scope) scope = {0};
+    removal_plan removal;
+    PD_TRY(plan_removal(&scope, model, count, components, &removal));
+    PD_TRY(pd_check_input("samples", samples, &model->unmixing));
+    if (count > 0)
+        PD_TRY(pd_check_sizes(model, samples, &removal.filters, &removal.changes, false));
+    return apply("samples", samples, model->mean.data, &removal.filters, &removal.changes, samples,
+                 out);
+}
+
+polyad_status polyad_ica_check(const polyad_ica *model, const polyad_tensor *samples, int64_t count,
+                               const int64_t *removed) {
+    PD_TRY(pd_check_model(model));
+    PD_TRY(pd_check_input("samples", samples, &model->unmixing));
+    if (count == 0)
+        return pd_check_sizes(model, samples, &model->unmixing, NULL, true);
+    PD_AUTO(pd_scope) scope = {0};
+    removal_plan removal;
+    PD_TRY(plan_removal(&scope, model, count, removed, &removal));
+    return pd_check_sizes(model, samples, &removal.filters, &removal.changes, true);
 }

@@ -69,6 +69,7 @@ tensor_sources = files(
   'samples/statistics.c',
   'samples/summary.c',
   'samples/channel_stats.c',
+  'samples/window_ranges.c',
   'samples/workers.c',
   'symmetric/arithmetic.c',
   'symmetric/average.c',

@@ -2,7 +2,12 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
 #include "cli/recording/channels.h"
-#include "cli/recording/rescaling.h"
+
+#include <sys/param.h>
+
+enum {
+    MOST_CHECKED_ENTRIES = 1 << 21
+};
 
 static const char APPLY_USAGE[] =
     "Usage: polyad apply MODEL INPUT --out FILE [OPTION ...]\n"
@@ -27,6 +32,39 @@ static option_spec scale_option(double *scale) {
                          .number = scale};
 }
 
+static polyad_status about_scale(const recording *data, polyad_status status) {
+    return about_file(data->path,
+                      status == POLYAD_ERROR_DATA
+                          ? FAIL(status, "%s (--scale)", keep_text("%s", polyad_last_error()))
+                          : status);
+}
+
+static polyad_status convert_model(const recording *data, double scale, polyad_ica *model) {
+    const char **units = recording_units(data);
+    polyad_ica converted;
+    TRY(about_scale(data, polyad_ica_convert(model, units, scale, &converted)));
+    for (int64_t c = 0; scale == 0 && model->units && c < data->width; c++) {
+        if (*units[c] && *model->units[c] && polyad_unit_ratio(units[c], model->units[c]) != 1) {
+            NOTE("The model is converted from %s to the input's %s.", model->units[c], units[c]);
+            break;
+        }
+    }
+    polyad_ica_free(model);
+    *model = converted;
+    return POLYAD_OK;
+}
+
+// The recording is judged once, and not again for each of its blocks.
+static polyad_status check_samples(const recording *data, index_list removed, polyad_ica *model) {
+    AUTO(polyad_tensor) room = {0};
+    polyad_tensor start;
+    const int64_t length = MIN(data->length, MAX(MOST_CHECKED_ENTRIES / data->width, 64));
+    TRY(recording_view(data, 0, length, &room, &start));
+    TRY(about_scale(data, polyad_ica_check(model, &start, removed.count, removed.indices)));
+    model->takes_any_size = true;
+    return POLYAD_OK;
+}
+
 static polyad_status open_both(const request *job, double scale, polyad_ica *model, recording *data,
                                index_list *matched) {
     TRY(request_model(job, job->model, model));
@@ -35,10 +73,8 @@ static polyad_status open_both(const request *job, double scale, polyad_ica *mod
         return FAIL(POLYAD_ERROR_DATA, "%s is %s, but the model is %s", data->path,
                     polyad_type_name(data->type), polyad_type_name(model->unmixing.type));
     TRY(about_file(data->path, match_channels(data, model, matched)));
-    json_auto_t *summary = json_load_file(path_in(job->model, "summary.json"), 0, NULL);
     const recording used = recording_columns(data, *matched);
-    return about_file(data->path,
-                      adapt_units(&used, json_object_get(summary, "units"), scale, model));
+    return convert_model(&used, scale, model);
 }
 
 polyad_status command_apply(int count, char **words) {
@@ -53,6 +89,7 @@ polyad_status command_apply(int count, char **words) {
     index_list matched;
     TRY(open_both(&job, scale, &model, &data, &matched));
     const recording used = recording_columns(&data, matched);
+    TRY(check_samples(&used, (index_list){0}, &model));
     const recording sources = recording_sources(&used, &model);
     return request_write(&job, &sources, "sources");
 }
@@ -102,6 +139,8 @@ polyad_status command_clean(int count, char **words) {
     TRY(open_both(&job, scale, &model, &data, &matched));
     TRY(choose_removed(wanted.count ? wanted : unwanted, wanted.count, model.unmixing.extent[0],
                        &removed));
+    const recording used = recording_columns(&data, matched);
+    TRY(check_samples(&used, removed, &model));
     const recording cleaned = recording_cleaned(&data, matched, &model, removed);
     return request_write(&job, &cleaned,
                          keep_text("channels, with %" PRId64 " of %" PRId64

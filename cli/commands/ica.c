@@ -194,6 +194,9 @@ static polyad_status fit(const ica_request *job, const recording *data, int64_t 
     options.rounding_steps = steps;
     options.numbering = (polyad_numbering){.first_index = 1, .first_sample = first_sample + 1};
     options.channel_names = data->names_for_model;
+    options.units = recording_units(data);
+    options.rate = data->rate;
+    options.highpass = job->shared.highpass;
     AUTO(polyad_ica) start = {0};
     polyad_tensor noise;
     if (job->start_folder) {
@@ -255,6 +258,7 @@ polyad_status command_ica(int count, char **words) {
     TRY(fit_and_assess(&job, &fitted, &model, &trust));
     if (workers_get().rank > 0)
         return POLYAD_OK;
+    model.takes_any_size = true; // it meets only its own recording, if unfiltered
     json_auto_t *summary = NULL;
     results found = {.job = &job, .model = &model};
     TRY(ica_summary_make(&fitted, shared->highpass, &model, &trust, &summary));

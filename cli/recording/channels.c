@@ -145,6 +145,8 @@ const char **names_for_model(const recording *data, index_list chosen) {
     const char **names = KEPT(const char *, chosen.count);
     for (int64_t c = 0, place = 0; c < chosen.count; c++) {
         names[c] = data->channels[chosen.indices[c]].name;
+        if (chosen.count == among.count)
+            continue;
         int64_t left_out = 0;
         for (place = 0; among.indices[place] != chosen.indices[c]; place++)
             left_out += strcmp(data->channels[among.indices[place]].name, names[c]) == 0;
@@ -177,10 +179,15 @@ polyad_status match_channels(const recording *data, const polyad_ica *model, ind
     bool *is_taken = KEPT(bool, among.count);
     name_list missing = {0};
     *matched = (index_list){.count = 0, .indices = KEPT(int64_t, count)};
-    for (int64_t c = 0; model->channel_names && c < count; c++) {
+    for (int64_t c = 0, first_free = 0; model->channel_names && c < count; c++) {
         const char *name = model->channel_names[c];
-        int64_t found = data->has_names ? find_name(data, among, name, is_taken) : -1;
-        found = found < 0 ? find_place(name, among.count) : found;
+        while (first_free < among.count && is_taken[first_free])
+            first_free++;
+        // Starting there keeps the search short where many channels come in the model's order.
+        const index_list rest = {.count = among.count - first_free,
+                                 .indices = among.indices + first_free};
+        int64_t found = data->has_names ? find_name(data, rest, name, is_taken + first_free) : -1;
+        found = found < 0 ? find_place(name, among.count) : first_free + found;
         if (found < 0) {
             list_name(&missing, name);
             continue;

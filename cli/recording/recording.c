@@ -144,3 +144,10 @@ json_t *json_channels(const recording *data) {
             json_array_append_new(names, json_text(data->channels[c].name));
     return names;
 }
+
+const char **recording_units(const recording *data) {
+    const char **units = KEPT(const char *, data->width);
+    for (int64_t c = 0; c < data->width; c++)
+        units[c] = data->channels[c].unit;
+    return units;
+}

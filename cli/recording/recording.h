@@ -107,6 +107,9 @@ polyad_status about_samples(const recording *data, polyad_status status);
 // The names of all channels but those of time.
 json_t *json_channels(const recording *data);
 
+// The unit of each channel.
+const char **recording_units(const recording *data);
+
 // Of the finite values; for complex samples, of their real parts.
 typedef struct {
     double low, high, mean, deviation;

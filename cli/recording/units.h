@@ -1,10 +1,7 @@
-// Units of measurement, as far as their prefixes go.
+// Telling units of measurement from other words in a heading.
 #pragma once
 
 #include <stdbool.h>
-
-// How many of the second unit make one of the first: 1000 for mV and uV. NaN for unlike units.
-double unit_ratio(const char *unit, const char *other);
 
 // Whether this is a usual unit of a signal or of time, with or without a prefix.
 bool is_known_unit(const char *unit);

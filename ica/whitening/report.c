@@ -2,6 +2,8 @@
 
 #include "decomp/notes.h"
 
+#include <stdio.h>
+
 static polyad_status note_constant_channels(const pd_spectrum *spectrum,
                                             const polyad_ica_options *options,
                                             polyad_notes *notes) {
@@ -22,18 +24,49 @@ static polyad_status note_constant_channels(const pd_spectrum *spectrum,
             .text);
 }
 
+static polyad_status note_count(const pd_whitening *whitening, polyad_notes *notes) {
+    const pd_spectrum *spectrum = &whitening->spectrum;
+    const int64_t count = whitening->signal.forward.extent[0];
+    char preface[160] = "";
+    if (whitening->counts_unasked)
+        snprintf(preface, sizeof preface,
+                 "There are only %" PRId64 " samples (rows) of %" PRId64 " channels (columns). ",
+                 spectrum->stats.samples, spectrum->directions.extent[0]);
+    if (whitening->count_basis == PD_COUNT_DOUBTFUL)
+        return pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
+                       "%sThe count of %" PRId64 " components is unsafe: the weakest directions "
+                       "are not like white noise, and no gap parts them from the others.",
+                       preface, count);
+    if (whitening->count_basis == PD_COUNT_AT_GAP)
+        return pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
+                       "%sThe noise is not white, so the %" PRId64
+                       " components above a gap in the variances were taken.",
+                       preface, count);
+    if (whitening->counts_unasked && count < spectrum->rank)
+        return pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
+                       "%sThe %" PRId64 " components that stand above their noise were taken.",
+                       preface, count);
+    return POLYAD_OK;
+}
+
 static polyad_status add_notes(const pd_whitening *whitening, const polyad_ica_options *options,
                                polyad_notes *notes) {
     const pd_spectrum *spectrum = &whitening->spectrum;
     PD_TRY(note_constant_channels(spectrum, options, notes));
-    if (spectrum->rank < spectrum->varying)
+    if (spectrum->rank < spectrum->spanned)
         PD_TRY(pd_note(
             notes, POLYAD_NOTE_LOWER_RANK,
             "Only %" PRId64 " of %" PRId64 " directions are stronger than rounding noise; %s.",
-            spectrum->rank, spectrum->varying,
+            spectrum->rank, spectrum->spanned,
             whitening->full.forward.extent[0] > spectrum->rank ? "weaker ones were kept, as asked"
                                                                : "the rest were dropped"));
-    if (whitening->standardized)
+    PD_TRY(note_count(whitening, notes));
+    if (whitening->sensor_types > 1)
+        PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
+                       "The channels are of %" PRId64 " types by their units or sizes, which were "
+                       "weighed alike for the reduction.",
+                       whitening->sensor_types));
+    else if (whitening->standardized)
         PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
                        "The channels were weighed alike for the reduction, so white noise means "
                        "noise in proportion to each."));
@@ -59,7 +92,7 @@ polyad_status pd_report_whitening(const pd_whitening *whitening, const polyad_ic
     report->spike_sample = spectrum->spike.sample;
     report->spike_channel = spectrum->spike.channel;
     const polyad_tensor strengths =
-        pd_vector_view(POLYAD_F64, spectrum->strengths, spectrum->varying);
+        pd_vector_view(POLYAD_F64, spectrum->strengths, spectrum->spanned);
     PD_TRY(polyad_copy(&strengths, &report->spectrum));
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &channels, &report->deviation));
     for (int64_t c = 0; c < channels; c++)

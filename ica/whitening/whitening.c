@@ -2,6 +2,10 @@
 // the truncated SVD of the centred samples x over the square root of their number.
 #include "ica/whitening/whitening.h"
 
+#include "ica/whitening/count.h"
+#include "ica/whitening/rounding.h"
+#include "tensor/linalg/matrix.h"
+
 #include <math.h>
 
 polyad_status pd_check_whitening_options(const polyad_source *source,
@@ -50,12 +54,8 @@ static polyad_status count_directions(const pd_spectrum *spectrum,
                                       const polyad_ica_options *options, int64_t *directions) {
     const int64_t wanted = options->components;
     const int64_t samples = spectrum->stats.samples;
-    const int64_t most = wanted ? wanted : options->variance_share > 0 ? 1 : spectrum->varying;
-    if (samples <= most)
-        return PD_FAIL(POLYAD_ERROR_DATA,
-                       "%" PRId64 " samples are too few for %" PRId64
-                       " components (samples are rows, channels are columns)",
-                       samples, most);
+    if (samples <= wanted)
+        return pd_too_few_samples(samples, wanted);
     if (wanted > spectrum->resolved)
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "%" PRId64 " components were asked for, but the channels span only %" PRId64
@@ -67,12 +67,52 @@ static polyad_status count_directions(const pd_spectrum *spectrum,
     return POLYAD_OK;
 }
 
+static polyad_status whiten_fully(pd_scope *scope, const pd_spectrum *spectrum, int64_t count,
+                                  pd_whitener *full) {
+    const polyad_tensor directions = pd_range(&spectrum->directions, 1, 0, count);
+    full->forward = pd_scope_matrix(scope, directions.type, count, directions.extent[0]);
+    full->backward = pd_scope_matrix(scope, directions.type, directions.extent[0], count);
+    PD_TRY(scope->status);
+    pd_scale_mode(&directions, 0, spectrum->noise, &full->backward);
+    pd_scale_mode(&full->backward, 1, spectrum->strengths, &full->backward);
+    PD_TRY(pd_principal_filters(spectrum, 0, &full->forward));
+    return pd_ignore_reference(spectrum, &full->forward);
+}
+
+// A method's every pass would otherwise read all the channels again.
+static polyad_status hold_whitened(pd_scope *scope, const polyad_source *source,
+                                   pd_whitening *whitening) {
+    const polyad_tensor *forward = &whitening->signal.forward;
+    const int64_t n = forward->extent[0];
+    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
+    view.projection = forward;
+    PD_TRY(pd_hold_samples(scope, &view, &whitening->held.samples));
+    pd_whitening *of_held = pd_scope_array(scope, 1, sizeof *of_held);
+    double *zeros = pd_scope_zeros(scope, 2 * n, sizeof *zeros);
+    double *ones = pd_scope_array(scope, n, sizeof *ones);
+    const polyad_tensor identity = pd_scope_matrix(scope, forward->type, n, n);
+    const polyad_tensor root =
+        pd_scope_matrix(scope, forward->type, n, whitening->full.backward.extent[1]);
+    PD_TRY(scope->status);
+    for (int64_t i = 0; i < n; i++)
+        ones[i] = 1;
+    pd_set_identity(&identity);
+    *of_held = (pd_whitening){
+        .spectrum = {.stats = {.samples = view.expected_samples, .mean = zeros, .scale = ones},
+                     .deviation = ones},
+        .full = {.backward = root},
+        .signal = {.forward = identity, .backward = identity}};
+    whitening->of_held = of_held;
+    return pd_matmul(forward, &whitening->full.backward, &root);
+}
+
 polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening) {
-    const pd_spectrum *spectrum = &whitening->spectrum;
-    const int64_t channels = pd_channels(source);
+    pd_spectrum *spectrum = &whitening->spectrum;
     int64_t directions = 0;
-    PD_TRY(pd_spectrum_take(scope, source, options->rounding_steps, &whitening->spectrum));
+    *whitening = (pd_whitening){0};
+    PD_TRY(pd_spectrum_take(scope, source, options, spectrum));
+    PD_TRY(pd_drop_arithmetic(source, spectrum));
     // A method that finds more components than directions has no use for those of rounding noise.
     polyad_ica_options within_rank = *options;
     if (options->components > spectrum->rank &&
@@ -80,28 +120,23 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
         within_rank.components = 0;
     options = &within_rank;
     PD_TRY(count_directions(spectrum, options, &directions));
-    const pd_whitener full = {
-        .forward = pd_scope_matrix(scope, spectrum->directions.type, directions, channels),
-        .backward = pd_scope_matrix(scope, spectrum->directions.type, channels, directions)};
-    PD_TRY(scope->status);
-    for (int64_t c = 0; c < channels; c++) {
-        for (int64_t i = 0; i < directions; i++) {
-            const pd_scalar direction = pd_entry(&spectrum->directions, c, i);
-            const double size = spectrum->noise[c] * spectrum->strengths[i];
-            pd_set_entry(&full.backward, c, i, direction * size);
-            pd_set_entry(&full.forward, i, c, size > 0 ? conj(direction) / size : 0);
-        }
-    }
-    whitening->full = whitening->signal = full;
-    whitening->standardized = false;
-    whitening->noise_variance = 0;
-    const bool reduces = (options->components && options->components < directions) ||
-                         options->variance_share > 0 || options->count_by_mdl;
-    return reduces || options->noise_covariance ? pd_find_signal_subspace(scope, options, whitening)
-                                                : POLYAD_OK;
+    PD_TRY(whiten_fully(scope, spectrum, directions, &whitening->full));
+    whitening->signal = whitening->full;
+    const bool counts =
+        options->variance_share > 0 || options->count_by_mdl || options->noise_covariance;
+    whitening->counts_unasked = pd_is_wide(spectrum) && !counts && !options->components;
+    if (counts || whitening->counts_unasked ||
+        (options->components && options->components < directions))
+        PD_TRY(pd_find_signal_subspace(scope, source, options, whitening));
+    // Held samples have no breaks between epochs.
+    const bool uses_lags =
+        polyad_ica_method_describe(options->method)->accepts & POLYAD_ACCEPTS_LAGS;
+    return pd_is_wide(spectrum) && !uses_lags ? hold_whitened(scope, source, whitening) : POLYAD_OK;
 }
 
 pd_sample_view pd_whitened_view(const polyad_source *source, const pd_whitening *whitening) {
+    if (whitening->of_held)
+        return pd_whitened_view(&whitening->held, whitening->of_held);
     pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
     view.projection = &whitening->signal.forward;
     view.is_single = pd_is_single(source->samples.type);

@@ -58,6 +58,9 @@ cdef extern from "<polyad/ica.h>" nogil:
         uint64_t seed
         polyad_control control
         const char *const *channel_names
+        const char *const *units
+        double rate
+        double highpass
 
     ctypedef struct polyad_ica_report:
         polyad_ica_method method
@@ -88,6 +91,11 @@ cdef extern from "<polyad/ica.h>" nogil:
         polyad_tensor mixing
         char **channel_names
         polyad_ica_report report
+        char **units
+        double rate
+        double highpass
+        polyad_tensor scales
+        c_bool takes_any_size
 
     polyad_status polyad_ica_fit_source(
         const polyad_source *source, const polyad_ica_options *options, polyad_ica *model)
@@ -99,6 +107,8 @@ cdef extern from "<polyad/ica.h>" nogil:
     polyad_status polyad_ica_remove(
         const polyad_ica *model, const polyad_tensor *samples, int64_t count,
         const int64_t *components, polyad_tensor *out)
+    polyad_status polyad_ica_convert(
+        const polyad_ica *model, const char *const *units, double scale, polyad_ica *converted)
     polyad_status polyad_ica_save(const polyad_ica *model, const char *folder)
     polyad_status polyad_ica_load(const char *folder, polyad_ica *model)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
@@ -22,7 +23,8 @@ class ICA(Base):  # type: ignore[misc]
     Parameters
     ----------
     n_components : int, optional
-        By default the rank of the data. Fewer keeps the strongest principal components.
+        By default the rank of the data, or with more features than samples as many as stand above
+        the noise. Fewer keeps the strongest principal components.
         The method "overcomplete" takes more, and by default counts the sources itself.
     method : str
         One of `polyad.ica_methods()`, which says what each accepts. By default the library chooses
@@ -67,6 +69,14 @@ class ICA(Base):  # type: ignore[misc]
         As in scikit-learn's FastICA, whose other choices are not offered.
     random_state : int, RandomState or Generator, optional
         The default is a fixed seed.
+    units : str or sequence of str, optional
+        Of all channels or of each, such as "uV". They tell types of sensors apart in a reduction,
+        and let `convert` bring the model into other units.
+    rate, highpass : float, optional
+        In Hz: of the samples, and of a filter that they went through. The model keeps them.
+    check_size : bool
+        Refuse to transform or clean samples that are as if in another unit than the fit's, or whose
+        result would be far larger than they are.
 
     Attributes
     ----------
@@ -75,6 +85,10 @@ class ICA(Base):  # type: ignore[misc]
     mixing_ : ndarray, shape (n_features, n_components)
         Its columns come by falling norm, each with its largest entry positive.
     mean_ : ndarray, shape (n_features,)
+    units_ : tuple of str, or None
+    rate_, highpass_ : float or None
+    scales_ : ndarray, shape (n_features, 5), or None
+        Each channel's typical deviation, and four figures on its quiet and loud stretches.
     n_iter_ : int
     report_ : ICAReport
         The rank, the kurtoses, the convergence, the `notes` and the rest. A loaded
@@ -88,6 +102,15 @@ class ICA(Base):  # type: ignore[misc]
     components_: Array
     mixing_: Array
     n_features_in_: int
+    # An estimator that was pickled by an earlier release, or filled by hand, lacks these.
+    units: str | Sequence[str] | None = None
+    rate: float | None = None
+    highpass: float | None = None
+    check_size: bool = True
+    units_: tuple[str, ...] | None = None
+    rate_: float | None = None
+    highpass_: float | None = None
+    scales_: Array | None = None
 
     def __init__(
         self,
@@ -114,6 +137,10 @@ class ICA(Base):  # type: ignore[misc]
         progress: Progress | None = None,
         whiten: Literal["unit-variance"] = "unit-variance",
         random_state: Seed = None,
+        units: str | Sequence[str] | None = None,
+        rate: float | None = None,
+        highpass: float | None = None,
+        check_size: bool = True,
     ) -> None:
         self.n_components = n_components
         self.method = method
@@ -137,6 +164,10 @@ class ICA(Base):  # type: ignore[misc]
         self.progress = progress
         self.whiten = whiten
         self.random_state = random_state
+        self.units = units
+        self.rate = rate
+        self.highpass = highpass
+        self.check_size = check_size
 
     def fit(self, X: ArrayLike, y: Any = None, *, sample_mask: ArrayLike | None = None) -> ICA:
         """Fit the model.
@@ -214,6 +245,25 @@ class ICA(Base):  # type: ignore[misc]
             raise TypeError("components are numbers, not a mask; see numpy.flatnonzero")
         return _polyad.ica_remove(self, self._samples(X), listed, out)
 
+    def convert(self, units: str | Sequence[str] | None = None, scale: float | None = None) -> ICA:
+        """A copy of the estimator, for samples in other units.
+
+        Parameters
+        ----------
+        units : str or sequence of str, optional
+            Of all channels or of each. Where the model's are not known, nothing is converted.
+        scale : float, optional
+            How many of the model's units make one of the samples', such as 1e6 for "uV" and "V":
+            for the channels whose units cannot be converted, or if there are none for all. It
+            turns `check_size` off.
+        """
+        self._require_fit()
+        converted = copy.copy(self)
+        names = tuple(map(one_line, getattr(self, "feature_names_in_", ())))
+        _polyad.ica_convert(converted, names, units, scale)
+        converted.units = converted.units_
+        return converted
+
     def assess(self, X: ArrayLike) -> Trust:
         """Estimate, from the fitted samples, the interference that `mixing_` leaves under LCMV."""
         samples = self._samples(X)
@@ -225,6 +275,8 @@ class ICA(Base):  # type: ignore[misc]
         self, folder: str | os.PathLike[str], channel_names: Iterable[str] | None = None
     ) -> None:
         """Write the model's four files, replacing earlier ones, for C and the command too.
+
+        The summary, report and sources that the command wrote there for another model are removed.
 
         Parameters
         ----------
@@ -242,6 +294,7 @@ class ICA(Base):  # type: ignore[misc]
         model = cls()
         names = _polyad.ica_load(model, os.fsencode(folder))
         model.n_components = len(model.components_)
+        model.units, model.rate, model.highpass = model.units_, model.rate_, model.highpass_
         are_numbers = names == [f"ch{c + 1}" for c in range(len(names))]  # the command's own
         model._name_channels(None if are_numbers else np.array(names, object))
         return model

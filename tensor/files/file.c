@@ -137,3 +137,15 @@ polyad_status pd_file_write(const char *path, pd_file_writer *write, const void 
         remove(temporary.text);
     return status != POLYAD_OK || pd_is_staged(path) ? status : pd_sync_parent(path);
 }
+
+polyad_status pd_file_read_text(pd_scope *scope, const char *path, char **text) {
+    PD_AUTO(pd_file) file = NULL;
+    int64_t size = 0;
+    PD_TRY(pd_file_open(path, &file, &size));
+    if (size > 256 << 20)
+        return PD_FAIL(POLYAD_ERROR_FORMAT, "%s is over 256 MiB, which is too long for text", path);
+    *text = pd_scope_zeros(scope, size + 1, 1);
+    PD_TRY(scope->status);
+    return fread(*text, 1, (size_t)size, file) == (size_t)size ? POLYAD_OK
+                                                               : pd_file_error("read", path);
+}

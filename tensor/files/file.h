@@ -40,3 +40,6 @@ polyad_status pd_sync_parent(const char *path);
 // then replaces it. The stream's own errors are checked here.
 typedef polyad_status pd_file_writer(const void *context, FILE *file);
 polyad_status pd_file_write(const char *path, pd_file_writer *write, const void *context);
+
+// A whole regular file of up to 256 MiB, with a zero after it. The scope owns it.
+polyad_status pd_file_read_text(pd_scope *scope, const char *path, char **text);

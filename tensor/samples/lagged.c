@@ -120,8 +120,9 @@ static polyad_status add_pairs_across_parts(lagged_pass *job, const polyad_sourc
     return POLYAD_OK;
 }
 
-polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
-                                    const polyad_tensor *out) {
+static polyad_status take_covariances(const pd_sample_view *view, int64_t count,
+                                      const int64_t *lags, bool needs_pairs,
+                                      const polyad_tensor *out) {
     const polyad_source *source = view->source;
     const int64_t total = view->expected_samples;
     const polyad_type type = pd_double_type(source->samples.type);
@@ -151,11 +152,27 @@ polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, c
     PD_TRY(pd_sum_across(source, job.pairs, count));
     PD_TRY(pd_sum_across(source, job.sums.data, polyad_tensor_size(out) * pd_parts(type)));
     for (int64_t i = 0; i < count; i++) {
-        if (job.pairs[i] == 0)
+        if (job.pairs[i] == 0 && needs_pairs)
             return PD_FAIL(POLYAD_ERROR_DATA, "no epoch is longer than the lag %" PRId64, lags[i]);
         const polyad_tensor sum = pd_select(&job.sums, 0, i);
-        pd_scale(1 / job.pairs[i], &sum, &sum);
+        pd_scale(job.pairs[i] > 0 ? 1 / job.pairs[i] : 0, &sum, &sum);
     }
     pd_copy(&job.sums, out);
+    return POLYAD_OK;
+}
+
+polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
+                                    const polyad_tensor *out) {
+    return take_covariances(view, count, lags, true, out);
+}
+
+polyad_status pd_autocovariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
+                                 double *out) {
+    const int64_t n = view->projection->extent[0];
+    PD_AUTO(polyad_tensor) all = {0};
+    PD_TRY(pd_tensor_new(view->projection->type, 3, (int64_t[]){count, n, n}, &all));
+    PD_TRY(take_covariances(view, count, lags, false, &all));
+    for (int64_t i = 0; i < count * n; i++)
+        out[i] = creal(pd_get(all.type, all.data, i * n + i % n));
     return POLYAD_OK;
 }

@@ -33,3 +33,7 @@ polyad_status pd_complex_cumulant_from_parts(const polyad_symmetric *of_parts,
 // Of a centred view with an expected number of samples.
 polyad_status pd_lagged_covariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
                                     const polyad_tensor *out);
+
+// lags x outputs: the real part of each projected output's own, or 0 where no epoch is so long.
+polyad_status pd_autocovariances(const pd_sample_view *view, int64_t count, const int64_t *lags,
+                                 double *out);

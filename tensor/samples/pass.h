@@ -61,3 +61,7 @@ polyad_status pd_project(const pd_sample_view *view, const polyad_tensor *expans
 polyad_status pd_project_finite(const char *name, const pd_sample_view *view,
                                 const polyad_tensor *expansion, const polyad_tensor *offset,
                                 const polyad_tensor *result);
+
+// All the expected samples of a view, those of other workers too, in a matrix of double precision
+// that the scope owns.
+polyad_status pd_hold_samples(pd_scope *scope, const pd_sample_view *view, polyad_tensor *held);

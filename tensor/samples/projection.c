@@ -25,6 +25,8 @@ static polyad_status write_block(void *context, const pd_block *block, int lane)
     projection_target *target = context;
     if (target->checks_finite && !is_finite(block))
         target->saw_non_finite = true;
+    if (block->first + block->rows > target->out->extent[0])
+        return PD_FAIL(POLYAD_ERROR_DATA, "the reader gave more samples than in an earlier pass");
     const polyad_tensor to = pd_range(target->out, 0, block->first, block->rows);
     const polyad_type type = pd_double_type(to.type);
     polyad_tensor result = {.data = block->data,
@@ -77,4 +79,20 @@ polyad_status pd_project_finite(const char *name, const pd_sample_view *view,
     PD_TRY(project(view, &target));
     // This names the sample, and finds none if the projection merely overflowed.
     return target.saw_non_finite ? pd_check_finite(name, samples) : POLYAD_OK;
+}
+
+polyad_status pd_hold_samples(pd_scope *scope, const pd_sample_view *view, polyad_tensor *held) {
+    const polyad_source *source = view->source;
+    const polyad_type type = pd_double_type(source->samples.type);
+    const int64_t samples = view->expected_samples;
+    const int64_t width = pd_view_width(view);
+    *held = polyad_matrix_view(type, pd_scope_zeros(scope, samples * width, sizeof(double)),
+                               samples, width / pd_parts(type));
+    PD_TRY(scope->status);
+    polyad_span part;
+    PD_TRY(pd_kept_part(source, &part));
+    const int64_t first = pd_min(part.first, samples);
+    const polyad_tensor own = pd_range(held, 0, first, samples - first);
+    PD_TRY(pd_project(view, NULL, NULL, &own));
+    return pd_sum_across(source, held->data, samples * width);
 }

@@ -10,6 +10,9 @@ from support import attempt, mixture, run
 
 X = mixture(3000)[0]
 BORDER = (np.indices((2, 2, 2)).sum(0) == 1) * 1.0  # of rank 3, but a limit of rank 2
+RANDOM = np.random.default_rng(0)
+WIDE = X[:100] @ RANDOM.standard_normal((4, 500)) + RANDOM.standard_normal((100, 500)) / 10
+SLOPE = RANDOM.laplace(size=(3000, 8)) * np.geomspace(1, 0.3, 8)
 
 
 def changed(where, value):
@@ -28,9 +31,11 @@ CASES = {
     "lower_rank": (X - X.mean(1, keepdims=True), "ica", "Only 3 of 4"),
     "standardized": (X, "ica --components 2 --standardize", "weighed alike"),
     "inseparable": (np.random.default_rng(0).standard_normal((5000, 2)), "ica", "1 and 2 cannot"),
+    "estimated_rank": (WIDE, "ica --samples rows", "The 4 components that stand above"),
+    "doubtful_rank": (SLOPE, "ica --mdl", "is unsafe"),
     "unassessed": (X, "ica --method sobi", "not assessed"),
 }
-NEED_NO_ACTION = {"padding", "bursts", "lower_rank", "standardized", "unassessed"}
+NEED_NO_ACTION = {"estimated_rank", "padding", "bursts", "lower_rank", "standardized", "unassessed"}
 
 
 @pytest.mark.parametrize("code", CASES)

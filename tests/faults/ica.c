@@ -53,9 +53,22 @@ Test(ica_faults, complex_contrasts) {
                                                                  POLYAD_ICA_FASTICA}[i]});
 }
 
+Test(ica_faults, wide_and_referenced_fits) {
+    const polyad_tensor *wide = mixed(independent_sources(20, 2), mixing_of_condition(300, 2, 1e4));
+    const polyad_tensor *x = independent_sources(300, 3);
+    for (int t = 0; t < 300; t++)
+        set(x, t, 2, 5e-6 * normal() - at(x, t, 0) - at(x, t, 1));
+    fit_and_assess(wide, (polyad_ica_options){.method = POLYAD_ICA_JADE});
+    fit_and_assess(x, (polyad_ica_options){.method = POLYAD_ICA_JADE});
+    for (int t = 0; t < 300; t++)
+        set(x, t, 2, 5e-6 * normal() + at(x, t, 0));
+    fit_and_assess(x, (polyad_ica_options){.method = POLYAD_ICA_JADE});
+}
+
 Test(ica_faults, models) {
     const polyad_tensor *x = copy_as(POLYAD_F32, independent_sources(300, 2));
-    const polyad_ica_options named = {.channel_names = (const char *[]){"a", "b"}};
+    const polyad_ica_options named = {.channel_names = (const char *[]){"a", "b"},
+                                      .units = (const char *[]){"V", "V"}};
     const char *folder = scratch("model");
     polyad_ica *model = empty_model();
     OK(polyad_ica_fit(x, &named, model));
@@ -63,6 +76,8 @@ Test(ica_faults, models) {
     SURVIVES(polyad_tensor, polyad_ica_transform(model, x, &result))
     SURVIVES(polyad_tensor, polyad_ica_inverse_transform(model, x, &result))
     SURVIVES(polyad_tensor, polyad_ica_remove(model, x, 1, (int64_t[]){1}, &result))
+    SURVIVES(number, polyad_ica_check(model, x, 1, (int64_t[]){1}))
+    SURVIVES(polyad_ica, polyad_ica_convert(model, (const char *[]){"mV", ""}, 0, &result))
     SURVIVES(number, polyad_ica_save(model, folder))
     SURVIVES(polyad_ica, polyad_ica_load(folder, &result))
 }

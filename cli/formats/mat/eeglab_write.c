@@ -1,7 +1,8 @@
 // A set is written by bringing the fields of the input's, or of an empty one, up to date. The
 // samples go into the .set itself, so that one file is the whole result.
 #include "cli/formats/mat/mat.h"
-#include "cli/recording/units.h"
+
+#include <polyad/ica.h>
 
 #include <math.h>
 #include <string.h>
@@ -111,7 +112,7 @@ polyad_status eeglab_write(const recording *data, const char *path) {
     if (!data->file || data->is_cut || data->has_new_rate)
         update_times(file, data);
     const char *unit = data->channels->unit;
-    if (*unit && unit_ratio(unit, "uV") != 1)
+    if (*unit && polyad_unit_ratio(unit, "uV") != 1)
         NOTE("The values stay in %s, though EEGLAB takes them for microvolts.", unit);
     return mat_save_whole(file, NULL, path);
 }

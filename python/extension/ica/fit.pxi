@@ -117,6 +117,8 @@ cdef polyad_ica_options ica_options(Call call, estimator, int64_t channels) exce
     options.starts = count_of(estimator.starts)
     options.seed = seed_of(estimator.random_state)
     options.control = control_of(call, estimator.tol, estimator.max_iter, estimator.progress)
+    options.units = units_of(call, estimator.units, channels)
+    options.rate, options.highpass = real_of(estimator.rate), real_of(estimator.highpass)
     return options
 
 

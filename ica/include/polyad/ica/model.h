@@ -22,7 +22,8 @@ typedef struct {
     const int64_t *lags; // SOBI's, in samples; the default is 1 to 12
     int64_t lag_count;
 
-    // At most one of these three sets the number of components; the default is the rank. Fewer
+    // At most one of these three sets the number of components; the default is the rank, or with
+    // more channels than samples as many as stand above the noise. Fewer
     // keeps the strongest principal components. More `components` than the rank also takes
     // directions that were judged to be rounding noise. OVERCOMPLETE instead finds so many sources
     // within the rank, and by default counts them itself.
@@ -30,7 +31,7 @@ typedef struct {
     double variance_share; // the fewest that hold this share of the variance
     bool count_by_mdl;     // Wax and Kailath's test
     // Weigh channels alike when reducing below the rank. This happens anyway when their
-    // deviations differ by over 1e4.
+    // deviations differ by over 1e4. Otherwise types of sensors are weighed alike.
     bool standardize;
     // For each channel, the step to which its values were rounded, such as 0.01; 0 if unknown.
     const double *rounding_steps;
@@ -48,6 +49,9 @@ typedef struct {
     // One for each channel, copied into the model. A name is one line of text.
     const char *const *channel_names;
     polyad_numbering numbering; // for the notes of the fit and of its assessment
+    // Copied into the model too. A unit, such as "uV", is one line of text, and empty if unknown.
+    const char *const *units;
+    double rate, highpass; // in Hz: of the samples, and of a filter that they went through; or 0
 } polyad_ica_options;
 
 // What a fit found out. Its tensors are float64 vectors. Samples and channels count from 0.
@@ -58,7 +62,7 @@ typedef struct {
     int64_t rank;            // the directions that are stronger than rounding noise
     polyad_tensor spectrum;  // the strength of each direction, in units of that noise
     polyad_tensor deviation; // of each channel; 0 marks a constant one, which is set aside
-    bool standardized;       // whether a reduction weighed the channels alike
+    bool standardized;       // whether a reduction weighed the channels, or their types, alike
     double noise_variance;   // with `white_noise`; of a standardized channel if they were
     int64_t spike_sample;    // a sample over 100 typical deviations out, or -1
     int64_t spike_channel;
@@ -89,6 +93,13 @@ typedef struct {
     polyad_tensor mixing;     // channels x components
     char **channel_names;     // NULL if none were given
     polyad_ica_report report; // all zero in a loaded model
+    char **units;             // of the channels; NULL if none were given
+    double rate, highpass;    // as in the options
+    // channels x 5, float64: the typical deviation; the narrowest and the widest range of 32
+    // consecutive samples; and how many such windows were quiet, and loud. A model that was saved
+    // in format version 1 has none.
+    polyad_tensor scales;
+    bool takes_any_size; // set this, and no samples are refused for their size; it is not saved
 } polyad_ica;
 
 // Fits a model to samples x channels. Free it with polyad_ica_free. Whitening costs T I^2, the
@@ -103,7 +114,7 @@ POLYAD_API polyad_status polyad_ica_fit_source(const polyad_source *source,
 POLYAD_API void polyad_ica_free(polyad_ica *model);
 
 // Samples to sources (samples x components), and back. The output has the input's type. Cost: T I
-// J. NaN or infinity gives POLYAD_ERROR_DATA.
+// J. NaN or infinity gives POLYAD_ERROR_DATA, and so do samples that fail polyad_ica_check.
 POLYAD_API polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor *samples,
                                               polyad_tensor *out);
 POLYAD_API polyad_status polyad_ica_inverse_transform(const polyad_ica *model,
@@ -119,8 +130,26 @@ POLYAD_API polyad_status polyad_ica_remove(const polyad_ica *model, const polyad
                                            int64_t count, const int64_t *components,
                                            polyad_tensor *out);
 
+// Gives POLYAD_ERROR_DATA for 64 or more samples that are hundreds of times larger or smaller than
+// any of the fit's, or whose sources would be far too large; or, with a `count`, the parts that are
+// `removed`. Transforming and removing ask this of each call. A caller who streams can instead ask
+// once, about a long stretch, and then set `takes_any_size`.
+POLYAD_API polyad_status polyad_ica_check(const polyad_ica *model, const polyad_tensor *samples,
+                                          int64_t count, const int64_t *removed);
+
+// A new model, without a report, for samples in these units; NULL or "" leaves the model's. Units
+// that cannot be converted give POLYAD_ERROR_DATA. A `scale` other than 0 says how many of the
+// model's units make one of the samples': for such channels if there are any, and otherwise for
+// all. It also sets `takes_any_size`.
+POLYAD_API polyad_status polyad_ica_convert(const polyad_ica *model, const char *const *units,
+                                            double scale, polyad_ica *converted);
+
+// How many of the second unit make one of the first: 1000 for "mV" and "uV". NaN for unlike units.
+POLYAD_API double polyad_unit_ratio(const char *unit, const char *other);
+
 // The model as a folder: unmixing.npy, mixing.npy, mean.npy and model.txt. Saving replaces those
-// four files, as polyad_folder_write does. They fail as the functions of files.h do.
+// four files, as polyad_folder_write does, and removes the summary, report and sources that the
+// command wrote there for another model. They fail as the functions of files.h do.
 POLYAD_API polyad_status polyad_ica_save(const polyad_ica *model, const char *folder);
 POLYAD_API polyad_status polyad_ica_load(const char *folder, polyad_ica *model);
 

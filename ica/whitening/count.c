@@ -1,0 +1,135 @@
+#include "ica/whitening/count.h"
+
+#include "tensor/linalg/matrix.h"
+#include "tensor/samples/moments.h"
+
+#include <math.h>
+
+enum {
+    MOST_NOISE_AXES = 8,
+    LAG_COUNT = 12
+};
+
+static const int64_t LAGS[LAG_COUNT] = {1, 2, 3, 4, 6, 9, 14, 22, 36, 64, 128, 256};
+
+polyad_status pd_too_few_samples(int64_t samples, int64_t components) {
+    return PD_FAIL(POLYAD_ERROR_DATA,
+                   "%" PRId64 " samples are too few for %" PRId64
+                   " components (samples are rows, channels are columns); ask for fewer",
+                   samples, components);
+}
+
+// T / (1 + 2 sum of r(lag)^2), with r the autocorrelation of the axes after the first `sources`.
+static polyad_status effective_samples(const polyad_source *source, const pd_whitening *whitening,
+                                       const pd_principal_axes *axes, int64_t sources,
+                                       double *samples) {
+    const int64_t total = whitening->spectrum.stats.samples;
+    const int64_t count = pd_min(axes->count - sources, MOST_NOISE_AXES);
+    int64_t lags = 0;
+    while (lags < LAG_COUNT && 8 * LAGS[lags] <= total)
+        lags++;
+    *samples = (double)total;
+    if (count == 0 || lags == 0)
+        return POLYAD_OK;
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor middle =
+        pd_range(&axes->analysis, 0, (sources + axes->count - count) / 2, count);
+    const polyad_tensor noise = pd_scope_copy(&scope, middle.type, &middle);
+    const polyad_tensor filters = pd_scope_matrix(&scope, noise.type, count, pd_channels(source));
+    double *found = pd_scope_array(&scope, lags * count, sizeof *found);
+    PD_TRY(scope.status);
+    const polyad_tensor columns = pd_transposed(&noise);
+    pd_normalize_columns(&columns, found);
+    PD_TRY(pd_matmul(&noise, &whitening->full.forward, &filters));
+    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
+    view.projection = &filters;
+    PD_TRY(pd_autocovariances(&view, lags, LAGS, found));
+    const double chance = fmax(0.1, 4 / sqrt((double)(total * count)));
+    double memory = 1;
+    for (int64_t i = 0; i < lags; i++) {
+        double r = 0;
+        for (int64_t j = 0; j < count; j++)
+            r += found[i * count + j] / (double)count;
+        if (fabs(r) > chance)
+            memory += 2 * r * r * (double)(LAGS[i] - (i ? LAGS[i - 1] : 0));
+    }
+    *samples = fmax(*samples / memory, 2);
+    return POLYAD_OK;
+}
+
+// The directions that exceed a known noise by more than a sample covariance of it would.
+static int64_t count_above_noise(const pd_principal_axes *axes, int64_t directions,
+                                 double samples) {
+    const double edge = pow(1 + (sqrt((double)directions) + 3) / sqrt(samples), 2);
+    int64_t count = 0;
+    while (count < axes->count && axes->versus_noise[count] > edge)
+        count++;
+    return count;
+}
+
+static polyad_status count_by_mdl(const polyad_source *source, const polyad_ica_options *options,
+                                  const pd_principal_axes *axes, pd_whitening *whitening,
+                                  int64_t *count) {
+    const pd_spectrum *spectrum = &whitening->spectrum;
+    // The directions that were dropped as rounding are all the noise if they are too many for a
+    // reference and some repaired channels, or if no other floor is in sight or expected.
+    const int64_t dropped = spectrum->spanned - axes->count;
+    if (dropped >= 2 && 4 * dropped >= spectrum->spanned)
+        return POLYAD_OK;
+    // In wide samples it is the channels that average the noise.
+    const bool is_wide = pd_is_wide(spectrum);
+    pd_scree scree = {.variances = axes->versus_noise,
+                      .count = axes->count,
+                      .samples = (double)(is_wide ? spectrum->varying : spectrum->stats.samples),
+                      .is_complex = pd_is_complex(axes->analysis.type),
+                      .is_rough = whitening->sensor_types > 1 && !options->noise_covariance};
+    const int64_t least = whitening->counts_unasked ? 0 : 1;
+    int64_t found = pd_count_by_mdl(&scree, least);
+    const bool sees_no_floor = dropped > 0 && found == axes->count - 1 && !options->white_noise;
+    if (!is_wide) {
+        PD_TRY(effective_samples(source, whitening, axes, found, &scree.samples));
+        found = pd_count_by_mdl(&scree, least);
+    }
+    const pd_count_basis basis = pd_confirm_count(&scree, &found);
+    if (!sees_no_floor || found < axes->count - 1) {
+        whitening->count_basis = basis;
+        *count = pd_min(*count, found);
+    }
+    // A count that nobody asked for must leave samples enough to see the floor, and to separate.
+    if (whitening->counts_unasked && (*count == 0 || 4 * *count > spectrum->stats.samples))
+        return pd_too_few_samples(spectrum->stats.samples, spectrum->varying);
+    return POLYAD_OK;
+}
+
+polyad_status pd_count_sources(const polyad_source *source, const polyad_ica_options *options,
+                               const pd_principal_axes *axes, pd_whitening *whitening,
+                               int64_t *count) {
+    const pd_spectrum *spectrum = &whitening->spectrum;
+    int64_t most = axes->count;
+    if (options->noise_covariance && !options->components) {
+        const int64_t directions = pd_is_wide(spectrum) ? spectrum->varying : axes->count;
+        double samples = (double)spectrum->stats.samples;
+        PD_TRY(effective_samples(source, whitening, axes,
+                                 count_above_noise(axes, directions, samples), &samples));
+        most = count_above_noise(axes, directions, samples);
+    }
+    int64_t positive = 0;
+    double total = 0;
+    while (positive < most &&
+           axes->variances[positive] > (options->noise_covariance ? 8 * DBL_EPSILON : 0))
+        total += axes->variances[positive++];
+    if (positive < pd_max(options->components, 1))
+        return PD_FAIL(POLYAD_ERROR_DATA,
+                       "the noise leaves variance for %" PRId64 " components, not %" PRId64,
+                       positive, pd_max(options->components, 1));
+    *count = options->components ? options->components : positive;
+    if (options->variance_share > 0) {
+        double dropped = 0;
+        while (*count > 1 &&
+               (dropped += axes->variances[*count - 1]) <= (1 - options->variance_share) * total)
+            --*count;
+    }
+    return options->count_by_mdl || whitening->counts_unasked
+               ? count_by_mdl(source, options, axes, whitening, count)
+               : POLYAD_OK;
+}
