@@ -1,17 +1,18 @@
-// Assesses a fit: one pass takes sums over stretches of samples, and each pair is judged by them.
+// Assesses a fit: each component by fits of two halves, and each pair by the method's equation.
 #include "decomp/notes.h"
 #include "ica/measures/measures.h"
 #include "ica/methods/method.h"
 #include "ica/models/parts.h"
-#include "ica/trust/assessment.h"
+#include "ica/trust/clipping.h"
+#include "ica/trust/false_optimum.h"
+#include "ica/trust/figures.h"
 #include "ica/trust/groups.h"
+#include "ica/trust/sound_samples.h"
+#include "ica/trust/stability.h"
 #include "tensor/linalg/matrix.h"
 
+#include <math.h>
 #include <stdlib.h>
-
-enum {
-    FEWEST_STRETCHES = 16
-};
 
 // The filters that cancel the other sources, whichever beamformer the model has.
 static polyad_status cancelling_filters(pd_scope *scope, const polyad_ica *model,
@@ -26,51 +27,56 @@ static polyad_status cancelling_filters(pd_scope *scope, const polyad_ica *model
     return pd_matmul(&inverse, &model->unmixing, filters);
 }
 
-static polyad_status take_sums(pd_scope *scope, const polyad_ica *model,
-                               const polyad_source *source, const pd_estimating_equation *equation,
-                               pd_assessment *job) {
-    const polyad_ica_report *report = &model->report;
+static polyad_status judge_pairs(const polyad_ica *model, const polyad_source *source,
+                                 const pd_estimating_equation *equation, polyad_ica_trust *trust) {
     const int64_t n = model->unmixing.extent[0];
-
+    const double *stability = trust->stability.data;
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor covariance = pd_scope_matrix(&scope, POLYAD_F64, n, n);
+    bool *is_mixed = pd_scope_zeros(&scope, n, sizeof *is_mixed);
     polyad_tensor filters;
-    pd_stretch *stretches = NULL;
-    job->count = pd_min(pd_max((int64_t)sqrt((double)report->samples) / 2, FEWEST_STRETCHES),
-                        PD_MOST_STRETCHES);
-    job->marginals = pd_scope_array(scope, n, sizeof *job->marginals);
-    PD_TRY(cancelling_filters(scope, model, &filters));
-    if (report->score_scales.data)
-        pd_scale_mode(&filters, 0, report->score_scales.data, &filters);
-    PD_TRY(pd_score_stretches(scope,
-                              &(pd_sample_view){.source = source,
-                                                .centre = model->mean.data,
-                                                .scale = NULL,
-                                                .projection = &filters,
-                                                .is_single = false,
-                                                .expected_samples = report->samples},
-                              equation->uses_score ? 0 : report->cumulant_order,
-                              pd_kernel_score(report->score), job->count, &stretches));
-    job->stretches = stretches;
+    PD_TRY(cancelling_filters(&scope, model, &filters));
+    PD_TRY(pd_take_figures(model, source, equation, &filters, &covariance, trust));
+    bool is_clipped = false;
+    PD_TRY(pd_find_clipping(model, source, &is_clipped, &trust->notes));
+    if (!pd_is_complex(filters.type))
+        PD_TRY(
+            pd_find_mixed_components(&(pd_sample_view){.source = source,
+                                                       .centre = model->mean.data,
+                                                       .projection = &filters,
+                                                       .is_single = true,
+                                                       .expected_samples = model->report.samples},
+                                     &covariance, is_mixed));
     for (int64_t p = 0; p < n; p++) {
-        if (!isfinite(cabs(PD_ESTIMATE(job, powers, p, p).mean)))
-            return PD_FAIL(POLYAD_ERROR_DATA, "the samples are not finite");
-        equation->describe(job, p);
+        for (int64_t q = 0; q < n; q++) {
+            polyad_pair_verdict *verdict = &trust->verdicts[p * n + q];
+            if (p == q || *verdict != POLYAD_PAIR_TRUSTED)
+                continue;
+            if (is_mixed[p] || is_mixed[q])
+                *verdict = POLYAD_PAIR_FALSE_OPTIMUM;
+            else if (fmin(stability[p], stability[q]) < PD_LEAST_STABILITY)
+                *verdict = POLYAD_PAIR_UNSTABLE;
+            else if (is_clipped)
+                *verdict = POLYAD_PAIR_CLIPPED;
+        }
     }
-    return POLYAD_OK;
+    PD_TRY(pd_note_inseparable_groups(&model->report, trust));
+    return pd_note_components(
+        &model->report, POLYAD_NOTE_FALSE_OPTIMUM, is_mixed,
+        "are still mixed: turning them would make them more independent. Another method may "
+        "separate them, unless their sources are dependent",
+        trust);
 }
 
-// A pair is trusted only in both directions.
-static void judge_pair(const pd_estimating_equation *equation, const pd_assessment *job, int64_t p,
-                       int64_t q, const polyad_ica_trust *trust) {
-    const int64_t n = trust->interference.extent[0];
-    double *forward = pd_at(&trust->interference, p, q);
-    double *backward = pd_at(&trust->interference, q, p);
-    polyad_pair_verdict verdict =
-        equation ? equation->judge(job, p, q, forward) : POLYAD_PAIR_UNASSESSED;
-    if (verdict == POLYAD_PAIR_TRUSTED)
-        verdict = equation->judge(job, q, p, backward);
-    trust->verdicts[p * n + q] = trust->verdicts[q * n + p] = verdict;
-    if (verdict != POLYAD_PAIR_TRUSTED)
-        *forward = *backward = NAN;
+static polyad_status note_unstable(const polyad_ica_report *report, polyad_ica_trust *trust) {
+    const int64_t n = trust->stability.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    bool *is_unstable = pd_scope_array(&scope, n, sizeof *is_unstable);
+    PD_TRY(scope.status);
+    for (int64_t p = 0; p < n; p++)
+        is_unstable[p] = ((const double *)trust->stability.data)[p] < PD_LEAST_STABILITY;
+    return pd_note_components(report, POLYAD_NOTE_UNSTABLE, is_unstable,
+                              "did not come back in fits of two halves of the samples", trust);
 }
 
 polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *source,
@@ -99,32 +105,40 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
                    (source->read || source->workers.sum ||
                     pd_kept_count(source, 0, source->samples.extent[0]) == report->samples),
                "these are not the samples that the model was fitted to");
+    polyad_ica view = *model;
+    PD_TRY(pd_keep_sound_samples(&scope, &rest, &view));
+    model = &view;
     const int64_t n = model->unmixing.extent[0];
-    pd_assessment job = {.report = report};
-    if (method->equation)
-        PD_TRY(take_sums(&scope, model, source, method->equation, &job));
     PD_AUTO(polyad_ica_trust) found = {.verdicts = calloc((size_t)(n * n), sizeof *found.verdicts)};
     if (!found.verdicts)
         return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the verdicts");
     PD_TRY(polyad_tensor_new(POLYAD_F64, 2, (int64_t[]){n, n}, &found.interference));
-    for (int64_t p = 0; p < n; p++)
-        for (int64_t q = p + 1; q < n; q++)
-            judge_pair(method->equation, &job, p, q, &found);
-    PD_TRY(method->equation ? pd_note_inseparable_groups(report, &found)
+    PD_TRY(polyad_tensor_new(POLYAD_F64, 1, &n, &found.stability));
+    PD_TRY(pd_take_stability(model, source, found.stability.data));
+    PD_TRY(method->equation ? judge_pairs(model, source, method->equation, &found)
                             : pd_note(&found.notes, POLYAD_NOTE_UNASSESSED, "%s", method->caveat));
+    PD_TRY(note_unstable(report, &found));
+    for (int64_t i = 0; i < n * n; i++) {
+        if (!method->equation && i / n != i % n)
+            found.verdicts[i] = POLYAD_PAIR_UNASSESSED;
+        if (found.verdicts[i] != POLYAD_PAIR_TRUSTED)
+            ((double *)found.interference.data)[i] = NAN;
+    }
     PD_HAND_OVER(found, trust);
     return POLYAD_OK;
 }
 
 const char *polyad_pair_verdict_name(polyad_pair_verdict verdict) {
-    static const char *const NAMES[] = {"trusted",   "gaussian", "equal cumulants", "too mixed",
-                                        "dependent", "unsteady", "unassessed"};
-    return (unsigned)verdict <= POLYAD_PAIR_UNASSESSED ? NAMES[verdict] : "unknown";
+    static const char *const NAMES[] = {"trusted",       "gaussian", "equal cumulants", "too mixed",
+                                        "dependent",     "unsteady", "unassessed",      "unstable",
+                                        "false optimum", "clipped"};
+    return (unsigned)verdict <= POLYAD_PAIR_CLIPPED ? NAMES[verdict] : "unknown";
 }
 
 void polyad_ica_trust_free(polyad_ica_trust *trust) {
     if (trust) {
         polyad_tensor_free(&trust->interference);
+        polyad_tensor_free(&trust->stability);
         free(trust->verdicts);
         trust->verdicts = NULL;
         pd_notes_free(&trust->notes);

@@ -3,8 +3,9 @@
 #include "decomp/notes.h"
 #include "ica/measures/measures.h"
 #include "ica/methods/method.h"
+#include "ica/models/options.h"
 #include "ica/models/sizes.h"
-#include "ica/screening.h"
+#include "ica/screening/screening.h"
 #include "ica/whitening/report.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -171,6 +172,7 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
                        method->identify ? POLYAD_MVDR : settings.beamformer, &fitted));
     PD_TRY(pd_model_label(&settings, &fitted));
     PD_TRY(pd_model_measure(source, &whitening.spectrum, &fitted));
+    PD_TRY(pd_keep_options(&settings, pd_channels(source), &fitted.report.options));
     PD_HAND_OVER(fitted, model);
     return POLYAD_OK;
 }

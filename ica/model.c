@@ -24,6 +24,7 @@ void polyad_ica_free(polyad_ica *model) {
     free(model->channel_names);
     free(model->report.left_out);
     free(model->units);
+    free(model->report.options);
     pd_notes_free(&model->report.notes);
     *model = (polyad_ica){0};
 }

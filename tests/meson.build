@@ -22,6 +22,7 @@ test_sources = files(
   'ica/records.c',
   'ica/screening.c',
   'ica/sobi.c',
+  'ica/stability.c',
   'ica/storage.c',
   'ica/trust.c',
   'ica/units.c',

@@ -126,15 +126,16 @@ static void list_components(FILE *file, const ica_page *page) {
     const json_t *components = json_object_get(page->summary, "components");
     fprintf(file,
             "<details%s><summary>All components</summary><table><tr><th>component<th>%s"
-            "<th>variance<th>worst interference<th>strongest in",
+            "<th>variance<th>stability<th>worst interference<th>strongest in",
             json_array_size(components) <= 16 ? " open" : "", cumulant_name(report));
     for (int64_t j = 0; j < (int64_t)json_array_size(components); j++) {
         if (j < page->seen.count)
             fprintf(file, "\n<tr><td><a href=#c%" PRId64 ">%" PRId64 "</a>", j + 1, j + 1);
         else
             fprintf(file, "\n<tr><td>%" PRId64, j + 1);
-        fprintf(file, "<td>%.2f<td>%.2f%%", ((double *)report->cumulants.data)[j],
-                100 * ((double *)report->variance_share.data)[j]);
+        fprintf(file, "<td>%.2f<td>%.2f%%<td>%.2f", ((double *)report->cumulants.data)[j],
+                100 * ((double *)report->variance_share.data)[j],
+                stability_of(json_array_get(components, (size_t)j)));
         page_element(file, "td", worst_interference(json_array_get(components, (size_t)j)));
         page_element(file, "td", strongest_channels(weights_of(page, j), page->data));
     }
@@ -148,12 +149,12 @@ static void draw_component(FILE *file, const ica_page *page, int64_t j) {
     const char *unknown = unassessed_partners(component);
     fprintf(file, "<article id=c%" PRId64 ">", j + 1);
     page_element(file, "h2", keep_text("Component %" PRId64, j + 1));
-    page_element(file, "p",
-                 keep_text("%s %.2f; %.2f%% of the variance; worst interference %s%s%s",
-                           cumulant_name(report), ((double *)report->cumulants.data)[j],
-                           100 * ((double *)report->variance_share.data)[j],
-                           worst_interference(component), *unknown ? "; no figure against " : "",
-                           unknown));
+    page_element(
+        file, "p",
+        keep_text("%s %.2f; %.2f%% of the variance; stability %.2f; worst interference %s%s%s",
+                  cumulant_name(report), ((double *)report->cumulants.data)[j],
+                  100 * ((double *)report->variance_share.data)[j], stability_of(component),
+                  worst_interference(component), *unknown ? "; no figure against " : "", unknown));
     fputs("<div class=row>", file);
     draw_time_course(file, page, &page->seen.sources[j]);
     draw_histogram(file, &page->seen.sources[j]);
@@ -171,7 +172,8 @@ polyad_status ica_page_write(const void *context, FILE *file) {
         file, "p",
         keep_text("Sources are in units of their deviation%s%s. Interference is the estimated "
                   "power that another "
-                  "source has in a component.",
+                  "source has in a component. Stability is the correlation of a component's "
+                  "versions from two halves of the samples.",
                   highpass > 0 ? keep_text(", and are shown as fitted, above %g Hz", highpass) : "",
                   is_complex_type(page->data->type) ? "; plots show real parts" : ""));
     page_remarks(file, page->summary);

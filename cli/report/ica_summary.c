@@ -57,12 +57,12 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
     for (int64_t i = 0; i < report->spectrum.extent[0]; i++)
         json_array_append_new(spectrum, json_real(entry(&report->spectrum, i)));
     for (int64_t j = 0; j < model->unmixing.extent[0]; j++)
-        json_array_append_new(components,
-                              json_pack("{sI sf sf so so}", "component", (json_int_t)j + 1,
-                                        cumulant_name(report), entry(&report->cumulants, j),
-                                        "variance_share", entry(&report->variance_share, j),
-                                        "interference", interference_of(trust, j), "verdicts",
-                                        verdicts_of(trust, j)));
+        json_array_append_new(
+            components, json_pack("{sI sf sf sf so so}", "component", (json_int_t)j + 1,
+                                  cumulant_name(report), entry(&report->cumulants, j),
+                                  "variance_share", entry(&report->variance_share, j), "stability",
+                                  entry(&trust->stability, j), "interference",
+                                  interference_of(trust, j), "verdicts", verdicts_of(trust, j)));
 
     json_t *convergence = json_convergence(&report->convergence);
     json_object_set_new(convergence, "starts_at_best", json_integer(report->starts_at_best));
@@ -99,13 +99,13 @@ void ica_summary_print(const recording *data, const polyad_ica *model, const jso
         printf("White noise of variance %.4g was corrected for.\n", report->noise_variance);
     if (report->diagonality > 0)
         printf("%.1f%% of what was diagonalized is on its diagonal.\n", 100 * report->diagonality);
-    printf("\ncomponent    %s  variance  worst interference  no figure against\n",
+    printf("\ncomponent    %s  variance  stability  worst interference  no figure against\n",
            cumulant_name(report));
     for (int64_t j = 0; j < model->unmixing.extent[0]; j++) {
         const json_t *component = json_array_get(components, (size_t)j);
-        printf("%9" PRId64 "  %10.4f  %7.2f%%  %18s  %s\n", j + 1, entry(&report->cumulants, j),
-               100 * entry(&report->variance_share, j), worst_interference(component),
+        printf("%9" PRId64 "  %10.4f  %7.2f%%  %9.2f  %18s  %s\n", j + 1,
+               entry(&report->cumulants, j), 100 * entry(&report->variance_share, j),
+               stability_of(component), worst_interference(component),
                unassessed_partners(component));
     }
-    puts("The interference is that from sampling; uncorrected sensor noise adds to it.");
 }

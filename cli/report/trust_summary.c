@@ -26,6 +26,10 @@ json_t *verdicts_of(const polyad_ica_trust *trust, int64_t component) {
     return list;
 }
 
+double stability_of(const json_t *component) {
+    return json_number_value(json_object_get(component, "stability"));
+}
+
 const char *worst_interference(const json_t *component) {
     const json_t *figures = json_object_get(component, "interference");
     double worst = 0;

@@ -21,15 +21,22 @@ typedef struct {
 
 struct pd_assessment {
     const polyad_ica_report *report;
+    const int64_t *members; // the report's number for each component here
     const pd_stretch *stretches;
     int64_t count;
     pd_marginal *marginals;
 };
 
 // A quantity's sums over each stretch.
-typedef struct {
+struct pd_stretch_series {
     pd_scalar sums[PD_MOST_STRETCHES];
-} pd_stretch_series;
+};
+
+// The error e in y_p = s_p + e s_q that sampling causes.
+struct pd_pair_error {
+    pd_stretch_series shares;
+    double variance;
+};
 
 typedef struct {
     pd_scalar mean;
@@ -45,8 +52,10 @@ pd_estimate pd_estimate_entry(const pd_assessment *job, size_t field, int64_t p,
 #define PD_ESTIMATE(job, matrix, p, q) pd_estimate_entry(job, offsetof(pd_stretch, matrix), p, q)
 
 // Whether a non-Gaussianity is within what a search over all directions would find in noise.
+// The error is itself an estimate from few stretches, so Student's wider tails apply.
 static inline bool pd_is_within_noise(const pd_assessment *job, double value, double error) {
-    return fabs(value) <= (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) * error;
+    return fabs(value) <= (4.5 + sqrt((double)job->report->cumulants.extent[0]) / 2) *
+                              (1 + 3 / (double)job->count) * error;
 }
 
 // For a pair that is within the noise: a large cumulant says that the noise is wide, not that the
@@ -54,15 +63,21 @@ static inline bool pd_is_within_noise(const pd_assessment *job, double value, do
 static inline polyad_pair_verdict pd_verdict_within_noise(const pd_assessment *job, int64_t p,
                                                           int64_t q) {
     const double *cumulants = job->report->cumulants.data;
-    return fmax(fabs(cumulants[p]), fabs(cumulants[q])) < 1 ? POLYAD_PAIR_GAUSSIAN
-                                                            : POLYAD_PAIR_UNSTEADY;
+    return fmax(fabs(cumulants[job->members[p]]), fabs(cumulants[job->members[q]])) < 1
+               ? POLYAD_PAIR_GAUSSIAN
+               : POLYAD_PAIR_UNSTEADY;
 }
 
 // Judges a pair by the stretches' shares of its error. The stiffness is the slope of its equations
 // over what independence would make it.
 polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,
-                                    double stiffness, double *interference);
+                                    double stiffness, pd_pair_error *error);
 
 // PD_SCORE_EQUATION's judge of complex components.
 polyad_pair_verdict pd_judge_by_complex_score(const pd_assessment *job, int64_t p, int64_t q,
-                                              double *interference);
+                                              pd_pair_error *error);
+
+// The leak of an equation that is written in a score, and its complex case.
+bool pd_leak_by_score(const pd_assessment *job, int64_t p, int64_t q, pd_stretch_series *leak);
+bool pd_leak_by_complex_score(const pd_assessment *job, int64_t p, int64_t q,
+                              pd_stretch_series *leak);

@@ -39,7 +39,7 @@ static bool is_gaussian(const pd_assessment *job, const side *own) {
 }
 
 polyad_pair_verdict pd_judge_by_complex_score(const pd_assessment *job, int64_t p, int64_t q,
-                                              double *interference) {
+                                              pd_pair_error *error) {
     const side first = side_of(job, p, q);
     const side second = side_of(job, q, p);
     if (is_gaussian(job, &first) && is_gaussian(job, &second))
@@ -50,6 +50,13 @@ polyad_pair_verdict pd_judge_by_complex_score(const pd_assessment *job, int64_t 
         errors.sums[b] = (first.excess.sums[b] - conj(second.excess.sums[b]) -
                           first.size * pd_entry(&job->stretches[b].products, p, q)) /
                          slope;
-    return pd_judge_errors(job, &errors, (first.pair_size + second.pair_size) / slope,
-                           interference);
+    return pd_judge_errors(job, &errors, (first.pair_size + second.pair_size) / slope, error);
+}
+
+bool pd_leak_by_complex_score(const pd_assessment *job, int64_t p, int64_t q,
+                              pd_stretch_series *leak) {
+    const side other = side_of(job, q, p);
+    for (int64_t b = 0; b < job->count; b++)
+        leak->sums[b] = conj(other.excess.sums[b]) / other.size;
+    return true;
 }

@@ -8,6 +8,9 @@
 // which is a mean over samples. Its variance is taken across stretches of them.
 #include "ica/trust/assessment.h"
 
+static const double HEAVY_TAILS = 5; // a cumulant above which single stretches have leverage
+static const double MOST_LEVERAGE = 0.7;
+
 // A stretch's share of c_p: the score less what a Gaussian's would be, times y_q*.
 static pd_scalar cumulant_sum(const pd_assessment *job, const pd_stretch *sums, int64_t p,
                               int64_t q) {
@@ -29,7 +32,8 @@ static void describe(const pd_assessment *job, int64_t p) {
     const double gaussian_part =
         is_fourth ? 2 * own->variance * own->variance + pd_squared_magnitude(own->pseudo_variance)
                   : 0;
-    own->cumulant = creal(PD_ESTIMATE(job, scores, p, p).mean) - gaussian_part;
+    own->own_product = creal(PD_ESTIMATE(job, scores, p, p).mean);
+    own->cumulant = own->own_product - gaussian_part;
     pd_stretch_series influence; // on the cumulant of the standardized component
     for (int64_t b = 0; b < job->count; b++) {
         const pd_stretch *sums = &job->stretches[b];
@@ -52,8 +56,15 @@ static bool is_gaussian(const pd_assessment *job, int64_t p, int64_t q) {
         cross.sums[b] = cumulant_sum(job, &job->stretches[b], p, q);
     const double if_gaussian = (order == 4 ? 6 : 2) * pow(job->marginals[p].variance, order - 2) *
                                PD_ESTIMATE(job, products, p, q).variance;
-    const double error = sqrt(order * fmin(pd_estimate_of(job, &cross).variance, if_gaussian));
-    return pd_is_within_noise(job, job->marginals[p].cumulant, error);
+    // Few stretches may by chance show less than even independent uniform samples have.
+    const double least = (order == 4 && !pd_is_complex(job->stretches->sum.type) ? 2 : 0.5) *
+                         pow(job->marginals[p].variance, order) / (double)job->report->samples;
+    const double error =
+        sqrt(order * fmax(fmin(pd_estimate_of(job, &cross).variance, if_gaussian), least));
+    // The kurtosis of few Gaussian samples has a long tail upwards.
+    const double cumulant = job->marginals[p].cumulant;
+    const double tail = order == 4 && cumulant > 0 ? 6 / sqrt((double)job->report->samples) : 0;
+    return pd_is_within_noise(job, cumulant, (1 + tail) * error);
 }
 
 // How much the pair's own cross-cumulants, which independence makes 0, flatten its equation.
@@ -72,7 +83,7 @@ static double flattening_of(const pd_assessment *job, int64_t p, int64_t q, doub
 }
 
 static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q, double sign,
-                                 double *interference) {
+                                 pd_pair_error *error) {
     const pd_marginal *first = &job->marginals[p];
     const pd_marginal *second = &job->marginals[q];
 
@@ -91,21 +102,37 @@ static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q,
                           sign * second->cumulant * conj(cumulant_sum(job, sums, q, p)) -
                           first->cumulant * first->cumulant * pd_entry(&sums->products, p, q)) /
                          slope;
+        // The fit has turned towards a stretch that holds much of the slope, and so hides its
+        // error.
+        const double leverage =
+            (first->cumulant * creal(pd_entry(&sums->scores, p, p)) +
+             second->cumulant * creal(pd_entry(&sums->scores, q, q))) /
+            (first->cumulant * first->own_product + second->cumulant * second->own_product) /
+            (double)job->report->samples;
+        if (sign > 0 && fmax(first->cumulant, second->cumulant) > HEAVY_TAILS)
+            errors.sums[b] /= 1 - fmin(fmax(leverage, 0), MOST_LEVERAGE);
     }
-    return pd_judge_errors(job, &errors, 1 - flattening_of(job, p, q, sign) / slope, interference);
+    return pd_judge_errors(job, &errors, 1 - flattening_of(job, p, q, sign) / slope, error);
 }
 
 static polyad_pair_verdict judge_diagonalization(const pd_assessment *job, int64_t p, int64_t q,
-                                                 double *interference) {
-    return judge(job, p, q, 1, interference);
+                                                 pd_pair_error *error) {
+    return judge(job, p, q, 1, error);
 }
 
 static polyad_pair_verdict judge_singular_vectors(const pd_assessment *job, int64_t p, int64_t q,
-                                                  double *interference) {
-    return judge(job, p, q, -1, interference);
+                                                  pd_pair_error *error) {
+    return judge(job, p, q, -1, error);
 }
 
-const pd_estimating_equation PD_CUMULANT_EQUATION = {.describe = describe,
-                                                     .judge = judge_diagonalization};
-const pd_estimating_equation PD_SINGULAR_VECTOR_EQUATION = {.describe = describe,
-                                                            .judge = judge_singular_vectors};
+static bool leak_of(const pd_assessment *job, int64_t p, int64_t q, pd_stretch_series *leak) {
+    for (int64_t b = 0; b < job->count; b++)
+        leak->sums[b] =
+            conj(cumulant_sum(job, &job->stretches[b], q, p)) / job->marginals[q].cumulant;
+    return true;
+}
+
+const pd_estimating_equation PD_CUMULANT_EQUATION = {
+    .describe = describe, .judge = judge_diagonalization, .leak = leak_of};
+const pd_estimating_equation PD_SINGULAR_VECTOR_EQUATION = {
+    .describe = describe, .judge = judge_singular_vectors, .leak = leak_of};

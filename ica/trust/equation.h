@@ -6,13 +6,17 @@
 #include <polyad/ica.h>
 
 typedef struct pd_assessment pd_assessment;
+typedef struct pd_stretch_series pd_stretch_series;
+typedef struct pd_pair_error pd_pair_error;
 
 typedef struct {
     bool uses_score; // it is written in the fit's score, and otherwise in the cumulant's powers
     void (*describe)(const pd_assessment *job, int64_t p); // fills component p's marginal
-    // The interference is that of source q in component p.
+    // The error is that of source q in component p.
     polyad_pair_verdict (*judge)(const pd_assessment *job, int64_t p, int64_t q,
-                                 double *interference);
+                                 pd_pair_error *error);
+    // The stretches' shares of the leak in bias.c, if it can be had.
+    bool (*leak)(const pd_assessment *job, int64_t p, int64_t q, pd_stretch_series *leak);
 } pd_estimating_equation;
 
 // cumulants.c: of a rotation that diagonalizes the cumulant, and of one from its singular vectors.

@@ -5,8 +5,6 @@ enum {
     FEWEST_SAMPLES = 200
 };
 
-static const double MOST_INTERFERENCE = 0.05; // above it, first order no longer holds
-
 pd_estimate pd_estimate_of(const pd_assessment *job, const pd_stretch_series *values) {
     const double samples = (double)job->report->samples;
     pd_estimate result = {0};
@@ -38,12 +36,12 @@ pd_estimate pd_estimate_entry(const pd_assessment *job, size_t field, int64_t p,
 }
 
 polyad_pair_verdict pd_judge_errors(const pd_assessment *job, const pd_stretch_series *errors,
-                                    double stiffness, double *interference) {
-    const pd_estimate error = pd_estimate_of(job, errors);
-    *interference = error.variance / (stiffness * stiffness);
-    if (job->report->samples < FEWEST_SAMPLES || !error.is_steady)
+                                    double stiffness, pd_pair_error *error) {
+    for (int64_t b = 0; b < job->count; b++)
+        error->shares.sums[b] = errors->sums[b] / stiffness;
+    const pd_estimate estimate = pd_estimate_of(job, errors);
+    error->variance = estimate.variance / (stiffness * stiffness);
+    if (job->report->samples < FEWEST_SAMPLES || !estimate.is_steady)
         return POLYAD_PAIR_UNSTEADY;
-    if (!(fabs(stiffness - 1) < 0.5))
-        return POLYAD_PAIR_DEPENDENT;
-    return *interference <= MOST_INTERFERENCE ? POLYAD_PAIR_TRUSTED : POLYAD_PAIR_TOO_MIXED;
+    return fabs(stiffness - 1) < 0.5 ? POLYAD_PAIR_TRUSTED : POLYAD_PAIR_DEPENDENT;
 }

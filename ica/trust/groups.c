@@ -56,3 +56,21 @@ polyad_status pd_note_inseparable_groups(const polyad_ica_report *report, polyad
     }
     return POLYAD_OK;
 }
+
+polyad_status pd_note_components(const polyad_ica_report *report, polyad_note_code code,
+                                 const bool *is_listed, const char *predicate,
+                                 polyad_ica_trust *trust) {
+    const int64_t n = trust->interference.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    int64_t *members = pd_scope_array(&scope, n, sizeof *members);
+    PD_TRY(scope.status);
+    int64_t count = 0;
+    for (int64_t p = 0; p < n; p++)
+        if (is_listed[p])
+            members[count++] = p;
+    if (count == 0)
+        return POLYAD_OK;
+    return pd_note(&trust->notes, code, "Component%s %s %s.", count > 1 ? "s" : "",
+                   pd_describe_list(count, members, NULL, report->numbering.first_index).text,
+                   predicate);
+}

@@ -36,7 +36,7 @@ static side side_of(const pd_assessment *job, int64_t p, int64_t q) {
                 .pair_slope =
                     creal(PD_ESTIMATE(job, powers, p, q).mean) / job->marginals[q].variance};
     const double *scales = job->report->score_scales.data;
-    own.sign = copysign(1, scales ? scales[p] : non_gaussianity(&own, own.slope));
+    own.sign = copysign(1, scales ? scales[job->members[p]] : non_gaussianity(&own, own.slope));
     for (int64_t b = 0; b < job->count; b++) {
         const pd_stretch *sums = &job->stretches[b];
         own.scores.sums[b] =
@@ -56,7 +56,7 @@ static bool is_gaussian(const pd_assessment *job, const side *own, const side *o
 
 static polyad_pair_verdict judge_rotation(const pd_assessment *job, const side *first,
                                           const side *second, const pd_stretch_series *products,
-                                          double *interference) {
+                                          pd_pair_error *error) {
     const double own = fabs(non_gaussianity(first, first->slope));
     const double other = fabs(non_gaussianity(second, second->slope));
     pd_stretch_series errors;
@@ -66,13 +66,13 @@ static polyad_pair_verdict judge_rotation(const pd_assessment *job, const side *
                          (own + other);
     const double slope = first->sign * non_gaussianity(first, first->pair_slope) +
                          second->sign * non_gaussianity(second, second->pair_slope);
-    return pd_judge_errors(job, &errors, slope / (own + other), interference);
+    return pd_judge_errors(job, &errors, slope / (own + other), error);
 }
 
 // Picard's outputs have scales of their own, at which its score is y + sign g(y).
 static polyad_pair_verdict judge_unmixing(const pd_assessment *job, const side *first,
                                           const side *second, const pd_stretch_series *products,
-                                          double *interference) {
+                                          pd_pair_error *error) {
     const double variances = first->variance * second->variance;
     const double other = (1 + second->sign * second->slope) * first->variance;
     const double determinant = (1 + first->sign * first->slope) * second->variance * other - 1;
@@ -85,15 +85,15 @@ static polyad_pair_verdict judge_unmixing(const pd_assessment *job, const side *
     const double slope = (1 + first->sign * first->pair_slope) *
                              (1 + second->sign * second->pair_slope) * variances -
                          1;
-    return pd_judge_errors(job, &errors, slope / determinant, interference);
+    return pd_judge_errors(job, &errors, slope / determinant, error);
 }
 
 typedef polyad_pair_verdict side_judge(const pd_assessment *job, const side *first,
                                        const side *second, const pd_stretch_series *products,
-                                       double *interference);
+                                       pd_pair_error *error);
 
 static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q,
-                                 side_judge *judge_sides, double *interference) {
+                                 side_judge *judge_sides, pd_pair_error *error) {
     const side first = side_of(job, p, q);
     const side second = side_of(job, q, p);
     if (is_gaussian(job, &first, &second) && is_gaussian(job, &second, &first))
@@ -101,22 +101,39 @@ static polyad_pair_verdict judge(const pd_assessment *job, int64_t p, int64_t q,
     pd_stretch_series products;
     for (int64_t b = 0; b < job->count; b++)
         products.sums[b] = *pd_at(&job->stretches[b].products, p, q);
-    return judge_sides(job, &first, &second, &products, interference);
+    return judge_sides(job, &first, &second, &products, error);
 }
 
 static polyad_pair_verdict judge_by_score(const pd_assessment *job, int64_t p, int64_t q,
-                                          double *interference) {
+                                          pd_pair_error *error) {
     if (pd_is_complex(job->stretches->sum.type))
-        return pd_judge_by_complex_score(job, p, q, interference);
-    return judge(job, p, q, judge_rotation, interference);
+        return pd_judge_by_complex_score(job, p, q, error);
+    return judge(job, p, q, judge_rotation, error);
 }
 
 static polyad_pair_verdict judge_by_likelihood(const pd_assessment *job, int64_t p, int64_t q,
-                                               double *interference) {
-    return judge(job, p, q, judge_unmixing, interference);
+                                               pd_pair_error *error) {
+    return judge(job, p, q, judge_unmixing, error);
+}
+
+bool pd_leak_by_score(const pd_assessment *job, int64_t p, int64_t q, pd_stretch_series *leak) {
+    if (pd_is_complex(job->stretches->sum.type))
+        return pd_leak_by_complex_score(job, p, q, leak);
+    const pd_marginal *other = &job->marginals[q];
+    const double factor = sqrt(other->variance / job->marginals[p].variance) /
+                          (other->own_product - other->slope * other->variance);
+    for (int64_t b = 0; b < job->count; b++) {
+        const pd_stretch *sums = &job->stretches[b];
+        leak->sums[b] = factor * (*pd_at(&sums->scores, q, p) -
+                                  creal(other->score_mean) * *pd_at(&sums->sum, 0, p) -
+                                  other->slope * *pd_at(&sums->products, q, p));
+    }
+    return true;
 }
 
 const pd_estimating_equation PD_SCORE_EQUATION = {
-    .uses_score = true, .describe = describe, .judge = judge_by_score};
-const pd_estimating_equation PD_LIKELIHOOD_EQUATION = {
-    .uses_score = true, .describe = describe, .judge = judge_by_likelihood};
+    .uses_score = true, .describe = describe, .judge = judge_by_score, .leak = pd_leak_by_score};
+const pd_estimating_equation PD_LIKELIHOOD_EQUATION = {.uses_score = true,
+                                                       .describe = describe,
+                                                       .judge = judge_by_likelihood,
+                                                       .leak = pd_leak_by_score};

@@ -75,6 +75,7 @@ cdef extern from "<polyad/ica.h>" nogil:
         int64_t spike_channel
         polyad_span *left_out
         int64_t left_out_count
+        polyad_ica_options *options
         polyad_tensor cumulants
         polyad_tensor variance_share
         double criterion
@@ -115,11 +116,12 @@ cdef extern from "<polyad/ica.h>" nogil:
     # trust.h
 
     ctypedef enum polyad_pair_verdict:
-        POLYAD_PAIR_UNASSESSED
+        POLYAD_PAIR_CLIPPED
 
     ctypedef struct polyad_ica_trust:
         polyad_tensor interference
         polyad_pair_verdict *verdicts
+        polyad_tensor stability
         polyad_notes notes
 
     const char *polyad_pair_verdict_name(polyad_pair_verdict verdict)

@@ -265,7 +265,10 @@ class ICA(Base):  # type: ignore[misc]
         return converted
 
     def assess(self, X: ArrayLike) -> Trust:
-        """Estimate, from the fitted samples, the interference that `mixing_` leaves under LCMV."""
+        """Estimate each component's stability, and the interference that LCMV leaves in each pair.
+
+        `X` must be what `fit` was given. The same samples are left out.
+        """
         samples = self._samples(X)
         if not hasattr(self, "report_"):
             raise ValueError("a loaded model does not say how it was fitted")

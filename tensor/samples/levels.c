@@ -1,14 +1,10 @@
 #include "tensor/samples/levels.h"
 
 #include "tensor/linalg/matrix.h"
-#include "tensor/samples/kept.h"
+#include "tensor/samples/probes.h"
 
 #include <math.h>
 #include <string.h>
-
-enum {
-    PROBES = 255
-};
 
 // Hoare's selection, which reorders the values.
 static double median_of(double *values, int64_t count) {
@@ -34,60 +30,14 @@ static double median_of(double *values, int64_t count) {
     return values[middle];
 }
 
-typedef struct {
-    int64_t width, first, count;
-    double *values; // width x count
-} probe_pass;
-
-static polyad_status copy_probes(void *context, const pd_block *block, int lane) {
-    (void)lane;
-    const probe_pass *job = context;
-    const int64_t first = job->first + block->first;
-    for (int64_t t = 0; t < pd_min(block->rows, job->count - first); t++)
-        for (int64_t c = 0; c < job->width; c++)
-            job->values[c * job->count + first + t] =
-                ((double *)block->data)[t * block->stride + c];
-    return POLYAD_OK;
-}
-
-// One sample from each of `count` pieces, at the golden ratio's places, which no period follows.
-static polyad_status choose_probes(pd_scope *scope, const pd_sample_view *view, int64_t count,
-                                   polyad_source *probes) {
-    const int64_t samples = view->expected_samples;
-    polyad_span gaps[PROBES + 1];
-    int64_t gap_count = 0;
-    for (int64_t i = 0, next = 0; i <= count; i++) {
-        int64_t probe = pd_piece_start(samples, count, i);
-        if (i < count)
-            probe += (int64_t)(fmod(0.6180339887 * (double)i, 1) *
-                               (double)(pd_piece_start(samples, count, i + 1) - probe));
-        if (probe > next)
-            gaps[gap_count++] = (polyad_span){.first = next, .count = probe - next};
-        next = probe + 1;
-    }
-    PD_TRY(pd_place_spans(view->source, gaps, gap_count));
-    return pd_source_without(scope, view->source, (pd_span_list){.spans = gaps, .count = gap_count},
-                             probes);
-}
-
 polyad_status pd_take_medians(const pd_sample_view *view, double *centres, double *distances) {
-    const int64_t count =
-        pd_min(pd_min(PROBES, 31 + view->expected_samples / 32), view->expected_samples);
     PD_AUTO(pd_scope) scope = {0};
-    polyad_source probes;
-    polyad_span part;
-    PD_TRY(choose_probes(&scope, view, count, &probes));
-    PD_TRY(pd_kept_part(&probes, &part));
-    probe_pass job = {.width = pd_view_width(view), .first = part.first, .count = count};
-    job.values = pd_scope_zeros(&scope, job.width * count, sizeof(double));
-    PD_TRY(scope.status);
-    pd_sample_view few = *view;
-    few.source = &probes;
-    few.expected_samples = count;
-    PD_TRY(pd_pass(&few, (pd_schedule){.lanes = 1, .block_rows = 64}, copy_probes, &job, NULL));
-    PD_TRY(pd_sum_across(&probes, job.values, job.width * count));
-    for (int64_t c = 0; c < job.width; c++) {
-        double *values = job.values + c * count;
+    polyad_tensor probes;
+    PD_TRY(pd_take_probes(
+        &scope, view, pd_min(PD_MOST_PROBE_RUNS, 31 + view->expected_samples / 32), 1, &probes));
+    const int64_t count = probes.extent[1];
+    for (int64_t c = 0; c < probes.extent[0]; c++) {
+        double *values = pd_at(&probes, c, 0);
         centres[c] = median_of(values, count);
         for (int64_t i = 0; i < count; i++)
             values[i] = fabs(values[i] - centres[c]);

@@ -33,6 +33,13 @@ CASES = {
     "inseparable": (np.random.default_rng(0).standard_normal((5000, 2)), "ica", "1 and 2 cannot"),
     "estimated_rank": (WIDE, "ica --samples rows", "The 4 components that stand above"),
     "doubtful_rank": (SLOPE, "ica --mdl", "is unsafe"),
+    "unstable": (np.random.default_rng(0).standard_normal((3000, 8)), "ica", "did not come back"),
+    "false_optimum": (
+        1.0 * (np.random.default_rng(0).random((9000, 4)) < 0.25),
+        "ica --method picard",
+        "still mixed",
+    ),
+    "clipped": (X.clip(-5, 5), "ica", "are clipped, in channel"),
     "unassessed": (X, "ica --method sobi", "not assessed"),
 }
 NEED_NO_ACTION = {"estimated_rank", "padding", "bursts", "lower_rank", "standardized", "unassessed"}
@@ -51,3 +58,11 @@ def test_a_note_reaches_the_summary_the_terminal_and_the_report(code):
     assert [line for line in printed.splitlines() if text in line] == [f"{label}: {text}"]
     page = html.unescape(Path("result/report.html").read_text())
     assert f"<p class={label.lower()}>{label}: {text}</p>" in page
+
+
+def test_stabilities_reach_the_summary_the_terminal_and_the_report():
+    np.save("x.npy", np.c_[X, np.random.default_rng(1).standard_normal((len(X), 6))])
+    stabilities = [c["stability"] for c in run("ica", "x.npy", "--out", "result")["components"]]
+    assert max(stabilities) > 0.95 and min(stabilities) < 0.8
+    assert f" {min(stabilities):.2f} " in attempt("ica", "x.npy", "--out", "again").stdout
+    assert f"stability {min(stabilities):.2f};" in Path("result/report.html").read_text()

@@ -30,6 +30,7 @@ static double calibration(polyad_tensor *(*draw)(void), double mean_length,
     double estimated = 0;
     double actual = 0;
     double trusted_share = 0;
+    double withheld_share = 0; // for a component's sake, though the pair's equation holds
     for (int run = 0; run < RUNS; run++) {
         const polyad_tensor *sources = held(draw(), mean_length);
         const int64_t n = sources->extent[1];
@@ -46,6 +47,8 @@ static double calibration(polyad_tensor *(*draw)(void), double mean_length,
         EACH_INDEX (i, global) {
             const bool is_trusted = trust->verdicts[i[0] * n + i[1]] == POLYAD_PAIR_TRUSTED;
             CHECK(isnan(at(&trust->interference, i[0], i[1])) == !is_trusted);
+            withheld_share += (trust->verdicts[i[0] * n + i[1]] >= POLYAD_PAIR_UNSTABLE) /
+                              (double)(RUNS * n * (n - 1));
             if (!is_trusted || i[0] == i[1])
                 continue;
             estimated += at(&trust->interference, i[0], i[1]);
@@ -55,7 +58,10 @@ static double calibration(polyad_tensor *(*draw)(void), double mean_length,
         }
         release_all();
     }
-    CHECK(trusted_share > (options.method == POLYAD_ICA_HOEVD ? 0.2 : 0.7));
+    // HOEVD leaves alike sources mixed, which makes them unstable against every other.
+    CHECK(options.method == POLYAD_ICA_HOEVD
+              ? trusted_share + withheld_share > 0.2 && trusted_share > withheld_share
+              : trusted_share > 0.7);
     return estimated / actual;
 }
 

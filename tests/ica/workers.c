@@ -87,6 +87,7 @@ static void expect_masked_as_alone(const polyad_tensor *x, const bool *mask,
         CHECK(own->model->report.samples == (mask ? alone.model->report.samples : SAMPLES));
         CHECK(own->model->report.left_out_count == alone.model->report.left_out_count);
         CHECK(own->model->report.spike_sample == alone.model->report.spike_sample);
+        SAME(&own->trust->stability, &alone.trust->stability, 1e-4);
         CHECK(own->trust->verdicts[1] == alone.trust->verdicts[1]);
         if (alone.trust->verdicts[1] == POLYAD_PAIR_TRUSTED)
             NEAR(at(&own->trust->interference, 0, 1) / at(&alone.trust->interference, 0, 1), 1,

@@ -114,7 +114,7 @@ def test_unassessed():
     note, _ = noted("unassessed", lambda: ica.assess(X))
     trust = pickle.loads(pickle.dumps(ica.assess(X)))
     interference, verdicts = trust
-    assert (trust.notes, verdicts[0, 1]) == ((note,), "unassessed")
+    assert (trust.notes[0], verdicts[0, 1]) == (note, "unassessed")
     assert interference is trust.interference
 
 

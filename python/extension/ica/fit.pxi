@@ -6,6 +6,10 @@ cdef dict SCORES = {
     "cube": POLYAD_SCORE_CUBE,
 }
 cdef dict BEAMFORMERS = {"lcmv": POLYAD_LCMV, "mvdr": POLYAD_MVDR}
+cdef tuple REFIT_OPTIONS = (
+    "eigenmatrices", "from_samples", "lags", "epoch_length", "standardize", "rounding_steps",
+    "white_noise", "noise_covariance", "beamformer", "starts", "tol",
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +49,8 @@ class ICAReport(Result):
         The padding and bursts that "auto" left out.
     sample_mask : ndarray or None
         The one that `fit` was given; not a copy.
+    options : dict
+        The parameters, as they were, with which `assess` repeats the fit.
     """
 
     method: str
@@ -66,6 +72,7 @@ class ICAReport(Result):
     score_scales: Array | None
     left_out: tuple[slice, ...] = field(default=(), kw_only=True)
     sample_mask: Array | None = field(default=None, kw_only=True)
+    options: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
 
 cdef take_report(polyad_ica_report *found):
@@ -144,6 +151,7 @@ def ica_fit(
         take_model(&model, estimator)
         report = take_report(&model.report)
         report.sample_mask = mask
+        report.options = {name: getattr(estimator, name) for name in REFIT_OPTIONS}
         return report
     finally:
         polyad_ica_free(&model)

@@ -4,7 +4,7 @@ from libc.string cimport memcpy
 
 cdef cnp.ndarray VERDICTS = np.array([
     polyad_pair_verdict_name(<polyad_pair_verdict><int>number)
-    for number in range(POLYAD_PAIR_UNASSESSED + 1)
+    for number in range(POLYAD_PAIR_CLIPPED + 1)
 ])
 
 
@@ -22,9 +22,13 @@ class Trust(_Pairs):
         The expected power of source q in component p, or NaN for a pair that is not trusted.
     verdicts : ndarray of str
         "trusted", or why a pair is not.
+    stability : ndarray, shape (n_components,)
+        The least correlation among a component and its versions from two halves of the samples.
+        Under 0.9, none of its pairs is trusted.
     notes : tuple of Note
     """
 
+    stability: Array = np.empty(0)  # as in a pickle from before there was one
     notes: tuple[Note, ...] = ()
 
 
@@ -44,6 +48,7 @@ cdef int view_report(Call call, report, polyad_ica_report *view) except -1:
     """What the assessment reads of it."""
     parse_method(call, report.method, &view.method)
     view.cumulant_order = int_of(report.cumulant_order)
+    view.convergence.iterations = report.iterations
     view.samples = count_of(report.samples)
     view.score = <polyad_score>int_of(report.score)
     view.cumulants = vector(call, report.cumulants)[0]
@@ -63,7 +68,11 @@ def ica_assess(estimator: Model, report: ICAReport, samples: ArrayLike) -> Trust
     cdef polyad_ica model
     view_model(call, estimator, &model)
     view_report(call, report, &model.report)
-    source = source_of(call, samples)
+    as_fitted = object.__new__(type(estimator))
+    vars(as_fitted).update(vars(estimator), random_state=None, progress=None, **report.options)
+    options = ica_options(call, as_fitted, model.mean.extent[0])
+    model.report.options = &options
+    source = source_of(call, samples, as_fitted.epoch_length)
     mask_samples(call, source, mask_of(report.sample_mask))
     cdef polyad_ica_trust found
     clear(&found)
@@ -72,6 +81,7 @@ def ica_assess(estimator: Model, report: ICAReport, samples: ArrayLike) -> Trust
         interference = take(&found.interference)
         verdicts = verdict_names(found.verdicts, interference)
         trust = Trust(interference=interference, verdicts=verdicts)
+        trust.stability = take(&found.stability)
         trust.notes = notes_from(&found.notes)
     finally:
         polyad_ica_trust_free(&found)

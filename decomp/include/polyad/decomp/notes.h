@@ -30,6 +30,10 @@ typedef enum {
     // Of samples that an ICA fit left out:
     POLYAD_NOTE_PADDING,
     POLYAD_NOTE_BURSTS,
+    // Of its assessment:
+    POLYAD_NOTE_UNSTABLE,      // fits of two halves do not agree on some components
+    POLYAD_NOTE_FALSE_OPTIMUM, // some components are still mixed
+    POLYAD_NOTE_CLIPPED,
 } polyad_note_code;
 
 typedef struct {

@@ -82,6 +82,7 @@ typedef struct {
     // The padding and bursts that POLYAD_ICA_AUTO left out, beyond what the source does.
     polyad_span *left_out;
     int64_t left_out_count;
+    polyad_ica_options *options; // what the assessment needs of them to repeat the fit
 } polyad_ica_report;
 
 // sources = (samples - mean) unmixing^T, and samples = sources mixing^T + mean, up to what was

@@ -13,25 +13,33 @@ typedef enum {
     // They may be separated, but the estimate would not hold, because:
     POLYAD_PAIR_DEPENDENT,  // they are far from independent
     POLYAD_PAIR_UNSTEADY,   // the samples are too few, too slow, or ruled by one event
-    POLYAD_PAIR_UNASSESSED, // the method is SOBI, for which there is no estimate
+    POLYAD_PAIR_UNASSESSED, // the method has no estimate
+    // One of them is no source, because:
+    POLYAD_PAIR_UNSTABLE,      // its stability is under 0.9
+    POLYAD_PAIR_FALSE_OPTIMUM, // it is still mixed with some other component
+    POLYAD_PAIR_CLIPPED,       // the channels are, which biases every component
 } polyad_pair_verdict;
 
-// "trusted", "gaussian", "equal cumulants", "too mixed", "dependent", "unsteady" or "unassessed".
+// "trusted", "gaussian", "equal cumulants", "too mixed", "dependent", "unsteady", "unassessed",
+// "unstable", "false optimum" or "clipped".
 POLYAD_API const char *polyad_pair_verdict_name(polyad_pair_verdict verdict);
 
-// Both are components x components.
+// The first two are components x components.
 typedef struct {
     // float64: the expected power of source q in component p, relative to p's own. It is NaN unless
     // the pair is trusted, and 0 on the diagonal.
     polyad_tensor interference;
     polyad_pair_verdict *verdicts; // row-major and symmetric
     polyad_notes notes;
+    // float64, for each component: the least correlation among itself and its versions from two
+    // halves of the samples. It is 0 if a half allows no fit.
+    polyad_tensor stability;
 } polyad_ica_trust;
 
-// One pass over the samples that the model was fitted to. The variance of the method's estimating
-// equations is taken across blocks of samples, so it holds for serially correlated ones too. Cost:
-// about 3 J^2 for each sample, and up to 48 x 5 matrices of J x J. A loaded model is refused. Free
-// the result with polyad_ica_trust_free.
+// Takes the source that the model was fitted to, with the same samples left out. The variance of
+// the method's estimating equations is taken across blocks of samples, so it holds for serially
+// correlated ones too. Cost: two fits of half the samples and three passes; memory does not grow
+// with the samples. A loaded model is refused. Free the result with polyad_ica_trust_free.
 POLYAD_API polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *source,
                                            polyad_ica_trust *trust);
 POLYAD_API void polyad_ica_trust_free(polyad_ica_trust *trust);

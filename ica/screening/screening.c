@@ -1,4 +1,4 @@
-#include "ica/screening.h"
+#include "ica/screening/screening.h"
 
 #include "decomp/notes.h"
 #include "tensor/samples/excursions.h"
