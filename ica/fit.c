@@ -5,16 +5,12 @@
 #include "ica/methods/method.h"
 #include "ica/models/options.h"
 #include "ica/models/sizes.h"
-#include "ica/screening/screening.h"
+#include "ica/screening/screened_fit.h"
 #include "ica/whitening/report.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
-
-enum {
-    MOST_REFITS = 3
-};
 
 static polyad_status check_request(const polyad_source *source, const polyad_ica_options *options) {
     PD_TRY(pd_check_source(source));
@@ -177,46 +173,15 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
     return POLYAD_OK;
 }
 
-// A large burst can hide smaller ones, which the next fit then shows.
-static polyad_status fit_screened(const polyad_source *source, polyad_ica_options settings,
-                                  polyad_ica *model) {
-    PD_AUTO(pd_scope) scope = {0};
-    PD_AUTO(polyad_ica) fitted = {0};
-    pd_span_list padding;
-    pd_span_list bursts = {0};
-    polyad_source rest;
-    PD_TRY(pd_find_padding(&scope, source, &padding));
-    PD_TRY(pd_source_without(&scope, source, padding, &rest));
-    PD_TRY(fit(&rest, settings, &fitted));
-    for (int round = 0; round < MOST_REFITS && fitted.report.convergence.stop != POLYAD_CANCELLED;
-         round++) {
-        pd_span_list found;
-        PD_TRY(pd_find_bursts(&scope, &rest, &fitted, &found));
-        if (found.count == 0)
-            break;
-        polyad_ica refitted;
-        PD_TRY(pd_source_without(&scope, &rest, found, &rest));
-        const polyad_status status = fit(&rest, settings, &refitted);
-        if (status == POLYAD_ERROR_DATA) // the bursts hold what was asked for
-            break;
-        PD_TRY(status);
-        polyad_ica_free(&fitted);
-        fitted = refitted;
-        PD_TRY(pd_add_spans(&scope, found, &bursts));
-    }
-    PD_TRY(pd_report_left_out(padding, bursts, &fitted.report));
-    PD_HAND_OVER(fitted, model);
-    return POLYAD_OK;
-}
-
 polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ica_options *options,
                                     polyad_ica *model) {
     polyad_ica_options settings = options ? *options : (polyad_ica_options){0};
     settings.cumulant_order = settings.cumulant_order ? settings.cumulant_order : 4;
     PD_REQUIRE_POINTER(model);
     PD_TRY(check_request(source, &settings));
-    return (pd_ica_method_of(settings.method)->screens_samples ? fit_screened
-                                                               : fit)(source, settings, model);
+    return pd_ica_method_of(settings.method)->screens_samples
+               ? pd_fit_screened(fit, source, settings, model)
+               : fit(source, settings, model);
 }
 
 polyad_status polyad_ica_fit(const polyad_tensor *samples, const polyad_ica_options *options,

@@ -28,6 +28,7 @@ ica_sources = files(
   'models/storage.c',
   'models/summary.c',
   'models/units.c',
+  'screening/screened_fit.c',
   'screening/screening.c',
   'separation/complex_contrast.c',
   'separation/complex_cumulant.c',

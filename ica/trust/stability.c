@@ -4,6 +4,8 @@
 #include "ica/trust/stability.h"
 
 #include "decomp/assignment.h"
+#include "tensor/dense/random.h"
+#include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/moments.h"
 
@@ -11,6 +13,7 @@
 
 enum {
     BLOCKS = 32,
+    MOST_FROM_NOWHERE = 32,
     FEWEST_ITERATIONS = 100
 };
 
@@ -34,6 +37,28 @@ static polyad_ica_options options_for_half(const polyad_ica *model, int half) {
     return options;
 }
 
+// With many components, half of the samples may not lead a search from nowhere to sources that they
+// determine well. It then starts from the model, turned at random until each output is only half
+// its own.
+static polyad_status choose_start(pd_scope *scope, const polyad_ica *model, polyad_tensor *start,
+                                  polyad_ica_options *options) {
+    const int64_t n = model->unmixing.extent[0];
+    const bool searches_samples =
+        isnan(model->report.diagonality) &&
+        !(polyad_ica_method_describe(options->method)->accepts & POLYAD_ACCEPTS_MORE_COMPONENTS);
+    if (n <= MOST_FROM_NOWHERE || !searches_samples)
+        return POLYAD_OK;
+    const polyad_tensor turn = pd_scope_matrix(scope, model->unmixing.type, n, n);
+    *start = pd_scope_matrix(scope, turn.type, n, model->unmixing.extent[1]);
+    PD_TRY(scope->status);
+    pd_random_normal(pd_random_stream(options->seed, 0), &turn);
+    for (int64_t p = 0; p < n; p++)
+        pd_set_entry(&turn, p, p, 0.9 * sqrt((double)n));
+    PD_TRY(pd_orthonormalize(&turn, &turn));
+    options->start = start;
+    return pd_matmul(&turn, &model->unmixing, start);
+}
+
 // Leaves `fitted` empty if the half allows no fit.
 static polyad_status fit_half(const polyad_ica *model, const polyad_source *source, int half,
                               polyad_ica *fitted) {
@@ -51,12 +76,15 @@ static polyad_status fit_half(const polyad_ica *model, const polyad_source *sour
     }
     PD_AUTO(pd_scope) scope = {0};
     polyad_source part;
+    polyad_tensor start;
+    PD_TRY(choose_start(&scope, model, &start, &options));
     PD_TRY(pd_place_spans(source, others, count));
     PD_TRY(
         pd_source_without(&scope, source, (pd_span_list){.spans = others, .count = count}, &part));
     polyad_status status = polyad_ica_fit_source(&part, &options, fitted);
     if (status == POLYAD_ERROR_DATA && !options.white_noise) {
         options.components = 0; // a source may be silent in one half
+        options.start = NULL;
         status = polyad_ica_fit_source(&part, &options, fitted);
     }
     return status == POLYAD_ERROR_DATA ? POLYAD_OK : status;

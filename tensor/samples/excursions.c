@@ -46,8 +46,9 @@ static polyad_status mark_block(void *context, const pd_block *block, int lane) 
         for (int64_t c = 0; c < job->width && 2 * near < job->width; c++)
             near += fabs(y[c] - job->centres[c]) <= job->limits[c];
         const bool is_marked = 2 * near < job->width;
-        if (block->first + t < WINDOW)
-            job->head |= (uint32_t)is_marked << (block->first + t);
+        const uint64_t index = (uint64_t)(block->first + t);
+        if (index < WINDOW)
+            job->head |= (uint32_t)is_marked << index;
         PD_TRY(add_mark(job, job->first + block->first + t, is_marked));
     }
     return POLYAD_OK;

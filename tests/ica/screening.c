@@ -29,7 +29,7 @@ Test(screening, bursts_of_any_length_and_size_are_left_out) {
         const polyad_ica *model = fitted(x, POLYAD_ICA_AUTO);
         CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
         CHECK(model->report.samples <= SAMPLES - length - 40);
-        CHECK(model->report.samples >= SAMPLES - length - 40 - 3 * 25);
+        CHECK(model->report.samples >= SAMPLES - length - 40 - 75);
         NOTED(&model->report.notes, BURSTS, "to 9999 hold bursts");
         const polyad_source source = polyad_source_of(x);
         polyad_ica_trust *trust = EMPTY(polyad_ica_trust);

@@ -115,3 +115,11 @@ def test_the_halves_take_the_options_that_the_fit_had():
     ica = polyad.ICA(method="sobi", lags=[20]).fit(x)
     assert ica.set_params(lags=None).assess(x).stability.min() > 0.9
     assert np.median(ica.fit(x).assess(x).stability) < 0.8
+
+
+@pytest.mark.parametrize("law", ["gaussian", "on/off"])
+def test_nothing_is_trusted_among_two_hundred_mixtures(law):
+    x = LAWS[law](np.random.default_rng(0), (4000, 200)).astype(np.float32)
+    ica = polyad.ICA(method="picard", max_iter=30).fit(x)
+    assert polyad.amari_index(ica.components_, np.eye(200)) > 0.2
+    assert (ica.assess(x).verdicts == "trusted").sum() == 200

@@ -49,6 +49,7 @@ cdef int view_report(Call call, report, polyad_ica_report *view) except -1:
     parse_method(call, report.method, &view.method)
     view.cumulant_order = int_of(report.cumulant_order)
     view.convergence.iterations = report.iterations
+    view.diagonality = report.diagonality
     view.samples = count_of(report.samples)
     view.score = <polyad_score>int_of(report.score)
     view.cumulants = vector(call, report.cumulants)[0]
