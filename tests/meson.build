@@ -103,7 +103,7 @@ foreach name, program : test_programs
       'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',
       'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
     },
-    timeout: 600,
+    timeout: 1800, # under sanitizers, on a busy machine
   )
 endforeach
 openmp = dependency('openmp', required: false)
