@@ -62,7 +62,8 @@ static polyad_status read_numbers(const char *path, const char *text, int count,
     for (int i = 0; i < count; i++) {
         char *end = NULL;
         numbers[i] = strtod(rest, &end);
-        if (end == rest || !(numbers[i] >= 0 && numbers[i] <= DBL_MAX) || (i == count - 1 && *end))
+        if (end == rest || !(numbers[i] >= 0 && numbers[i] <= DBL_MAX) ||
+            (i == count - 1 && end[strspn(end, " \t")]))
             return PD_FAIL(POLYAD_ERROR_FORMAT, "%s has \"%.40s\" for %d numbers from 0 up", path,
                            text, count);
         rest = end;

@@ -168,6 +168,15 @@ def test_saving_over_a_folder_leaves_nothing_stale():
     assert_array_equal(polyad.ICA.load("model").components_, ica.components_)
 
 
+def test_blanks_may_follow_the_numbers_of_a_saved_model():
+    polyad.ICA(2).fit(X).save("model")
+    description = Path("model/model.txt")
+    written = description.read_text()
+    description.write_text(written.replace("\n", " \r\n"))
+    polyad.ICA.load("model").save("again")
+    assert "scales" in written and Path("again/model.txt").read_text() == written
+
+
 def test_bursts_and_masked_samples_are_still_cleaned():
     x = X @ np.diag([1, 1, 1, 1e-3]) @ mixture(seed=1)[1]
     x[1000:1200] = 3000 * np.random.default_rng(0).standard_normal((200, 4))
