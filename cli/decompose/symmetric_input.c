@@ -46,7 +46,7 @@ bool is_dense(const symmetric_input *input) {
 }
 
 void read_as_numbers(read_options *reading) {
-    reading->header = reading->header ? reading->header : CHOSEN_NO;
+    reading->header = reading->header ? reading->header : HEADER_OF_WORDS;
     reading->time_column = reading->time_column ? reading->time_column : CHOSEN_NO;
 }
 

@@ -11,7 +11,8 @@ enum {
 };
 enum {
     CHOSEN_YES = 1,
-    CHOSEN_NO
+    CHOSEN_NO,
+    HEADER_OF_WORDS // only for `header`: numbers are no headings, and words name no channels
 };
 enum {
     DECIMAL_POINT = 1,

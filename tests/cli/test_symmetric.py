@@ -31,6 +31,20 @@ def test_rising_indices_are_neither_headings_nor_time(heading, is_weighted):
     assert_array_equal(written("edges.csv", "--indices", 3, "--dimension", 41), expected)
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",i,j\n0,1,2\n1,2,3\n",  # pandas
+        '"","i","j"\n"1",1,2\n"2",2,3\n',  # R's write.csv
+        '"i" "j"\n"1" 1 2\n"2" 2 3\n',  # R's write.table
+        "time,Event\n1,2\n2,3\n",
+    ],
+)
+def test_a_row_index_is_left_out_but_no_named_column(table):
+    Path("edges.csv").write_text(table)
+    assert_array_equal(written("edges.csv", "--indices", 2), [[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+
+
 def test_repeats_add_up_on_request():
     Path("edges.txt").write_text("1 2 3\n2 1 4\n")
     assert_array_equal(written("edges.txt", "--indices", 2, "--add-repeats"), [[0, 7], [7, 0]])

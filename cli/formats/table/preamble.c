@@ -88,8 +88,9 @@ polyad_status skip_preamble(const dialect *spelling, int header_choice, row_read
         const bool fits =
             width == spelling->columns || (width > spelling->columns && spelling->separator != ' ');
         const bool is_chosen = header_choice == CHOSEN_YES && fits && header_line == 0;
-        if (row->count == 0 ||
-            (!is_chosen && is_data(spelling, row, header_line > 0 || header_choice == CHOSEN_NO)))
+        const bool expects_data =
+            header_line > 0 || header_choice == CHOSEN_NO || header_choice == HEADER_OF_WORDS;
+        if (row->count == 0 || (!is_chosen && is_data(spelling, row, expects_data)))
             return POLYAD_OK;
         const bool yields = header_line > 0 &&
                             (row->is_comment || (row->line == header_line + 1 && holds_units(row)));

@@ -137,7 +137,8 @@ static polyad_status read_preamble(parser *state, int header_choice) {
     state->rows.of_rows = KEPT(precision, state->rows.described);
     state->array.lines[0] = KEPT(channel, state->rows.described);
     state->array.lines[1] = KEPT(channel, state->rows.columns);
-    return has_header ? take_headings(state, &header, &units) : POLYAD_OK;
+    return has_header && header_choice != HEADER_OF_WORDS ? take_headings(state, &header, &units)
+                                                          : POLYAD_OK;
 }
 
 static bool is_missing(cell text) {
