@@ -13,6 +13,7 @@ typedef enum {
     POLYAD_MVDR, // minimizes other sources and noise together
 } polyad_beamformer;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): released fields keep their places
 typedef struct {
     polyad_ica_method method;
     int cumulant_order; // 4 by default; 3 suits skewed real sources, with HOEVD or MD
