@@ -28,6 +28,8 @@ SUITES = (
     "streaming",
     "files",
     "suitability",
+    "adaptive",
+    "amica",
     "papers",
 )
 

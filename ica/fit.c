@@ -21,7 +21,8 @@ static polyad_status check_request(const polyad_source *source, const polyad_ica
     PD_TRY(pd_check_whitening_options(source, options));
     PD_TRY(pd_check_given_labels(options, pd_channels(source)));
     polyad_ica_method foreseen = POLYAD_ICA_AUTO;
-    return pd_choose_method(options, source->samples.type, options->components, &foreseen);
+    return pd_choose_method(options, source->samples.type, options->components, INT64_MAX,
+                            &foreseen);
 }
 
 // A method that counts the components itself takes as many as the start has, unless it is told.
@@ -141,7 +142,9 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
     PD_AUTO(polyad_ica) fitted = {.report = {.cumulant_order = settings.cumulant_order,
                                              .score = settings.score,
                                              .numbering = settings.numbering}};
-    PD_TRY(pd_choose_method(&settings, type, components, &fitted.report.method));
+    PD_TRY(pd_choose_method(&settings, type, components,
+                            pd_whitened_view(source, &whitening).expected_samples,
+                            &fitted.report.method));
     const pd_ica_method *method = pd_ica_method_of(fitted.report.method);
     pd_separation separation = {.w = pd_scope_matrix(&scope, type, components, components),
                                 .cumulants = pd_scope_array(&scope, components, sizeof(double)),

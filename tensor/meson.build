@@ -52,6 +52,7 @@ tensor_sources = files(
   'samples/cumulants.c',
   'samples/excursions.c',
   'samples/gradient.c',
+  'samples/histograms.c',
   'samples/kept.c',
   'samples/kurtoses.c',
   'samples/lagged.c',

@@ -11,6 +11,7 @@ test_sources = files(
   'decomp/symmetric_cp_defaults.c',
   'decomp/symmetric_cp_of_samples.c',
   'decomp/tucker.c',
+  'ica/adaptive.c',
   'ica/complex_samples.c',
   'ica/everyday.c',
   'ica/from_samples.c',

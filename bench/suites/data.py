@@ -16,7 +16,7 @@ from timing import THREADS
 # The names that tables show, and the package's.
 BY_CUMULANTS: dict[str, Any] = {name: name.lower() for name in ("HOEVD", "MD", "JADE", "STOTD")}
 METHODS: dict[str, Any] = BY_CUMULANTS | {
-    name: name.lower() for name in ("Picard", "Picard-O", "FastICA", "SOBI")
+    name: name.lower() for name in ("adaptive", "Picard", "Picard-O", "FastICA", "SOBI")
 }
 
 SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"

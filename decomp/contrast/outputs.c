@@ -32,7 +32,8 @@ double pd_outputs_resolution(const pd_outputs *outputs, bool is_rough) {
 
 bool pd_outputs_need_precision(const pd_outputs *outputs, double residual) {
     const double resolution = pd_outputs_resolution(outputs, true);
-    const bool may_end_rough = outputs->whitened->is_single && outputs->tolerance >= resolution;
+    const bool may_end_rough = (outputs->whitened->is_single || outputs->may_end_rough) &&
+                               outputs->tolerance >= resolution;
     return outputs->is_rough && !may_end_rough && residual <= fmax(outputs->tolerance, resolution);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     double amplification;           // of the channels' relative rounding errors, by the whitening
     pd_score score;                 // g
     double tolerance;
-    bool is_rough; // passes run in float32
+    bool is_rough;      // passes run in float32
+    bool may_end_rough; // where that resolves the tolerance, whatever the samples' type
     polyad_tensor projection, spare, coupled;
 
     // At the W that was measured last:

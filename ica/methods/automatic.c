@@ -1,22 +1,30 @@
-// The default: JADE while its cumulant is small, and above that a method that works from samples.
+// The default: fitted densities wherever the samples determine them, and otherwise a method with
+// fewer unknowns.
 #include "ica/methods/method.h"
 
 enum {
-    MOST_FOR_JADE = 20
+    MOST_FOR_JADE = 20,
+    FEWEST_SAMPLES = 500,
+    FEWEST_PER_COMPONENT = 20
 };
 
 static polyad_ica_method choose(const polyad_ica_options *options, polyad_type type,
-                                int64_t components) {
+                                int64_t components, int64_t samples) {
     if (options->score)
         return POLYAD_ICA_FASTICA;
-    if (components <= MOST_FOR_JADE || pd_is_complex(type) || options->eigenmatrices)
+    if (options->eigenmatrices)
         return POLYAD_ICA_JADE;
-    return pd_corrects_noise(options) ? POLYAD_ICA_MD : POLYAD_ICA_PICARD;
+    if (pd_is_complex(type) || pd_corrects_noise(options))
+        return components <= MOST_FOR_JADE ? POLYAD_ICA_JADE : POLYAD_ICA_MD;
+    if (samples >= FEWEST_SAMPLES && samples / FEWEST_PER_COMPONENT >= components)
+        return POLYAD_ICA_ADAPTIVE;
+    return components <= MOST_FOR_JADE ? POLYAD_ICA_JADE : POLYAD_ICA_PICARD;
 }
 
 const pd_ica_method PD_AUTOMATIC = {
     .info = {.name = "auto",
-             .summary = "jade up to 20 components; above, picard, or md to correct for noise",
+             .summary =
+                 "adaptive; with few or complex samples or a noise correction, jade, picard or md",
              .accepts = POLYAD_ACCEPTS_COMPLEX | POLYAD_ACCEPTS_NOISE |
                         POLYAD_ACCEPTS_EIGENMATRICES | POLYAD_ACCEPTS_SCORE},
     .screens_samples = true,

@@ -120,16 +120,16 @@ polyad_status pd_check_component_count(const polyad_ica_options *options, int64_
 }
 
 static polyad_ica_method resolve(polyad_ica_method method, const polyad_ica_options *options,
-                                 polyad_type type, int64_t components) {
+                                 polyad_type type, int64_t components, int64_t samples) {
     const pd_ica_method *record = pd_ica_method_of(method);
-    return record->choose ? record->choose(options, type, components) : method;
+    return record->choose ? record->choose(options, type, components, samples) : method;
 }
 
 // The first that has room, so the automatic choice if that has; or NULL.
 static const char *larger_method(const polyad_ica_options *options, polyad_type type,
-                                 int64_t components) {
+                                 int64_t components, int64_t samples) {
     for (polyad_ica_method listed = 0; pd_ica_method_of(listed); listed++) {
-        const polyad_ica_method method = resolve(listed, options, type, components);
+        const polyad_ica_method method = resolve(listed, options, type, components, samples);
         if (accepts(method, features_used(options, type)) &&
             components <= pd_ica_method_of(method)->limit(options, type, components).most)
             return polyad_ica_method_name(method);
@@ -138,15 +138,15 @@ static const char *larger_method(const polyad_ica_options *options, polyad_type 
 }
 
 polyad_status pd_choose_method(const polyad_ica_options *options, polyad_type type,
-                               int64_t components, polyad_ica_method *method) {
-    *method = resolve(options->method, options, type, components);
+                               int64_t components, int64_t samples, polyad_ica_method *method) {
+    *method = resolve(options->method, options, type, components, samples);
     PD_TRY(check_features(*method, features_used(options, type)));
     const pd_component_limit limit = pd_ica_method_of(*method)->limit(options, type, components);
     if (components <= limit.most)
         return POLYAD_OK;
     const char *other = accepts(*method, POLYAD_ACCEPTS_MORE_COMPONENTS)
                             ? NULL
-                            : larger_method(options, type, components);
+                            : larger_method(options, type, components, samples);
     return PD_FAIL(POLYAD_ERROR_MEMORY,
                    "%s takes at most %" PRId64 " components%s, not %" PRId64
                    ", which need about %.0f GB; ask for fewer%s%s",

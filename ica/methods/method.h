@@ -24,7 +24,7 @@ typedef struct {
     bool screens_samples; // it leaves out padding and bursts
     // Only for a record that stands for one of the others.
     polyad_ica_method (*choose)(const polyad_ica_options *options, polyad_type type,
-                                int64_t components);
+                                int64_t components, int64_t samples);
 } pd_ica_method;
 
 // NULL for a number that is no method.
@@ -36,6 +36,6 @@ polyad_status pd_check_method_options(const polyad_ica_options *options, polyad_
 // Refuses more components than channels, unless the method finds such.
 polyad_status pd_check_component_count(const polyad_ica_options *options, int64_t channels);
 
-// The method that runs on so many components; too many are refused.
+// The method that runs on so many components and samples; too many components are refused.
 polyad_status pd_choose_method(const polyad_ica_options *options, polyad_type type,
-                               int64_t components, polyad_ica_method *method);
+                               int64_t components, int64_t samples, polyad_ica_method *method);

@@ -2,7 +2,7 @@
 #include "ica/methods/method.h"
 
 extern const pd_ica_method PD_AUTOMATIC, PD_HOEVD, PD_MD, PD_JADE, PD_STOTD, PD_PICARD, PD_PICARD_O,
-    PD_FASTICA, PD_SOBI, PD_OVERCOMPLETE;
+    PD_FASTICA, PD_SOBI, PD_OVERCOMPLETE, PD_ADAPTIVE;
 
 static const pd_ica_method *const METHODS[] = {
     [POLYAD_ICA_AUTO] = &PD_AUTOMATIC,
@@ -15,6 +15,7 @@ static const pd_ica_method *const METHODS[] = {
     [POLYAD_ICA_FASTICA] = &PD_FASTICA,
     [POLYAD_ICA_SOBI] = &PD_SOBI,
     [POLYAD_ICA_OVERCOMPLETE] = &PD_OVERCOMPLETE,
+    [POLYAD_ICA_ADAPTIVE] = &PD_ADAPTIVE,
 };
 
 const pd_ica_method *pd_ica_method_of(polyad_ica_method method) {

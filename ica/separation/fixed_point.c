@@ -33,11 +33,11 @@ static bool ends(pd_goal goal, int64_t steps, double residual, pd_monitor *monit
     return true;
 }
 
-polyad_status pd_fixed_point(pd_outputs *outputs, pd_goal goal, pd_monitor *monitor,
-                             const polyad_tensor *w) {
+polyad_status pd_fixed_point_of(pd_fixed_point_map *map, pd_outputs *outputs, pd_goal goal,
+                                pd_monitor *monitor, const polyad_tensor *w) {
     double residual = 1;
     for (int64_t steps = 1; pd_monitor_proceed(monitor, residual); steps++) {
-        PD_TRY(pd_outputs_measure(outputs, w, true));
+        PD_TRY(map(outputs, w));
         PD_TRY(step(&outputs->excess, &outputs->spare, w, &residual));
         if (pd_outputs_need_precision(outputs, residual))
             outputs->is_rough = false;
@@ -45,6 +45,15 @@ polyad_status pd_fixed_point(pd_outputs *outputs, pd_goal goal, pd_monitor *moni
             break;
     }
     return POLYAD_OK;
+}
+
+static polyad_status measure_excess(const pd_outputs *outputs, const polyad_tensor *w) {
+    return pd_outputs_measure(outputs, w, true);
+}
+
+polyad_status pd_fixed_point(pd_outputs *outputs, pd_goal goal, pd_monitor *monitor,
+                             const polyad_tensor *w) {
+    return pd_fixed_point_of(measure_excess, outputs, goal, monitor, w);
 }
 
 polyad_status pd_complex_fixed_point(const pd_complex_outputs *outputs, pd_score score,

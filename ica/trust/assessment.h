@@ -1,6 +1,7 @@
 // What the judges of a pair of components share.
 #pragma once
 
+#include "ica/density/spline.h"
 #include "ica/trust/equation.h"
 
 #include <math.h>
@@ -25,6 +26,7 @@ struct pd_assessment {
     const pd_stretch *stretches;
     int64_t count;
     pd_marginal *marginals;
+    const pd_spline_density *densities; // if the equation fits them
 };
 
 // A quantity's sums over each stretch.

@@ -8,6 +8,7 @@
 #include "ica/trust/bias.h"
 
 static const double FEW_SAMPLES = 500; // with so few, a large d is mostly chance
+static const double HEAVY_TAILS = 10;  // a kurtosis
 static const double MOST_POOLED = 25;  // one pair's evidence, so that it does not speak for all
 
 pd_bias pd_bias_of(const pd_assessment *job, const pd_estimating_equation *equation, int64_t p,
@@ -22,7 +23,12 @@ pd_bias pd_bias_of(const pd_assessment *job, const pd_estimating_equation *equat
     const double variance = pd_estimate_of(job, &leak).variance + error->variance / 10;
     if (!(variance > 0 && isfinite(power)))
         return (pd_bias){0};
-    const double doubt = 1 + FEW_SAMPLES / (double)job->report->samples;
+    // Heavy tails cause false alarms, which do the more harm the finer the fit is than this test.
+    const double *kurtoses = job->report->cumulants.data;
+    const bool is_heavy = fmax(kurtoses[job->members[p]], kurtoses[job->members[q]]) > HEAVY_TAILS;
+    const double coarseness =
+        equation->fits_densities && is_heavy ? fmax(1, variance / error->variance) : 1;
+    const double doubt = (1 + FEW_SAMPLES / (double)job->report->samples) * (1 + log(coarseness));
     return (pd_bias){.power = power, .evidence = power / variance / doubt};
 }
 

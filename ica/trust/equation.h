@@ -10,7 +10,8 @@ typedef struct pd_stretch_series pd_stretch_series;
 typedef struct pd_pair_error pd_pair_error;
 
 typedef struct {
-    bool uses_score; // it is written in the fit's score, and otherwise in the cumulant's powers
+    bool uses_score;     // it is written in the fit's score, and otherwise in the cumulant's powers
+    bool fits_densities; // that score is each component's own
     void (*describe)(const pd_assessment *job, int64_t p); // fills component p's marginal
     // The error is that of source q in component p.
     polyad_pair_verdict (*judge)(const pd_assessment *job, int64_t p, int64_t q,
@@ -21,8 +22,9 @@ typedef struct {
 
 // cumulants.c: of a rotation that diagonalizes the cumulant, and of one from its singular vectors.
 extern const pd_estimating_equation PD_CUMULANT_EQUATION, PD_SINGULAR_VECTOR_EQUATION;
-// scores.c: of a rotation, and of an invertible matrix.
-extern const pd_estimating_equation PD_SCORE_EQUATION, PD_LIKELIHOOD_EQUATION;
+// scores.c: of a rotation, and of an invertible matrix with fixed and with fitted densities.
+extern const pd_estimating_equation PD_SCORE_EQUATION, PD_LIKELIHOOD_EQUATION,
+    PD_FITTED_DENSITY_EQUATION;
 
 static inline pd_score pd_kernel_score(polyad_score score) {
     return score == POLYAD_SCORE_CUBE  ? PD_CUBE

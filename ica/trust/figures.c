@@ -2,6 +2,7 @@
 // taken two panels at a time, which bounds the memory for the sums.
 #include "ica/trust/figures.h"
 
+#include "ica/density/densities.h"
 #include "ica/trust/assessment.h"
 #include "ica/trust/bias.h"
 #include "tensor/linalg/matrix.h"
@@ -39,13 +40,20 @@ static polyad_status take_sums(pd_scope *scope, const figuring *all, int64_t cou
         const polyad_tensor to = pd_select(&filters, 0, p);
         pd_scale(scales ? scales[job->members[p]] : 1, &from, &to);
     }
-    PD_TRY(pd_score_stretches(scope,
-                              &(pd_sample_view){.source = all->source,
-                                                .centre = all->model->mean.data,
-                                                .projection = &filters,
-                                                .expected_samples = report->samples},
-                              all->equation->uses_score ? 0 : report->cumulant_order,
-                              pd_kernel_score(report->score), job->count, &stretches));
+    const pd_sample_view view = {.source = all->source,
+                                 .centre = all->model->mean.data,
+                                 .projection = &filters,
+                                 .expected_samples = report->samples};
+    pd_score_choice score = {.order = all->equation->uses_score ? 0 : report->cumulant_order,
+                             .kernel = pd_kernel_score(report->score)};
+    if (all->equation->fits_densities) {
+        pd_densities densities = pd_densities_new(scope, count);
+        PD_TRY(scope->status);
+        PD_TRY(pd_densities_fit(&view, true, &densities));
+        job->densities = densities.each;
+        score = (pd_score_choice){.kernel = PD_SPLINE, .splines = densities.splines};
+    }
+    PD_TRY(pd_score_stretches(scope, &view, score, job->count, &stretches));
     job->stretches = stretches;
     for (int64_t p = 0; p < count; p++)
         all->equation->describe(job, p);

@@ -84,6 +84,7 @@ typedef enum {
     PD_LOG_COSH,      // g = tanh y
     PD_GAUSSIAN_BELL, // G = -exp(-y^2 / 2)
     PD_CUBE,          // g = y^3
+    PD_SPLINE,        // G = -log p, for each column's own density p
 } pd_score;
 
 // The sums of G(y), g'(y), y^2 and y^4.
@@ -92,7 +93,22 @@ enum {
     PD_SLOPE,
     PD_SECOND,
     PD_FOURTH,
-    PD_SCORE_SUMS
+    PD_SCORE_SUMS,
+    PD_SQUARED_SCORE = PD_FOURTH // in its place, for a spline
+};
+
+// A spline density's logarithm is a cubic on each interval of u = asinh(gain y). Beyond
+// the range it falls as -|u|.
+#define PD_WARP_GAIN 1.5
+#define PD_WARP_RANGE 5.0
+#define PD_INTERVALS_PER_UNIT (PD_SPLINE_INTERVALS / (2 * PD_WARP_RANGE))
+enum {
+    PD_SPLINE_INTERVALS = 16,
+    PD_BINS_PER_INTERVAL = 32,
+    PD_SPLINE_BINS = PD_SPLINE_INTERVALS * PD_BINS_PER_INTERVAL,
+    // The rows of a table of splines: one for each interval and each power of the place within it,
+    // from 0 to 1.
+    PD_SPLINE_ROWS = 4 * PD_SPLINE_INTERVALS
 };
 
 // A block of at most 1000 rows. All three arrays have one stride, of whole vectors.
@@ -101,6 +117,9 @@ typedef struct {
     const void *samples;
     void *scores;
     double *sums; // PD_SCORE_SUMS rows, which are added to
+    // For PD_SPLINE; the rows are the columns rounded up to PD_MAX_LANES long.
+    const double *splines;
+    void *slopes; // gets g'(y), unless it is NULL
 } pd_scoring;
 
 typedef struct {
@@ -137,6 +156,8 @@ typedef struct {
     // c = (a - centre) scale in float32, for contiguous rows.
     void (*standardize_to_single)(const pd_strip *, const double *centre, const double *scale);
     void (*score)(pd_score, const pd_scoring *);
+    // Adds each column of the samples to its PD_SPLINE_BINS counts of u.
+    void (*count_warped)(const pd_scoring *, double *counts);
 
     // float64 only. Rows are padded to whole vectors.
     void (*add_totals)(const double *block, int64_t rows, int64_t row, const pd_column_totals *);

@@ -1,7 +1,7 @@
 // Score functions of a block of real samples, with the sums that ICA's contrasts need.
 #pragma once
 
-#include "tensor/kernels/vector.h"
+#include "tensor/kernels/splines.h"
 
 #include <math.h>
 
@@ -99,6 +99,10 @@ INLINE void score_columns(pd_score kind, const pd_scoring *job, int64_t j) {
 }
 
 static void score(pd_score kind, const pd_scoring *job) {
+    if (kind == PD_SPLINE) {
+        spline_score(job);
+        return;
+    }
     for (int64_t j = 0; j < job->columns; j += LANES) {
         if (kind == PD_LOG_COSH)
             score_columns(PD_LOG_COSH, job, j);

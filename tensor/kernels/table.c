@@ -37,6 +37,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .scale_rows = scale_rows,
     .standardize_to_single = standardize_to_single,
     .score = score,
+    .count_warped = count_warped,
 #if PD_REAL_BYTES == 8
     .add_totals = add_totals,
     .standardize = standardize,

@@ -97,6 +97,24 @@ INLINE vector choose(index_vector condition, vector if_true, vector if_false) {
     return (vector)(((index_vector)if_true & condition) | ((index_vector)if_false & ~condition));
 }
 
+// choose(x >= limit, ...), which gcc would otherwise spell out in three instructions.
+INLINE vector choose_from(vector x, real limit, vector if_true, vector if_false) {
+#if VECTOR_BYTES == 64 && PD_REAL_BYTES == 4
+    return _mm512_mask_mov_ps(if_false, _mm512_cmp_ps_mask(x, _mm512_set1_ps(limit), _CMP_GE_OQ),
+                              if_true);
+#elif VECTOR_BYTES == 64
+    return _mm512_mask_mov_pd(if_false, _mm512_cmp_pd_mask(x, _mm512_set1_pd(limit), _CMP_GE_OQ),
+                              if_true);
+#elif VECTOR_BYTES == 32
+    return PD_REAL_BYTES == 4
+               ? (vector)_mm256_blendv_ps((__m256)if_true, (__m256)if_false, (__m256)(x - limit))
+               : (vector)_mm256_blendv_pd((__m256d)if_true, (__m256d)if_false,
+                                          (__m256d)(x - limit));
+#else
+    return choose(x >= limit, if_true, if_false);
+#endif
+}
+
 // WIDE_LANES reals, as doubles.
 INLINE wide_vector load_wide(const void *from) {
 #if VECTOR_BYTES == 64 && PD_REAL_BYTES == 4
@@ -137,6 +155,19 @@ INLINE wide_vector square_root(wide_vector value) {
     return _mm256_sqrt_pd(value);
 #else
     return (wide_vector){__builtin_sqrt(value[0]), __builtin_sqrt(value[1])};
+#endif
+}
+
+INLINE vector root_of(vector value) {
+#if PD_REAL_BYTES == 8
+    return square_root(value);
+#elif VECTOR_BYTES == 64
+    return _mm512_sqrt_ps(value);
+#elif VECTOR_BYTES == 32
+    return _mm256_sqrt_ps(value);
+#else
+    return (vector){__builtin_sqrtf(value[0]), __builtin_sqrtf(value[1]), __builtin_sqrtf(value[2]),
+                    __builtin_sqrtf(value[3])};
 #endif
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     void *scores;
     double *channel_sums;
-    matrix_sum products, squares;
+    matrix_sum products, squares, quadratic;
     int64_t blocks;
 } lane_sums;
 
@@ -26,6 +26,7 @@ typedef struct {
     pd_score score;
     int64_t width, stride;
     void *coupling; // transposed and padded
+    const double *splines;
     lane_sums *lanes;
 } gradient_pass;
 
@@ -33,10 +34,11 @@ static int64_t padded_width(const gradient_pass *job) {
     return pd_round_up(job->width, pd_kernels_for(job->type)->lanes);
 }
 
-// x *= y, over a block
-static void multiply(const gradient_pass *job, int64_t rows, void *x, const void *y) {
+// out = x y, over a block
+static void multiply(const gradient_pass *job, int64_t rows, const void *x, const void *y,
+                     void *out) {
     pd_kernels_for(job->type)->elementwise[PD_MULTIPLY](&(pd_strip){
-        .rows = 1, .count = rows * job->stride, .a = x, .b = y, .c = x, .step = {1, 1, 1}});
+        .rows = 1, .count = rows * job->stride, .a = x, .b = y, .c = out, .step = {1, 1, 1}});
 }
 
 static void add_products(const gradient_pass *job, const pd_block *block, const lane_sums *lane,
@@ -55,8 +57,8 @@ static void add_products(const gradient_pass *job, const pd_block *block, const 
 }
 
 static void end_run(const gradient_pass *job, lane_sums *lane) {
-    const matrix_sum *sums[] = {&lane->products, &lane->squares};
-    for (int s = 0; s < 2 && lane->blocks > 0; s++)
+    const matrix_sum *sums[] = {&lane->products, &lane->squares, &lane->quadratic};
+    for (int s = 0; s < 3 && lane->blocks > 0; s++)
         for (int64_t i = 0; sums[s]->run && i < job->width * job->stride; i++)
             sums[s]->total[i] += job->type == POLYAD_F32 ? ((const float *)sums[s]->run)[i]
                                                          : ((const double *)sums[s]->run)[i];
@@ -77,21 +79,25 @@ static polyad_status add_block(void *context, const pd_block *block, int index) 
                                                             .b_step = job->stride,
                                                             .c = lane->scores,
                                                             .c_row = job->stride});
-        multiply(job, block->rows, lane->scores, block->data);
-        multiply(job, block->rows, lane->scores, block->data);
+        multiply(job, block->rows, lane->scores, block->data, lane->scores);
+        multiply(job, block->rows, lane->scores, block->data, lane->scores);
     } else {
         pd_kernels_for(job->type)->score(job->score, &(pd_scoring){.rows = block->rows,
                                                                    .columns = job->width,
                                                                    .stride = job->stride,
                                                                    .samples = block->data,
                                                                    .scores = lane->scores,
-                                                                   .sums = lane->channel_sums});
+                                                                   .sums = lane->channel_sums,
+                                                                   .splines = job->splines});
     }
     if (lane->products.run)
         add_products(job, block, lane, &lane->products);
-    if (lane->squares.run) {
-        multiply(job, block->rows, lane->scores, lane->scores);
-        multiply(job, block->rows, block->data, block->data);
+    if (lane->quadratic.run) {
+        multiply(job, block->rows, block->data, block->data, lane->scores);
+        add_products(job, block, lane, &lane->quadratic);
+    } else if (lane->squares.run) {
+        multiply(job, block->rows, lane->scores, lane->scores, lane->scores);
+        multiply(job, block->rows, block->data, block->data, block->data);
         add_products(job, block, lane, &lane->squares);
     }
     if (++lane->blocks == BLOCKS_IN_A_RUN)
@@ -130,6 +136,7 @@ polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
     PD_AUTO(pd_scope) scope = {0};
     gradient_pass job = {.type = view->is_single ? POLYAD_F32 : POLYAD_F64,
                          .score = score,
+                         .splines = means->splines,
                          .width = n,
                          .stride = pd_block_stride(n, view->is_single)};
     job.lanes = pd_scope_zeros(&scope, schedule.lanes, sizeof *job.lanes);
@@ -139,7 +146,8 @@ polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
             (lane_sums){.scores = new_rows(&scope, &job, job.type, schedule.block_rows + 1),
                         .channel_sums = new_rows(&scope, &job, POLYAD_F64, PD_SCORE_SUMS),
                         .products = new_sum(&scope, &job, &means->products),
-                        .squares = new_sum(&scope, &job, &means->squares)};
+                        .squares = new_sum(&scope, &job, &means->squares),
+                        .quadratic = new_sum(&scope, &job, &means->quadratic)};
     PD_TRY(scope.status);
     if (coupling)
         pd_copy(coupling, &(polyad_tensor){.data = job.coupling,
@@ -155,6 +163,7 @@ polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
         end_run(&job, lane);
         take_share(&job, i, share, lane->products.total, &means->products);
         take_share(&job, i, share, lane->squares.total, &means->squares);
+        take_share(&job, i, share, lane->quadratic.total, &means->quadratic);
         for (int sum = 0; sum < PD_SCORE_SUMS; sum++) {
             const polyad_tensor out = polyad_matrix_view(POLYAD_F64, means->of_channel[sum], 1, n);
             take_share(&job, i, share, lane->channel_sums + sum * job.stride, &out);
@@ -162,8 +171,9 @@ polyad_status pd_gradient_pass(const pd_sample_view *view, pd_score score,
     }
     for (int sum = 0; !coupling && sum < PD_SCORE_SUMS; sum++)
         PD_TRY(pd_sum_across(view->source, means->of_channel[sum], n));
-    if (means->products.data)
-        PD_TRY(pd_sum_across(view->source, means->products.data, n * n));
-    return means->squares.data ? pd_sum_across(view->source, means->squares.data, n * n)
-                               : POLYAD_OK;
+    const polyad_tensor *const matrices[] = {&means->products, &means->squares, &means->quadratic};
+    for (int m = 0; m < 3; m++)
+        if (matrices[m]->data)
+            PD_TRY(pd_sum_across(view->source, matrices[m]->data, n * n));
+    return POLYAD_OK;
 }

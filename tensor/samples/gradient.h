@@ -8,8 +8,10 @@
 // computed.
 typedef struct {
     double *of_channel[PD_SCORE_SUMS];
-    polyad_tensor products; // of g_i y_j
-    polyad_tensor squares;  // of g_i^2 y_j^2
+    polyad_tensor products;  // of g_i y_j
+    polyad_tensor squares;   // of g_i^2 y_j^2
+    polyad_tensor quadratic; // of y_i^2 y_j, in place of those
+    const double *splines;   // not a mean: the densities of PD_SPLINE, as pd_scoring takes them
 } pd_score_means;
 
 // With a `coupling` K, the score g_i is y_i^2 (K y)_i, and only the matrices are computed.

@@ -14,6 +14,7 @@ enum {
 typedef struct {
     int order;
     pd_score score;
+    const double *splines;
     int64_t channels, samples, first_sample, count;
     int64_t conjugate_at, power_at, weight_at, twist_at;
     polyad_tensor *features, *scored; // for each lane
@@ -42,7 +43,8 @@ static void write_features(const score_pass *job, const pd_block *block,
     }
 }
 
-// `scored` has room for the block, then for the kernel's sums, which are not needed.
+// `scored` has room for the block's scores, its slopes, and the kernel's sums, which are not
+// needed.
 static void write_kernel_scores(const score_pass *job, const pd_block *block,
                                 const polyad_tensor *scored, const polyad_tensor *features) {
     pd_kernels_for(POLYAD_F64)
@@ -52,15 +54,18 @@ static void write_kernel_scores(const score_pass *job, const pd_block *block,
                               .stride = block->stride,
                               .samples = block->data,
                               .scores = scored->data,
+                              .slopes = pd_at(scored, block->rows, 0),
+                              .splines = job->splines,
                               .sums = pd_at(scored, scored->extent[0] - PD_SCORE_SUMS, 0)});
     for (int64_t t = 0; t < block->rows; t++) {
         double *row = pd_at(features, t, 0);
         for (int64_t c = 0; c < job->channels; c++) {
             const double score = row[job->channels + c] = *pd_at(scored, t, c);
             const double square = row[job->power_at + c];
-            row[job->weight_at + c] = job->score == PD_LOG_COSH ? 1 - score * score
-                                      : job->score == PD_CUBE   ? 3 * square
-                                                                : (1 - square) * exp(-square / 2);
+            row[job->weight_at + c] = job->score == PD_SPLINE ? *pd_at(scored, block->rows + t, c)
+                                      : job->score == PD_LOG_COSH ? 1 - score * score
+                                      : job->score == PD_CUBE     ? 3 * square
+                                                                  : (1 - square) * exp(-square / 2);
         }
     }
 }
@@ -155,8 +160,9 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
                         .twist_sum = pd_range(&whole, 0, rows - 2, 1)};
 }
 
-polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
-                                 pd_score score, int64_t count, pd_stretch **stretches) {
+polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, pd_score_choice score,
+                                 int64_t count, pd_stretch **stretches) {
+    const int order = score.order;
     const polyad_type type = view->projection->type;
     const int64_t n = view->projection->extent[0];
     pd_schedule schedule = pd_pass_schedule(view, (double)(n * n) / 4);
@@ -165,7 +171,8 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
     PD_TRY(pd_kept_part(view->source, &part));
     const bool has_twists = pd_is_complex(type) && order == 0;
     score_pass job = {.order = order,
-                      .score = score,
+                      .score = score.kernel,
+                      .splines = score.splines,
                       .channels = n,
                       .samples = view->expected_samples,
                       .first_sample = part.first,
@@ -186,9 +193,9 @@ polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, in
         job.features[lane] = pd_scope_matrix(scope, type, schedule.block_rows,
                                              pd_max(job.weight_at, job.twist_at) + n + 1);
         if (has_twists)
-            job.factors[lane] = pd_radial_factors_new(scope, score, schedule.block_rows, n);
-        job.scored[lane] = pd_scope_matrix(scope, POLYAD_F64, schedule.block_rows + PD_SCORE_SUMS,
-                                           pd_block_stride(n, false));
+            job.factors[lane] = pd_radial_factors_new(scope, score.kernel, schedule.block_rows, n);
+        job.scored[lane] = pd_scope_matrix(
+            scope, POLYAD_F64, 2 * schedule.block_rows + PD_SCORE_SUMS, pd_block_stride(n, false));
         PD_TRY(scope->status);
         pd_fill(0, &job.scored[lane]);
         pd_fill(1, &job.features[lane]);

@@ -17,6 +17,12 @@ typedef struct {
     polyad_tensor twist_sum;    // 1 x channels: of f's slope by y*, for complex samples at order 0
 } pd_stretch;
 
+typedef struct {
+    int order; // of the cumulant whose power is the score, or 0 for a kernel's
+    pd_score kernel;
+    const double *splines; // for PD_SPLINE
+} pd_score_choice;
+
 // The view has a projection and an expected number of samples. The scope owns the `count` results.
-polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, int order,
-                                 pd_score score, int64_t count, pd_stretch **stretches);
+polyad_status pd_score_stretches(pd_scope *scope, const pd_sample_view *view, pd_score_choice score,
+                                 int64_t count, pd_stretch **stretches);

@@ -9,7 +9,8 @@ Test(ica_command, separates_the_foetal_ecg_as_r_does) {
                                       3.547069,  2.309403,  -0.005487, -0.412950};
     const polyad_tensor *expected =
         load_text(shared_file("ecg/foetal_ecg_jade_unmixing.csv"), 8, 8);
-    const outcome result = RUN("ica", shared_file("ecg/foetal_ecg.dat"), "--out", "out");
+    const outcome result =
+        RUN("ica", shared_file("ecg/foetal_ecg.dat"), "--method", "jade", "--out", "out");
     expect_success(result);
     CHECK(strstr(result.output, "2500 samples of 8 channels") &&
           strstr(result.output, "equal steps of 0.004"));
@@ -36,7 +37,8 @@ Test(ica_command, writes_what_the_library_fits_whichever_axis_is_time) {
     const polyad_tensor *x = mixed(independent_sources(600, 4), mixing_of_condition(4, 4, 5));
     polyad_ica *expected = empty_model();
     polyad_tensor *sources = empty();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){.components = 3}, expected));
+    OK(polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_JADE, .components = 3},
+                      expected));
     OK(polyad_ica_transform(expected, x, sources));
     for (int transposed = 0; transposed < 2; transposed++) {
         OK(polyad_npy_save(transposed ? adjoint(x) : x, scratch("x.npy")));

@@ -19,6 +19,7 @@ Test(ica_faults, fits) {
     for (int c = 0; c < 5; c++)
         set(noise, c, c, 1e-5);
     set(hard, 7, 0, 1e4);
+    fit_and_assess(x, (polyad_ica_options){.method = POLYAD_ICA_ADAPTIVE, .components = 3});
     for (polyad_ica_method method = POLYAD_ICA_HOEVD; method <= POLYAD_ICA_SOBI; method++)
         fit_and_assess(x, (polyad_ica_options){.method = method, .components = 3});
     fit_and_assess(

@@ -168,19 +168,20 @@ Test(from_samples, take_restarts_warm_starts_limits_and_cancellation) {
     under_each_score_method(check_control);
 }
 
-Test(from_samples, the_default_is_jade_up_to_20_components_and_then_picard) {
+Test(from_samples, the_default_corrects_noise_by_jade_up_to_20_components_and_then_by_md) {
     const polyad_tensor *x =
         noisy(mixed(independent_sources(6000, 21), mixing_of_condition(23, 21, 2)), 0.01);
-    CHECK(fitted(x, (polyad_ica_options){.components = 20})->report.method == POLYAD_ICA_JADE);
-    CHECK(fitted(x, (polyad_ica_options){.components = 21})->report.method == POLYAD_ICA_PICARD);
+    CHECK(fitted(x, (polyad_ica_options){.components = 20, .white_noise = true})->report.method ==
+          POLYAD_ICA_JADE);
+
     CHECK(fitted(x, (polyad_ica_options){.components = 21, .white_noise = true})->report.method ==
           POLYAD_ICA_MD);
 }
 
 Test(from_samples, picard_converges_on_eeg_and_md_finds_its_best_known_criterion) {
     const polyad_tensor *eeg = load(shared_file("eeg/eeglab_prepared.npy"));
-    const polyad_ica *model = fitted(eeg, (polyad_ica_options){0});
-    CHECK(model->report.method == POLYAD_ICA_PICARD && model->unmixing.extent[0] == 31);
+    const polyad_ica *model = fitted(eeg, (polyad_ica_options){.method = POLYAD_ICA_PICARD});
+    CHECK(model->unmixing.extent[0] == 31);
     model = fitted(
         eeg, (polyad_ica_options){.method = POLYAD_ICA_MD, .from_samples = true, .starts = 3});
     NEAR(model->report.criterion / 30599.607, 1, 1e-5);

@@ -27,6 +27,7 @@ Test(methods, separates_the_worked_example) {
 }
 
 static void check_white_sources(void) {
+    method_under_test = POLYAD_ICA_JADE;
     const polyad_tensor *mixing = mixing_of_condition(13, 13, 100);
     const polyad_tensor *x = mixed(independent_sources(12000, 13), mixing);
     const polyad_ica *model = fitted(x);
@@ -162,12 +163,14 @@ Test(methods, order_three_separates_skewed_sources_of_zero_kurtosis) {
 }
 
 Test(methods, eigenmatrices_and_a_warm_start_reach_nearly_the_same_separation) {
+    method_under_test = POLYAD_ICA_JADE;
     const polyad_tensor *x = mixed(independent_sources(20000, 8), mixing_of_condition(8, 8, 50));
     const polyad_ica *expected = fitted(x);
     polyad_ica *reduced = empty_model();
     polyad_ica *warm = empty_model();
     OK(polyad_ica_fit(x, &(polyad_ica_options){.eigenmatrices = true}, reduced));
-    OK(polyad_ica_fit(x, &(polyad_ica_options){.start = &expected->unmixing}, warm));
+    OK(polyad_ica_fit(
+        x, &(polyad_ica_options){.method = POLYAD_ICA_JADE, .start = &expected->unmixing}, warm));
     NEAR(crosstalk(product(&reduced->unmixing, &expected->mixing)), 0, 0.01);
     CHECK(reduced->report.criterion < expected->report.criterion &&
           warm->report.convergence.iterations == 1);
@@ -217,6 +220,7 @@ Test(methods, reach_the_reference_values_on_real_recordings) {
         NEAR(models[0]->report.criterion, ECG[method - POLYAD_ICA_MD], 1e-5);
         NEAR(models[1]->report.criterion, EEG[method - POLYAD_ICA_MD], 0.03);
     }
+    method_under_test = POLYAD_ICA_JADE;
     double index = 0;
     const polyad_tensor *mixing = load_text(shared_file("audio/cocktail_mixing.csv"), 4, 4);
     const polyad_tensor *audio = load(shared_file("audio/cocktail_mix.npy"));

@@ -82,7 +82,9 @@ static void expect_masked_as_alone(const polyad_tensor *x, const bool *mask,
     for (const worker *own = team; own < team + WORKERS; own++) {
         OK(own->status);
         SAME(&own->model->unmixing, &team->model->unmixing, 0);
-        SAME(&own->model->unmixing, &alone.model->unmixing, 1e-7);
+        // Rounding moves a few samples to the next bin of a histogram.
+        const bool has_bins = alone.model->report.method == POLYAD_ICA_ADAPTIVE;
+        SAME(&own->model->unmixing, &alone.model->unmixing, has_bins ? 1e-5 : 1e-7);
         SAME(&own->model->report.spectrum, &alone.model->report.spectrum, 1e-9);
         CHECK(own->model->report.samples == (mask ? alone.model->report.samples : SAMPLES));
         CHECK(own->model->report.left_out_count == alone.model->report.left_out_count);
@@ -109,7 +111,9 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     // The workers take the same path, and do not merely end at the same place.
     const polyad_tensor *wide =
         mixed(independent_sources(SAMPLES, 24), mixing_of_condition(24, 24, 1e6));
-    expect_as_alone(wide, (polyad_ica_options){.components = 24, .control.max_iterations = 1});
+    expect_as_alone(wide, (polyad_ica_options){.method = POLYAD_ICA_PICARD,
+                                               .components = 24,
+                                               .control.max_iterations = 1});
     const polyad_tensor *symbols =
         mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), gaussian(POLYAD_C128, SHAPE(3, 3)));
     expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_JADE, .control = tight});

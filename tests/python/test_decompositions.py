@@ -78,7 +78,7 @@ def test_the_rows_of_the_rotation_diagonalize():
 
 def test_a_limit_warns_and_a_callback_may_stop_or_raise():
     noise, seen = RANDOM.standard_normal((9, 9, 9)), []
-    with pytest.warns(polyad.ConvergenceWarning, match="max_iter") as caught:
+    with pytest.warns(polyad.ConvergenceWarning, match="allow more iterations") as caught:
         assert polyad.cp(noise, 5, max_iter=2).stop == "limit"
     assert caught[0].filename == __file__
     assert (

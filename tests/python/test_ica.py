@@ -52,10 +52,10 @@ def test_fastica_equals_scikit_learn():
 
 def test_the_foetal_ecg_separates_as_in_r():
     x = np.loadtxt(shared("ecg/foetal_ecg.dat"))[:, 1:]
-    ica = polyad.ICA().fit(x)
+    ica = polyad.ICA(method="jade").fit(x)
     expected = np.loadtxt(shared("ecg/foetal_ecg_jade_unmixing.csv"), delimiter=",")
     assert polyad.amari_index(expected, ica.mixing_) < 1e-6
-    summary = run("ica", shared("ecg/foetal_ecg.dat"), "--out", "model")
+    summary = run("ica", shared("ecg/foetal_ecg.dat"), "--method", "jade", "--out", "model")
     assert ica.assess(x).verdicts.tolist() == [c["verdicts"] for c in summary["components"]]
     assert ica.report_.criterion == pytest.approx(1871.251855)
 

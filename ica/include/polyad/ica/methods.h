@@ -15,6 +15,7 @@ typedef enum {
     POLYAD_ICA_FASTICA,
     POLYAD_ICA_SOBI,
     POLYAD_ICA_OVERCOMPLETE,
+    POLYAD_ICA_ADAPTIVE,
 } polyad_ica_method;
 
 // FastICA's contrast.

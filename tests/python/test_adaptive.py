@@ -1,0 +1,55 @@
+"""The default method on sources of many laws, beside JADE and Picard."""
+
+import numpy as np
+import polyad
+import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+
+# Each with the most that the default's error may be of the better method's.
+LAWS = {
+    "uniform": (1.05, lambda r, shape: r.uniform(-1, 1, shape)),
+    "laplace": (1.05, lambda r, shape: r.laplace(size=shape)),
+    "student": (1.05, lambda r, shape: r.standard_t(3, shape)),
+    "gamma": (0.5, lambda r, shape: r.gamma(2, size=shape)),
+    "on_off": (0.5, lambda r, shape: 1.0 * (r.random(shape) < 0.25)),
+    "shifted": (0.5, lambda r, shape: r.normal(size=shape) + 4 * (r.random(shape) < 0.21)),
+    "sparse": (1.05, lambda r, shape: r.normal(size=shape) * (r.random(shape) < 0.05)),
+    # Neither skewness nor kurtosis.
+    "three_modes": (0.5, lambda r, shape: r.normal(r.choice([-1, 0, 0, 0, 0, 1], shape), 0.15)),
+}
+
+
+def draws(law, count, samples, repeats):
+    for seed in range(repeats):
+        random = np.random.default_rng([seed, count])
+        sources = LAWS[law][1](random, (samples, count))
+        mixing = random.standard_normal((count, count))
+        yield sources / sources.std(0) @ mixing.T, mixing
+
+
+@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize(("count", "repeats"), [(4, 40), (16, 4)])
+def test_the_default_is_at_least_as_accurate_as_jade_and_picard(law, count, repeats):
+    errors = dict.fromkeys(("auto", "jade", "picard"), 0)
+    for x, mixing in draws(law, count, 200 * count, repeats):
+        for method in errors:
+            model = polyad.ICA(method=method).fit(x)
+            errors[method] += polyad.amari_index(model.components_, mixing)
+    assert errors["auto"] <= LAWS[law][0] * min(errors["jade"], errors["picard"])
+
+
+@pytest.mark.parametrize("law", ["uniform", "laplace", "student", "gamma", "shifted"])
+def test_the_figure_is_within_a_factor_of_two(law):
+    figure = truth = trusted = 0
+    for x, mixing in draws(law, 6, 8000, 8):
+        model = polyad.ICA(method="adaptive").fit(x)
+        trust = model.assess(x)
+        powers = (model.components_ @ mixing) ** 2
+        powers = powers[:, powers.argmax(1)]
+        pairs = (trust.verdicts == "trusted") & ~np.eye(6, dtype=bool)
+        figure += trust.interference[pairs].sum()
+        truth += (powers / powers.diagonal()[:, None])[pairs].sum()
+        trusted += pairs.sum()
+    assert trusted > 0.8 * 8 * 30
+    assert 0.5 < figure / truth < 2
