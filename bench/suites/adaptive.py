@@ -1,4 +1,4 @@
-"""The default ICA method beside JADE, Picard and scikit-learn's FastICA, on sources of known laws."""
+"""The default ICA method beside JADE, Picard and FastICA, on sources of known laws."""
 
 import warnings
 from collections.abc import Callable
