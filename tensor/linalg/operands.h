@@ -5,10 +5,13 @@
 
 #include <lapacke.h>
 
-// In double precision. Row-major LAPACKE calls would copy once more.
+// In double precision. Row-major LAPACKE calls would copy once more. A complex matrix gets a spare
+// column, since OpenBLAS's zgemv reads one element past a row that it is given.
 static inline polyad_tensor pd_column_major(pd_scope *scope, polyad_type type, int64_t rows,
                                             int64_t columns) {
-    const polyad_tensor transposed = pd_scope_matrix(scope, pd_double_type(type), columns, rows);
+    polyad_tensor transposed =
+        pd_scope_matrix(scope, pd_double_type(type), columns + pd_is_complex(type), rows);
+    transposed.extent[0] = columns;
     return pd_transposed(&transposed);
 }
 
