@@ -61,7 +61,7 @@ int main(void) {
 
     double worst = INFINITY;
     printf("Signal to interference, for %d signals mixed into %d channels:\n\n", SOURCES, SOURCES);
-    printf("%-12s  %12s  %10s\n", "signal", "best channel", "after JADE");
+    printf("%-12s  %12s  %10s\n", "signal", "best channel", "after ICA");
     for (int source = 0; source < SOURCES; source++) {
         const double after = best_decibels(separated, source);
         printf("%-12s  %9.1f dB  %7.1f dB\n", NAMES[source], best_decibels(mixed, source), after);
