@@ -6,6 +6,8 @@ decomp_sources = files(
   'contrast/outputs.c',
   'cp/als.c',
   'cp/dense.c',
+  'cp/dense_search.c',
+  'cp/dense_target.c',
   'cp/gauss_newton.c',
   'cp/model.c',
   'cp/normal_equations.c',

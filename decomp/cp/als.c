@@ -165,7 +165,7 @@ static void solver_free(solver *s) {
 static polyad_status iterate(solver *s, pd_monitor *monitor, const pd_factors *best,
                              const polyad_tensor *previous, double *error) {
     const double rounding = 8 * pd_epsilon(previous->type);
-    const double outside = s->problem->outside / s->problem->norm;
+
     int64_t streak = 0;
     double fall = *error > rounding;
     pd_copy(&best->entries, previous);
@@ -175,7 +175,7 @@ static polyad_status iterate(solver *s, pd_monitor *monitor, const pd_factors *b
                        &s->trial.entries);
         double trial_error = 0;
         PD_TRY(sweep(s, &trial_error));
-        const double gain = 1 - hypot(trial_error, outside) / hypot(*error, outside);
+        const double gain = 1 - trial_error / *error;
         // Only a plain sweep can show that nothing more is to be gained.
         fall = trial_error <= rounding ? 0
                : momentum == 0         ? fmax(gain, 0)

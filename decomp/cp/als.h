@@ -17,7 +17,6 @@ pd_factors pd_factors_new(pd_scope *scope, const polyad_tensor *x, int64_t rank)
 typedef struct {
     polyad_tensor x;
     double norm;         // of the observed entries
-    double outside;      // the norm of what a compression has dropped, which adds to every error
     const bool *missing; // or NULL
 } pd_cp_problem;
 

@@ -1,6 +1,8 @@
 // CP of a dense tensor. The starts are tried on its Tucker core, which is far smaller, and the
-// best is finished on the tensor itself.
+// best is finished on the tensor itself. A matrix, or a tensor with missing entries, gets sweeps
+// only.
 #include "decomp/cp/als.h"
+#include "decomp/cp/dense_search.h"
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
 #include "decomp/solvers/restarts.h"
@@ -39,10 +41,9 @@ static polyad_status find_missing(pd_scope *scope, const polyad_tensor *x, polya
     return observed ? POLYAD_OK : PD_FAIL(POLYAD_ERROR_DATA, "every entry of x is missing");
 }
 
-// Starts are random. The first leans on the leading singular vectors, as far as they go; taken
-// exactly, they would be a saddle point of many a structured tensor.
-static void choose_start(const polyad_tucker_model *tucker, bool on_core, uint64_t seed,
-                         int64_t start, const pd_factors *factors) {
+// Starts are random. The first leans on the leading singular vectors, as far as they go.
+static void choose_start(const polyad_tucker_model *tucker, uint64_t seed, int64_t start,
+                         const pd_factors *factors) {
     pd_random_normal(pd_random_stream(seed, (uint64_t)start), &factors->entries);
     for (int n = 0; n < tucker->core.order; n++) {
         const polyad_tensor *factor = &factors->of_mode[n];
@@ -52,10 +53,8 @@ static void choose_start(const polyad_tucker_model *tucker, bool on_core, uint64
         if (start > 0)
             continue;
         pd_scale(0.01, &leading, &leading);
-        for (int64_t r = 0; on_core && r < leading.extent[1]; r++)
-            pd_set_entry(&leading, r, r, 1);
-        if (!on_core)
-            pd_map_tensors(PD_COMBINE, 1, &leading, 1, &tucker->factors[n], &leading);
+
+        pd_map_tensors(PD_COMBINE, 1, &leading, 1, &tucker->factors[n], &leading);
     }
     // Missing entries start from this model, so it should be no larger than the data.
     pd_scale(1e-3 * pd_norm(&tucker->core), &factors->of_mode[tucker->core.order - 1],
@@ -71,12 +70,12 @@ static polyad_status try_starts(const pd_cp_problem *problem, const polyad_tucke
     PD_TRY(scope.status);
     const double exact = 100 * pd_epsilon(problem->x.type);
     pd_restarts restarts = {0};
-    for (int64_t start = 0; start < options->starts && pd_restarts_continue(&restarts, exact);
-         start++) {
+    for (int64_t start = 0;
+         start < pd_max(options->starts, 1) && pd_restarts_continue(&restarts, exact); start++) {
         found->starts++;
         pd_monitor own = *monitor;
         double error = INFINITY;
-        choose_start(tucker, problem->x.data == tucker->core.data, options->seed, start, &trial);
+        choose_start(tucker, options->seed, start, &trial);
         PD_TRY(pd_als(problem, &own, &trial, &error));
         if (pd_restarts_record(&restarts, error, 0, own.convergence))
             pd_copy(&trial.entries, &best->entries);
@@ -97,19 +96,16 @@ static polyad_status fit(const pd_cp_problem *problem, const polyad_cp_options *
         ranks[n] = rank + SPARE_DIRECTIONS;
     PD_AUTO(polyad_tucker_model) tucker = {0};
     PD_TRY(polyad_hosvd(x, &(polyad_tucker_options){.ranks = ranks, .sequential = true}, &tucker));
-    if (problem->missing || 2 * polyad_tensor_size(&tucker.core) > polyad_tensor_size(x))
+    if (problem->missing || x->order == 2)
         return try_starts(problem, &tucker, options, monitor, factors, found);
 
     PD_AUTO(pd_scope) scope = {0};
     const pd_factors small = pd_factors_new(&scope, &tucker.core, rank);
     PD_TRY(scope.status);
-    const pd_cp_problem core = {.x = pd_view(&tucker.core),
-                                .norm = pd_norm(&tucker.core),
-                                .outside = tucker.relative_error * problem->norm};
-    PD_TRY(try_starts(&core, &tucker, options, monitor, &small, found));
+    PD_TRY(pd_search_core(&tucker.core, options, monitor, &small, found));
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_matmul(&tucker.factors[n], &small.of_mode[n], &factors->of_mode[n]));
-    *error = hypot(*error * core.norm, core.outside) / problem->norm;
+    *error = hypot(*error * pd_norm(&tucker.core) / problem->norm, tucker.relative_error);
     return pd_als(problem, monitor, factors, error);
 }
 
@@ -122,7 +118,7 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     PD_REQUIRE(rank >= 1 && rank <= PD_MOST_TERMS, "the rank must be 1 to %d, not %" PRId64,
                PD_MOST_TERMS, rank);
     PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
-    settings.starts = settings.starts ? settings.starts : 1;
+
     pd_monitor monitor;
     PD_TRY(pd_monitor_start(&settings.control, pd_is_single(x->type) ? 1e-6 : 1e-9, DEFAULT_SWEEPS,
                             &monitor));

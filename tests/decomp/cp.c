@@ -186,3 +186,23 @@ Test(cp, structured_tensors_do_not_trap_the_default_starts) {
     NEAR(fitted(x, 1, (polyad_cp_options){0})->relative_error, sqrt(7.0 / 9), 1e-8);
     CHECK(diagonal->criterion > 4.0 / 3);
 }
+
+static int count_exact(polyad_type type, double grading, int64_t rank, int order,
+                       const int64_t *extent) {
+    int exact = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        polyad_cp_model model = planted(type, rank, order, extent);
+        for (int64_t r = 0; r < rank; r++)
+            set(&model.weights, r, 0, pow(grading, (double)r / (double)(rank - 1)));
+        exact += fitted(expanded(&model), rank, (polyad_cp_options){.seed = seed})->relative_error <
+                 1e-11;
+    }
+    return exact;
+}
+
+Test(cp, is_exact_by_default_for_graded_weights_and_more_terms_than_rows) {
+    CHECK(count_exact(POLYAD_F64, 1e-6, 6, SHAPE(9, 10, 11)) == 20);
+    CHECK(count_exact(POLYAD_C128, 1e-6, 6, SHAPE(9, 10, 11)) == 20);
+    CHECK(count_exact(POLYAD_F64, 1e-6, 4, SHAPE(3, 6, 2, 5)) == 20);
+    CHECK(count_exact(POLYAD_F64, 1, 12, SHAPE(5, 5, 40)) >= 19);
+}

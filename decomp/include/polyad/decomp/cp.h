@@ -42,7 +42,7 @@ typedef struct {
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
 // single precision) and 5000 sweeps.
 typedef struct {
-    int64_t starts; // the first is from the HOSVD and the others random; the best is kept
+    int64_t starts; // the best is kept; by default as many as it takes for some to agree
     uint64_t seed;
     polyad_control control;
 } polyad_cp_options;
