@@ -87,7 +87,7 @@ def decompositions(n: int) -> Calls:
 
 
 def of_samples(x: Array, mixing: Array) -> Calls:
-    model, sums = polyad.ICA().fit(x), polyad.Accumulator(x.shape[1])
+    model, sums = polyad.ICA(method="jade").fit(x), polyad.Accumulator(x.shape[1])
     sources, moments = model.transform(x), np.ones(len(mixing))
     pairs = (
         "rejection_rates",

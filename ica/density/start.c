@@ -10,8 +10,11 @@
 #include <math.h>
 
 enum {
-    MOST_STEPS = 30
-};
+    STEPS = 30
+}; // and one more for each output
+
+static const double NEAR = 0.995; // a correlation
+static const double CLEARLY_LOWER = 0.93;
 
 // Row i of the gradient is  k3_i E[y_i^2 y'] / 2 + k4_i (E[y_i^3 y'] - 3 e_i') / 6.  Each is scaled
 // by the root of its diagonal, or heavy tails would leave the other rows no say.
@@ -59,7 +62,7 @@ polyad_status pd_start_for_densities(pd_contrast_run *run) {
     const int64_t n = run->w.extent[0];
     // With few outputs, all steps can be small by chance beside a saddle.
     const pd_goal goal = {.tolerance = fmin(1e-4 * (double)(n * n), 0.1),
-                          .most_iterations = MOST_STEPS};
+                          .most_iterations = STEPS + n};
     PD_TRY(pd_fixed_point_of(two_orders_map, &run->outputs, goal, &run->monitor, &run->w));
     if (count_without_kurtosis(&run->outputs, n) < 2)
         return POLYAD_OK;
@@ -74,4 +77,44 @@ polyad_status pd_start_for_densities(pd_contrast_run *run) {
     if (before > after)
         pd_copy(&first, &run->w);
     return POLYAD_OK;
+}
+
+typedef struct {
+    double cumulants, log_cosh;
+} contrasts;
+
+static polyad_status take_contrasts(const pd_outputs *outputs, const polyad_tensor *w,
+                                    contrasts *sums) {
+    pd_score_means means = outputs->means;
+    pd_sample_view view;
+    means.products.data = means.squares.data = NULL;
+    PD_TRY(two_orders_map(outputs, w));
+    PD_TRY(pd_outputs_view(outputs, w, &view));
+    PD_TRY(pd_gradient_pass(&view, PD_LOG_COSH, NULL, &means));
+    for (int64_t i = 0; i < w->extent[0]; i++) {
+        sums->cumulants += pow(*pd_at(&outputs->excess, i, i), 2);
+        sums->log_cosh +=
+            pow(means.of_channel[PD_CONTRAST][i] - pd_gaussian_contrast(PD_LOG_COSH), 2);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status pd_return_if_astray(pd_contrast_run *run, const polyad_tensor *start) {
+    const int64_t n = start->extent[0];
+    bool has_moved = false;
+    for (int64_t i = 0; i < n; i++)
+        has_moved |= fabs(pd_real_dot(n, pd_at(start, i, 0), pd_at(&run->w, i, 0))) < NEAR;
+    if (!has_moved || run->monitor.convergence.stop == POLYAD_CANCELLED)
+        return POLYAD_OK;
+    contrasts before = {0};
+    contrasts after = {0};
+    PD_TRY(take_contrasts(&run->outputs, start, &before));
+    PD_TRY(take_contrasts(&run->outputs, &run->w, &after));
+    if (after.cumulants > CLEARLY_LOWER * before.cumulants ||
+        after.log_cosh > CLEARLY_LOWER * before.log_cosh)
+        return POLYAD_OK;
+    pd_copy(start, &run->w);
+    run->value = 0;
+    PD_TRY(take_negentropy(run, &run->value));
+    return pd_run_describe(run, PD_CUBE);
 }

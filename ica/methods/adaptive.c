@@ -17,7 +17,9 @@
 
 enum {
     ADAPTING_FITS = 4, // the first fits of the densities also choose how flexible they are
-    OLDEST_DENSITIES = 12
+    OLDEST_DENSITIES = 12,
+    FEWEST_FITS = 16,
+    FITS_PER_OUTPUT = 4
 };
 
 static const double MUCH_CLOSER = 0.03;
@@ -87,7 +89,9 @@ static polyad_status revise(const pd_criterion *criterion, double residual, pd_p
     const bool is_due =
         residual <= fmax(model->outputs->tolerance, MUCH_CLOSER * model->fitted_residual) ||
         model->age >= pd_min(2 * model->fits, OLDEST_DENSITIES);
-    if (model->age > 0 && is_due) {
+    // A sample that keeps changing its bin could make the two take turns for ever.
+    const bool is_settled = model->fits > FEWEST_FITS + FITS_PER_OUTPUT * point->w.extent[0];
+    if (model->age > 0 && is_due && !is_settled) {
         PD_TRY(fit_densities(model, &point->w));
         PD_TRY(evaluate(model, point));
         model->fitted_residual = residual;
@@ -103,15 +107,19 @@ static polyad_status maximize(pd_contrast_run *run) {
                         .densities = pd_densities_new(&scope, n),
                         .weights = pd_scope_matrix(&scope, POLYAD_F64, n, n)};
     PD_TRY(scope.status);
-    if (!run->is_warm)
+    const bool is_cold = !run->is_warm;
+    if (is_cold)
         PD_TRY(pd_start_for_densities(run));
+    const polyad_tensor start = pd_scope_copy(&scope, POLYAD_F64, &run->w);
+    PD_TRY(scope.status);
     run->is_warm = true;
     run->outputs.may_end_rough = true;
     PD_TRY(fit_densities(&model, &run->w));
-    return pd_run_quasi_newton(run, &(pd_criterion){.geometry = &PD_INVERTIBLE,
+    PD_TRY(pd_run_quasi_newton(run, &(pd_criterion){.geometry = &PD_INVERTIBLE,
                                                     .evaluate = evaluate,
                                                     .context = &model,
-                                                    .revise = revise});
+                                                    .revise = revise}));
+    return is_cold ? pd_return_if_astray(run, &start) : POLYAD_OK;
 }
 
 static polyad_status separate(const pd_ica_problem *problem, const pd_separation *separation) {

@@ -5,7 +5,7 @@
 enum {
     MOST_FOR_JADE = 20,
     FEWEST_SAMPLES = 500,
-    FEWEST_PER_COMPONENT = 20
+    FEWEST_PER_COMPONENT = 40
 };
 
 static polyad_ica_method choose(const polyad_ica_options *options, polyad_type type,

@@ -53,3 +53,19 @@ def test_the_figure_is_within_a_factor_of_two(law):
         trusted += pairs.sum()
     assert trusted > 0.8 * 8 * 30
     assert 0.5 < figure / truth < 2
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_the_few_joint_values_of_periodic_signals_do_not_mislead_it(noise):
+    t = np.linspace(0, 8, 2000)
+    waves = np.c_[np.sin(2 * t), np.sign(np.sin(3 * t)), 2 * (t % 1) - 1]
+    waves += noise * np.random.default_rng(0).standard_normal(waves.shape)
+    found = polyad.ICA().fit_transform(waves @ [[1, 0.5, 1.5], [1, 2, 1], [1, 1, 2]])
+    assert abs(np.corrcoef(waves.T, found.T)[:3, 3:]).max(1).min() > 0.99
+
+
+def test_counts_converge():
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        x = random.poisson(2, (500, 2)) @ random.standard_normal((2, 2))
+        assert polyad.ICA().fit(x).report_.converged
