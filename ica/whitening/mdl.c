@@ -46,7 +46,7 @@ static bool is_level(const pd_scree *scree, int64_t k) {
     const double degrees = scree->is_complex ? m * m - 1 : (m + 2) * (m - 1) / 2;
     const double spread =
         scree->samples * m * (m * squares / (sum * sum) - 1) / (scree->is_complex ? 1 : 2);
-    return m >= 3 && spread < 1.2 * degrees + 5 * sqrt(2 * degrees);
+    return m >= 3 && spread < 1.2 * degrees + 7 * sqrt(2 * degrees);
 }
 
 static double gap_after(const pd_scree *scree, int64_t k) {

@@ -122,8 +122,9 @@ Test(workers, reach_the_fit_of_one_alone_with_every_method) {
     expect_as_alone(symbols, (polyad_ica_options){.method = POLYAD_ICA_FASTICA, .control = tight});
     expect_as_alone(x, (polyad_ica_options){
                            .method = POLYAD_ICA_OVERCOMPLETE, .components = 4, .control = tight});
+    expect_as_alone(x, (polyad_ica_options){.method = POLYAD_ICA_ADAPTIVE, .control = tight});
     set(x, 5000, 2, 1e4);
-    expect_as_alone(x, (polyad_ica_options){.control = tight});
+    expect_as_alone(x, (polyad_ica_options){.method = POLYAD_ICA_JADE, .control = tight});
 }
 
 Test(workers, leave_out_the_same_samples_as_one_alone) {
