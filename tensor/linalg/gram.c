@@ -2,6 +2,7 @@
 
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/linalg/solve.h"
 
 #include <math.h>
 
@@ -17,34 +18,46 @@ static void take_roots(int64_t count, double shift, double *values) {
         values[i] = sqrt(fmax(values[i], 0) + shift);
 }
 
+static bool is_resolved(int64_t count, const double *eigenvalues) {
+    return eigenvalues[count - 1] * PD_WIDEST_GRAM_SPREAD >= eigenvalues[0];
+}
+
 // Two passes, as in SVQB (Stathopoulos and Wu 2002) and CholeskyQR2 (Fukaya et al. 2014):
 //     gram = V L V',  rough = V (L + shift)^(1/2),  whitener = rough^-1,
 //     second = (whitener X)(whitener X)' = U M U',  root = rough U M^(1/2).
-polyad_status pd_gram_root(const polyad_tensor *gram, pd_gram_measure *measure, const void *context,
-                           const polyad_tensor *root) {
-    const int64_t n = gram->extent[0];
+static polyad_status refine_root(double *values, const polyad_tensor *vectors,
+                                 pd_gram_measure *measure, const void *context,
+                                 const polyad_tensor *root) {
+    const int64_t n = vectors->extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor rough = pd_scope_matrix(&scope, root->type, n, n);
     const polyad_tensor whitener = pd_scope_matrix(&scope, root->type, n, n);
     const polyad_tensor second = pd_scope_matrix(&scope, root->type, n, n);
-    double *values = pd_scope_array(&scope, n, sizeof *values);
     PD_TRY(scope.status);
-    PD_TRY(pd_eigh(gram, values, &rough));
-    const bool is_accurate = values[n - 1] * PD_WIDEST_GRAM_SPREAD >= values[0];
-    take_roots(n, is_accurate ? 0 : SHIFT * values[0], values);
-    pd_scale_mode(&rough, 1, values, root);
-    if (is_accurate)
-        return POLYAD_OK;
-
+    take_roots(n, SHIFT * values[0], values);
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j < n; j++)
-            pd_set_entry(&whitener, i, j, conj(pd_entry(&rough, j, i)) / values[i]);
-    pd_copy(root, &rough);
+            pd_set_entry(&whitener, i, j, conj(pd_entry(vectors, j, i)) / values[i]);
+    pd_scale_mode(vectors, 1, values, vectors);
     PD_TRY(measure(context, &whitener, &second));
     PD_TRY(pd_eigh(&second, values, &second));
     take_roots(n, 0, values);
     pd_scale_mode(&second, 1, values, &second);
-    return pd_matmul(&rough, &second, root);
+    return pd_matmul(vectors, &second, root);
+}
+
+polyad_status pd_gram_root(const polyad_tensor *gram, pd_gram_measure *measure, const void *context,
+                           const polyad_tensor *root) {
+    const int64_t n = gram->extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor vectors = pd_scope_matrix(&scope, root->type, n, n);
+    double *values = pd_scope_array(&scope, n, sizeof *values);
+    PD_TRY(scope.status);
+    PD_TRY(pd_eigh(gram, values, &vectors));
+    if (!is_resolved(n, values))
+        return refine_root(values, &vectors, measure, context, root);
+    take_roots(n, 0, values);
+    pd_scale_mode(&vectors, 1, values, root);
+    return POLYAD_OK;
 }
 
 static polyad_status measure_columns(const void *context, const polyad_tensor *whitener,
@@ -68,15 +81,29 @@ static polyad_status measure_columns(const void *context, const polyad_tensor *w
 // a' a = root root', so a has the singular values and right vectors of root'.
 polyad_status pd_tall_svd(const polyad_tensor *a, double *values, const polyad_tensor *right) {
     const int64_t n = a->extent[1];
-    if (a->extent[0] < pd_max(4 * n, FEWEST_TALL_ROWS))
+    if (a->extent[0] < FEWEST_TALL_ROWS)
         return pd_svd(a, NULL, values, right);
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor gram = pd_scope_matrix(&scope, a->type, n, n);
+    const polyad_tensor vectors = pd_scope_matrix(&scope, a->type, n, n);
     const polyad_tensor root = pd_scope_matrix(&scope, a->type, n, n);
-    PD_TRY(scope.status);
-    PD_TRY(pd_adjoint_matmul(a, a, &gram));
-    PD_TRY(pd_gram_root(&gram, measure_columns, a, &root));
     const polyad_tensor adjoint = pd_transposed(&root);
+    double *squares = pd_scope_array(&scope, n, sizeof *squares);
+    PD_TRY(scope.status);
+    PD_TRY(pd_adjoint_matmul(a, a, &root));
+    // A matrix that has no Cholesky factor is far from resolved.
+    pd_copy(&root, &vectors);
+    if (a->extent[0] < 4 * n && !pd_cholesky(&vectors))
+        return pd_svd(a, NULL, values, right);
+    PD_TRY(pd_eigh(&root, squares, &vectors));
+    if (is_resolved(n, squares)) {
+        const polyad_tensor rows = pd_transposed(&vectors);
+        for (int64_t i = 0; i < n; i++)
+            values[i] = sqrt(fmax(squares[i], 0));
+        if (right)
+            pd_map_tensors(PD_CONJUGATE, 0, &rows, 0, NULL, right);
+        return POLYAD_OK;
+    }
+    PD_TRY(refine_root(squares, &vectors, measure_columns, a, &root));
     pd_map_tensors(PD_CONJUGATE, 0, &root, 0, NULL, &root);
     return pd_svd(&adjoint, NULL, values, right);
 }

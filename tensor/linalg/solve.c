@@ -4,6 +4,14 @@
 #include "tensor/linalg/operands.h"
 
 // LAPACK sees the transpose of a, which is its conjugate.
+bool pd_cholesky(const polyad_tensor *a) {
+    const lapack_int n = (lapack_int)a->extent[0];
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    return (pd_is_complex(a->type)
+                ? LAPACKE_zpotrf_work(LAPACK_COL_MAJOR, 'U', n, a->data, n)
+                : LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, a->data, n)) == 0;
+}
+
 bool pd_solve_positive(const polyad_tensor *a, void *b) {
     const lapack_int n = (lapack_int)a->extent[0];
     const polyad_tensor vector = pd_vector_view(a->type, b, n);

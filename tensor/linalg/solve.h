@@ -4,8 +4,11 @@
 
 #include "tensor/dense/tensor.h"
 
-// Overwrites the contiguous vector b with a^-1 b, and the row-major Hermitian a, of which the lower
-// triangle is read, with its Cholesky factor. False if a is not positive definite.
+// Overwrites the row-major Hermitian a, of which the lower triangle is read, with its Cholesky
+// factor. False if a is not positive definite.
+bool pd_cholesky(const polyad_tensor *a);
+
+// Also overwrites the contiguous vector b with a^-1 b.
 bool pd_solve_positive(const polyad_tensor *a, void *b);
 
 // The x of least norm that minimizes |a x - b|, for an `a` that is not wide.
