@@ -107,6 +107,8 @@ static polyad_status add_rows(const score_pass *job, const polyad_tensor *featur
     PD_TRY(add_products(features, 0, 0, &sums->products));
     if (job->conjugate_at)
         PD_TRY(add_products(features, 0, job->conjugate_at, &sums->unconjugated));
+    if (job->splines)
+        PD_TRY(add_products(features, job->channels, job->channels, &sums->score_products));
     if (job->twist_at)
         PD_TRY(add_products(features, job->twist_at, ones, &twist_sum));
     PD_TRY(add_products(features, job->weight_at, ones, &weight_sum));
@@ -134,18 +136,19 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
     return POLYAD_OK;
 }
 
-static int64_t rows_of_sums(polyad_type type, int64_t n) {
-    return 4 + (pd_is_complex(type) ? 4 : 3) * n;
+// Complex samples have no splines, so their last matrices share a place.
+static int64_t rows_of_sums(int64_t n) {
+    return 4 + 4 * n;
 }
 
 // All of a stretch's sums lie in one matrix, which `sum` starts.
 static polyad_tensor whole_of(const pd_stretch *sums) {
     const int64_t n = sums->sum.extent[1];
-    return polyad_matrix_view(sums->sum.type, sums->sum.data, rows_of_sums(sums->sum.type, n), n);
+    return polyad_matrix_view(sums->sum.type, sums->sum.data, rows_of_sums(n), n);
 }
 
 static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
-    const int64_t rows = rows_of_sums(type, n);
+    const int64_t rows = rows_of_sums(n);
     const polyad_tensor whole =
         polyad_matrix_view(type, pd_scope_zeros(scope, rows * n, (size_t)pd_bytes(type)), rows, n);
     return (pd_stretch){.samples = 0,
@@ -155,6 +158,7 @@ static pd_stretch new_stretch(pd_scope *scope, polyad_type type, int64_t n) {
                         .products = pd_range(&whole, 0, 2 + n, n),
                         .unconjugated =
                             pd_range(&whole, 0, pd_is_complex(type) ? 2 + 3 * n : 2 + n, n),
+                        .score_products = pd_range(&whole, 0, 2 + 3 * n, n),
                         .powers = pd_range(&whole, 0, 2 + 2 * n, n),
                         .weight_sum = pd_range(&whole, 0, rows - 1, 1),
                         .twist_sum = pd_range(&whole, 0, rows - 2, 1)};

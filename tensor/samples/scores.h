@@ -7,14 +7,15 @@
 // Sums over one stretch. Matrices are indexed [p][q], in the view's double-precision type.
 typedef struct {
     int64_t samples;
-    polyad_tensor sum;          // 1 x channels: of y_q
-    polyad_tensor score_sum;    // 1 x channels: of f(y_q)
-    polyad_tensor scores;       // of f(y_p) y_q*
-    polyad_tensor products;     // of y_p y_q*
-    polyad_tensor unconjugated; // of y_p y_q
-    polyad_tensor powers;       // of w_p |y_q|^2, where w is f'(y) at order 0 and otherwise |y|^2
-    polyad_tensor weight_sum;   // 1 x channels: of w_q
-    polyad_tensor twist_sum;    // 1 x channels: of f's slope by y*, for complex samples at order 0
+    polyad_tensor sum;            // 1 x channels: of y_q
+    polyad_tensor score_sum;      // 1 x channels: of f(y_q)
+    polyad_tensor scores;         // of f(y_p) y_q*
+    polyad_tensor products;       // of y_p y_q*
+    polyad_tensor unconjugated;   // of y_p y_q
+    polyad_tensor score_products; // of f(y_p) f(y_q), for splines
+    polyad_tensor powers;         // of w_p |y_q|^2, where w is f'(y) at order 0 and otherwise |y|^2
+    polyad_tensor weight_sum;     // 1 x channels: of w_q
+    polyad_tensor twist_sum; // 1 x channels: of f's slope by y*, for complex samples at order 0
 } pd_stretch;
 
 typedef struct {

@@ -23,6 +23,7 @@ LAWS = {
 DAMAGE = {
     "none": lambda r, x: x,
     "noise": lambda r, x: x + 0.3 * x.std() * r.standard_normal(x.shape),
+    "faint noise": lambda r, x: x + 0.1 * x.std() * r.standard_normal(x.shape),
     "clipping": lambda r, x: x.clip(*np.quantile(x, [0.02, 0.98])),
     "padding": lambda r, x: np.r_[x + 0.5, np.zeros((len(x) // 20, x.shape[1]))],
 }
@@ -84,6 +85,15 @@ def test_the_figures_are_within_a_factor_of_two(method, law, damage):
         actual += truth[trusted].sum()
         count += trusted.sum()
     assert count > 0.5 * 16 * 12
+    assert 0.5 < estimated / actual < 2
+
+
+@pytest.mark.parametrize(("n", "samples", "runs"), [(4, 1000, 30), (12, 10000, 2)])
+def test_the_figures_show_a_bias_far_below_the_sampling_error_of_a_correlation(n, samples, runs):
+    estimated = actual = 0
+    for trust, trusted, truth in trials("auto", "on/off", n, samples, runs, "faint noise"):
+        estimated += trust.interference[trusted].sum()
+        actual += truth[trusted].sum()
     assert 0.5 < estimated / actual < 2
 
 
