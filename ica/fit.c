@@ -132,7 +132,7 @@ static polyad_status build_model(const pd_whitening *whitening, const pd_separat
 }
 
 static polyad_status fit(const polyad_source *source, polyad_ica_options settings,
-                         polyad_ica *model) {
+                         bool *is_unfinished, polyad_ica *model) {
     PD_AUTO(pd_scope) scope = {0};
     pd_whitening whitening;
     PD_TRY(pd_whiten(&scope, source, &settings, &whitening));
@@ -158,7 +158,8 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
                                     .method = &method->info,
                                     .whitening = pd_viewed_whitening(&whitening),
                                     .whitened = pd_whitened_view(source, &whitening),
-                                    .start = settings.start ? &start : NULL};
+                                    .start = settings.start ? &start : NULL,
+                                    .is_unfinished = is_unfinished};
     PD_TRY(scope.status);
     if (settings.start)
         PD_TRY(rotation_for(&whitening, settings.start, method, &start));
@@ -184,7 +185,7 @@ polyad_status polyad_ica_fit_source(const polyad_source *source, const polyad_ic
     PD_TRY(check_request(source, &settings));
     return pd_ica_method_of(settings.method)->screens_samples
                ? pd_fit_screened(fit, source, settings, model)
-               : fit(source, settings, model);
+               : fit(source, settings, NULL, model);
 }
 
 polyad_status polyad_ica_fit(const polyad_tensor *samples, const polyad_ica_options *options,

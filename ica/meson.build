@@ -1,6 +1,7 @@
 ica_sources = files(
   'assess.c',
   'density/densities.c',
+  'density/near_channels.c',
   'density/spline.c',
   'density/start.c',
   'fit.c',

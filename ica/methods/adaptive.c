@@ -6,8 +6,10 @@
 // With the scores g = -p' / p, P = E[g y'] and R = E[y y'], its relative gradient is
 // 1 - P - (1 - diag P) R. Quasi-Newton steps in W take turns with refitting the densities.
 #include "ica/density/densities.h"
+#include "ica/density/near_channels.h"
 #include "ica/density/start.h"
 #include "ica/methods/method.h"
+#include "ica/screening/screening.h"
 #include "ica/separation/contrast.h"
 
 #include "tensor/linalg/matrix.h"
@@ -16,13 +18,16 @@
 #include <math.h>
 
 enum {
-    ADAPTING_FITS = 4, // the first fits of the densities also choose how flexible they are
+    ADAPTING_FITS = 12, // the first fits of the densities also choose how flexible they are
     OLDEST_DENSITIES = 12,
-    FEWEST_FITS = 16,
-    FITS_PER_OUTPUT = 4
+    MOST_FITS = 16,
+    MORE_FITS_PER_OUTPUT = 4,
+    STEPS_TO_SHOW_BURSTS = 25
 };
 
 static const double MUCH_CLOSER = 0.03;
+// A sparse source that leaks into another raises their weight, which would fake convergence.
+static const double MOST_WEIGHT = 4;
 
 typedef struct {
     pd_outputs *outputs;
@@ -56,8 +61,9 @@ static polyad_status evaluate(void *context, pd_point *point) {
     PD_TRY(pd_gradient_pass(&view, PD_SPLINE, NULL, &means));
     PD_TRY(pd_matmul_adjoint(&point->w, &point->w, r));
     pd_copy(r, &outputs->spare);
-    const bool is_invertible = pd_solve_positive(&outputs->spare, outputs->coupled.data);
+    const bool is_invertible = pd_cholesky(&outputs->spare);
     point->value = is_invertible ? 0 : -INFINITY;
+
     point->noise = 8 * pd_outputs_noise(outputs) * sqrt((double)n);
     for (int64_t i = 0; i < n; i++) {
         const double *p = pd_at(&means.products, i, 0);
@@ -71,7 +77,7 @@ static polyad_status evaluate(void *context, pd_point *point) {
                             means.of_channel[PD_CONTRAST][i];
         for (int64_t j = 0; j < n; j++) {
             *pd_at(&point->gradient, i, j) = i == j ? 0 : -p[j] - (1 - p[i]) * *pd_at(r, i, j);
-            *pd_at(&point->curvature, i, j) = slope * weights[j];
+            *pd_at(&point->curvature, i, j) = slope * fmin(weights[j], MOST_WEIGHT);
         }
     }
     return POLYAD_OK;
@@ -90,7 +96,7 @@ static polyad_status revise(const pd_criterion *criterion, double residual, pd_p
         residual <= fmax(model->outputs->tolerance, MUCH_CLOSER * model->fitted_residual) ||
         model->age >= pd_min(2 * model->fits, OLDEST_DENSITIES);
     // A sample that keeps changing its bin could make the two take turns for ever.
-    const bool is_settled = model->fits > FEWEST_FITS + FITS_PER_OUTPUT * point->w.extent[0];
+    const bool is_settled = model->fits > MOST_FITS + MORE_FITS_PER_OUTPUT * point->w.extent[0];
     if (model->age > 0 && is_due && !is_settled) {
         PD_TRY(fit_densities(model, &point->w));
         PD_TRY(evaluate(model, point));
@@ -100,26 +106,43 @@ static polyad_status revise(const pd_criterion *criterion, double residual, pd_p
     return POLYAD_OK;
 }
 
-static polyad_status maximize(pd_contrast_run *run) {
+static polyad_status climb(pd_contrast_run *run) {
     const int64_t n = run->w.extent[0];
     PD_AUTO(pd_scope) scope = {0};
     likelihood model = {.outputs = &run->outputs,
                         .densities = pd_densities_new(&scope, n),
                         .weights = pd_scope_matrix(&scope, POLYAD_F64, n, n)};
     PD_TRY(scope.status);
-    const bool is_cold = !run->is_warm;
-    if (is_cold)
-        PD_TRY(pd_start_for_densities(run));
-    const polyad_tensor start = pd_scope_copy(&scope, POLYAD_F64, &run->w);
-    PD_TRY(scope.status);
-    run->is_warm = true;
     run->outputs.may_end_rough = true;
     PD_TRY(fit_densities(&model, &run->w));
-    PD_TRY(pd_run_quasi_newton(run, &(pd_criterion){.geometry = &PD_INVERTIBLE,
-                                                    .evaluate = evaluate,
-                                                    .context = &model,
-                                                    .revise = revise}));
-    return is_cold ? pd_return_if_astray(run, &start) : POLYAD_OK;
+    return pd_finish_quasi_newton(run, &(pd_criterion){.geometry = &PD_INVERTIBLE,
+                                                       .evaluate = evaluate,
+                                                       .context = &model,
+                                                       .revise = revise});
+}
+
+static polyad_status maximize(pd_contrast_run *run) {
+    if (run->is_warm)
+        return climb(run);
+    PD_TRY(pd_start_for_densities(run));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor start = pd_scope_copy(&scope, POLYAD_F64, &run->w);
+    const polyad_convergence opening = run->monitor.convergence;
+    PD_TRY(scope.status);
+
+    // Under bursts the rest of the samples are a needle, on which the search takes very long.
+    int64_t *limit = &run->monitor.control.max_iterations;
+    const bool may_end_early = run->problem->is_unfinished &&
+                               pd_may_hold_bursts(run->w.extent[0], run->kurtoses) &&
+                               opening.iterations + STEPS_TO_SHOW_BURSTS < *limit;
+    if (may_end_early)
+        *limit = opening.iterations + STEPS_TO_SHOW_BURSTS;
+    else if (run->is_first)
+        PD_TRY(pd_lean_to_channels(run));
+    PD_TRY(climb(run));
+    if (may_end_early && run->monitor.convergence.stop == POLYAD_LIMIT)
+        *run->problem->is_unfinished = true;
+    return pd_return_if_astray(run, &start, opening);
 }
 
 static polyad_status separate(const pd_ica_problem *problem, const pd_separation *separation) {

@@ -16,7 +16,8 @@ polyad_status pd_fit_screened(pd_fitter *fit, const polyad_source *source,
     polyad_source rest;
     PD_TRY(pd_find_padding(&scope, source, &padding));
     PD_TRY(pd_source_without(&scope, source, padding, &rest));
-    PD_TRY(fit(&rest, settings, &fitted));
+    bool is_unfinished = false;
+    PD_TRY(fit(&rest, settings, &is_unfinished, &fitted));
     for (int round = 0; round < MOST_REFITS && fitted.report.convergence.stop != POLYAD_CANCELLED;
          round++) {
         pd_span_list found;
@@ -24,14 +25,22 @@ polyad_status pd_fit_screened(pd_fitter *fit, const polyad_source *source,
         if (found.count == 0)
             break;
         polyad_ica refitted;
-        PD_TRY(pd_source_without(&scope, &rest, found, &rest));
-        const polyad_status status = fit(&rest, settings, &refitted);
+        polyad_source calm;
+        bool is_still_unfinished = false;
+        PD_TRY(pd_source_without(&scope, &rest, found, &calm));
+        const polyad_status status = fit(&calm, settings, &is_still_unfinished, &refitted);
         if (status == POLYAD_ERROR_DATA) // the bursts hold what was asked for
             break;
         PD_TRY(status);
         polyad_ica_free(&fitted);
         fitted = refitted;
+        rest = calm;
+        is_unfinished = is_still_unfinished;
         PD_TRY(pd_add_spans(&scope, found, &bursts));
+    }
+    if (is_unfinished && fitted.report.convergence.stop != POLYAD_CANCELLED) {
+        polyad_ica_free(&fitted);
+        PD_TRY(fit(&rest, settings, NULL, &fitted));
     }
     PD_TRY(pd_report_left_out(padding, bursts, &fitted.report));
     PD_HAND_OVER(fitted, model);

@@ -3,8 +3,9 @@
 
 #include <polyad/ica.h>
 
+// `is_unfinished` is as in pd_ica_problem.
 typedef polyad_status pd_fitter(const polyad_source *source, polyad_ica_options settings,
-                                polyad_ica *model);
+                                bool *is_unfinished, polyad_ica *model);
 
 polyad_status pd_fit_screened(pd_fitter *fit, const polyad_source *source,
                               polyad_ica_options settings, polyad_ica *model);

@@ -43,12 +43,11 @@ polyad_status pd_find_padding(pd_scope *scope, const polyad_source *source, pd_s
     return found->count ? pd_place_spans(source, found->spans, found->count) : POLYAD_OK;
 }
 
-static bool has_heavy_tails(const polyad_ica_report *report) {
-    const int64_t n = report->cumulants.extent[0];
+bool pd_may_hold_bursts(int64_t components, const double *kurtoses) {
     int64_t heavy = 0;
-    for (int64_t j = 0; j < n; j++)
-        heavy += ((const double *)report->cumulants.data)[j] > LEAST_KURTOSIS;
-    return n > 1 && 2 * heavy > n;
+    for (int64_t j = 0; j < components; j++)
+        heavy += kurtoses[j] > LEAST_KURTOSIS;
+    return components > 1 && 2 * heavy > components;
 }
 
 // Sparse sources that happen to be on together are no larger there than each is alone. The power of
@@ -79,7 +78,9 @@ static polyad_status confirm(const pd_sample_view *components, const double *cen
 polyad_status pd_find_bursts(pd_scope *scope, const polyad_source *source, const polyad_ica *model,
                              pd_span_list *found) {
     *found = (pd_span_list){0};
-    if (model->report.samples < FEWEST_LEFT || !has_heavy_tails(&model->report))
+    const polyad_tensor *kurtoses = &model->report.cumulants;
+    if (model->report.samples < FEWEST_LEFT ||
+        !pd_may_hold_bursts(kurtoses->extent[0], kurtoses->data))
         return POLYAD_OK;
     const pd_sample_view components = {.source = source,
                                        .centre = model->mean.data,

@@ -15,3 +15,6 @@ polyad_status pd_find_bursts(pd_scope *scope, const polyad_source *source, const
 // Puts what was left out into the report, with a note on each kind.
 polyad_status pd_report_left_out(pd_span_list padding, pd_span_list bursts,
                                  polyad_ica_report *report);
+
+// Whether most components have tails heavy enough.
+bool pd_may_hold_bursts(int64_t components, const double *kurtoses);

@@ -39,11 +39,10 @@ polyad_status pd_run_describe(pd_contrast_run *run, pd_score score) {
     return POLYAD_OK;
 }
 
-polyad_status pd_run_quasi_newton(pd_contrast_run *run, const pd_criterion *criterion) {
+polyad_status pd_finish_quasi_newton(pd_contrast_run *run, const pd_criterion *criterion) {
     pd_outputs *outputs = &run->outputs;
     const pd_goal goal = {.tolerance = outputs->tolerance, .most_iterations = INT64_MAX};
-    if (!run->is_warm)
-        PD_TRY(pd_fixed_point(outputs, INITIAL_STEPS, &run->monitor, &run->w));
+
     PD_TRY(pd_quasi_newton(criterion, goal, &run->monitor, &run->w, &run->value));
     const polyad_stop stop = run->monitor.convergence.stop;
     const bool fell_short = stop == POLYAD_STALLED ||
@@ -55,6 +54,12 @@ polyad_status pd_run_quasi_newton(pd_contrast_run *run, const pd_criterion *crit
     return pd_run_describe(run, PD_CUBE);
 }
 
+polyad_status pd_run_quasi_newton(pd_contrast_run *run, const pd_criterion *criterion) {
+    if (!run->is_warm)
+        PD_TRY(pd_fixed_point(&run->outputs, INITIAL_STEPS, &run->monitor, &run->w));
+    return pd_finish_quasi_newton(run, criterion);
+}
+
 // The default start is random, as the identity is a saddle of symmetric mixtures. It is drawn over
 // the channels, since rounding can turn the whitened axes.
 static polyad_status begin_run(const pd_ica_problem *problem, int64_t start, pd_contrast_run *run) {
@@ -64,7 +69,8 @@ static polyad_status begin_run(const pd_ica_problem *problem, int64_t start, pd_
                             problem->method->max_iterations, &run->monitor));
     outputs->tolerance = run->monitor.control.tolerance;
     outputs->is_rough = pd_outputs_resolution(outputs, true) < COARSEST_RESOLUTION;
-    run->is_warm = start == 0 && problem->start;
+    run->is_first = start == 0;
+    run->is_warm = run->is_first && problem->start;
     if (run->is_warm) {
         pd_copy(problem->start, &run->w);
         return POLYAD_OK;
@@ -98,7 +104,8 @@ polyad_status pd_separate_by_contrast(const pd_ica_problem *problem, pd_score sc
                                       pd_maximizer *maximize, const pd_separation *separation) {
     const int64_t n = separation->w.extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    pd_contrast_run run = {.w = pd_scope_matrix(&scope, POLYAD_F64, n, n),
+    pd_contrast_run run = {.problem = problem,
+                           .w = pd_scope_matrix(&scope, POLYAD_F64, n, n),
                            .kurtoses = pd_scope_array(&scope, n, sizeof(double)),
                            .scales = pd_scope_array(&scope, n, sizeof(double))};
     PD_TRY(prepare_outputs(&scope, problem, score, &run.outputs));

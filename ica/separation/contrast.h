@@ -12,9 +12,11 @@ pd_limiter pd_contrast_limit;
 
 // One start. A maximizer improves W, sets the value, and ends with pd_run_describe.
 typedef struct {
+    const pd_ica_problem *problem;
     pd_outputs outputs;
     pd_monitor monitor;
-    bool is_warm; // W is the caller's, not a random rotation
+    bool is_first; // of the starts
+    bool is_warm;  // W is the caller's, not a random rotation
     polyad_tensor w;
     double value;
     double *kurtoses, *scales; // of each output; the scales are the norms that W's rows had
@@ -28,6 +30,9 @@ polyad_status pd_separate_by_contrast(const pd_ica_problem *problem, pd_score sc
 
 // A maximizer's whole work, for a criterion of the run's outputs.
 polyad_status pd_run_quasi_newton(pd_contrast_run *run, const pd_criterion *criterion);
+
+// The same without fixed-point steps first.
+polyad_status pd_finish_quasi_newton(pd_contrast_run *run, const pd_criterion *criterion);
 
 // Scales W's rows to unit norm, and takes the outputs' kurtoses and their means under a score.
 polyad_status pd_run_describe(pd_contrast_run *run, pd_score score);

@@ -11,6 +11,8 @@ typedef struct {
     const pd_whitening *whitening;
     pd_sample_view whitened;
     const polyad_tensor *start; // a W, or NULL
+    // Unless this is NULL, a method that bursts would slow may end early, and then sets it.
+    bool *is_unfinished;
 } pd_ica_problem;
 
 // The caller provides the memory.

@@ -14,13 +14,6 @@ enum {
     METHOD_COUNT = sizeof METHODS / sizeof *METHODS
 };
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &options, model));
-    CHECK(model->report.convergence.stop == POLYAD_CONVERGED);
-    return model;
-}
-
 static double amari_of(const polyad_ica *model, const polyad_tensor *mixing) {
     double index = 0;
     OK(polyad_amari_index(&model->unmixing, mixing, &index));
@@ -38,9 +31,10 @@ Test(complex_samples, modulated_sources_separate_as_by_jade) {
             const polyad_tensor *x =
                 copy_as(run % 2 ? POLYAD_C64 : POLYAD_C128,
                         mixed(modulated_sources(2000, 4, SYMBOLS[kind]), mixing));
-            of_jade += amari_of(fitted(x, (polyad_ica_options){.method = POLYAD_ICA_JADE}), mixing);
+            of_jade +=
+                amari_of(converged_fit(x, (polyad_ica_options){.method = POLYAD_ICA_JADE}), mixing);
             for (int m = 0; m < METHOD_COUNT; m++)
-                sums[m] += amari_of(fitted(x, METHODS[m]), mixing);
+                sums[m] += amari_of(converged_fit(x, METHODS[m]), mixing);
             release_all();
         }
         for (int m = 0; m < METHOD_COUNT; m++)
@@ -79,7 +73,7 @@ Test(complex_samples, md_and_stotd_maximize_their_criteria_also_in_noise) {
         polyad_ica_options options = METHODS[run % 2];
         options.components = 3;
         options.white_noise = run >= 2;
-        const polyad_ica *model = fitted(x, options);
+        const polyad_ica *model = converged_fit(x, options);
         const polyad_tensor *y = mixed(centred(x), &model->unmixing);
         const double value = plain_criterion(y, run % 2);
         NEAR(model->report.criterion, value, 1e-10);
@@ -139,7 +133,7 @@ static void check_fixed_points(void) {
     for (int m = 2; m < METHOD_COUNT; m++) {
         polyad_ica_options options = METHODS[m];
         options.control.tolerance = 1e-10;
-        const polyad_ica *model = fitted(x, options);
+        const polyad_ica *model = converged_fit(x, options);
         const polyad_tensor *k = plain_excess(mixed(centred(x), &model->unmixing), options.score);
         polyad_tensor *turned = copy_as(POLYAD_C128, k);
         double value = 0;
@@ -166,9 +160,9 @@ Test(complex_samples, take_starts_readers_and_hard_mixtures) {
         polyad_ica_options options = METHODS[m];
         options.components = 3;
         options.starts = 3;
-        const polyad_ica *easy = fitted(sources, options);
+        const polyad_ica *easy = converged_fit(sources, options);
         CHECK(easy->report.starts_at_best == 3);
-        NEAR(amari_of(fitted(x, options), mixing), amari_of(easy, identity(3)), 1e-4);
+        NEAR(amari_of(converged_fit(x, options), mixing), amari_of(easy, identity(3)), 1e-4);
 
         piecewise pieces = {.samples = sources};
         const polyad_source source = piecewise_source(&pieces);

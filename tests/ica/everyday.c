@@ -3,12 +3,6 @@
 
 SUITE(everyday);
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &options, model));
-    return model;
-}
-
 static polyad_tensor *sources_of(const polyad_ica *model, const polyad_tensor *x) {
     polyad_tensor *y = empty();
     OK(polyad_ica_transform(model, x, y));

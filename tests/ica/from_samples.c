@@ -3,13 +3,6 @@
 
 SUITE(from_samples);
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &options, model));
-    CHECK(model->report.convergence.stop == POLYAD_CONVERGED);
-    return model;
-}
-
 static double plain_score(polyad_score score, double y) {
     return score == POLYAD_SCORE_CUBE  ? y * y * y
            : score == POLYAD_SCORE_EXP ? y * exp(-y * y / 2)
@@ -31,7 +24,7 @@ static polyad_tensor *sources_of(const polyad_ica *model, const polyad_tensor *x
 
 // At the optimum the products form a symmetric matrix, once each row has its source's sign.
 static void expect_stationary_rotation(const polyad_tensor *x, polyad_ica_options options) {
-    const polyad_ica *model = fitted(x, options);
+    const polyad_ica *model = converged_fit(x, options);
     const polyad_tensor *y = sources_of(model, x);
     for (int64_t p = 0; p < y->extent[1]; p++) {
         const double kurtosis = item(&model->report.cumulants, p);
@@ -57,7 +50,7 @@ static void check_equations(void) {
             (polyad_ica_options){.method = POLYAD_ICA_FASTICA, .score = score, .control = tight});
 
     const polyad_ica *model =
-        fitted(x, (polyad_ica_options){.method = POLYAD_ICA_PICARD, .control = tight});
+        converged_fit(x, (polyad_ica_options){.method = POLYAD_ICA_PICARD, .control = tight});
     const polyad_tensor *y = sources_of(model, x);
     const polyad_tensor *scales = &model->report.score_scales;
     EACH_INDEX (i, mixing) {
@@ -84,9 +77,9 @@ static void check_same_optimum(void) {
         polyad_ica_options options = {.method = trial % 2 ? POLYAD_ICA_MD : POLYAD_ICA_STOTD,
                                       .components = 9,
                                       .white_noise = trial < 2};
-        const polyad_ica *stored = fitted(x, options);
+        const polyad_ica *stored = converged_fit(x, options);
         options.from_samples = true;
-        const polyad_ica *model = fitted(x, options);
+        const polyad_ica *model = converged_fit(x, options);
         SAME(&model->unmixing, &stored->unmixing, 1e-6);
         SAME(&model->report.cumulants, &stored->report.cumulants, 1e-6);
         NEAR(model->report.criterion / stored->report.criterion, 1, 1e-10);
@@ -101,15 +94,16 @@ Test(from_samples, md_and_stotd_reach_the_optimum_of_the_stored_cumulant) {
 static void check_hard_mixtures(void) {
     const polyad_tensor *sources = independent_sources(3000, 5);
     const polyad_ica_options options = {.method = method_under_test, .components = 5};
-    const polyad_ica *unmixed = fitted(sources, options);
+    const polyad_ica *unmixed = converged_fit(sources, options);
     for (int trial = 0; trial < 5; trial++) {
         const polyad_tensor *mixing = mixing_of_condition(5, 5, trial ? pow(1e3, trial - 1) : 20);
         const polyad_tensor *x = copy_as(trial ? POLYAD_F64 : POLYAD_F32, mixed(sources, mixing));
-        const polyad_tensor *global = product(&fitted(x, options)->unmixing, mixing);
+        const polyad_tensor *global = product(&converged_fit(x, options)->unmixing, mixing);
         NEAR(crosstalk(product(global, &unmixed->mixing)), 0, 2e-4);
     }
-    const polyad_ica *example = fitted(mixed(worked_example_sources(), worked_example_mixing()),
-                                       (polyad_ica_options){.method = method_under_test});
+    const polyad_ica *example =
+        converged_fit(mixed(worked_example_sources(), worked_example_mixing()),
+                      (polyad_ica_options){.method = method_under_test});
     NEAR(crosstalk(product(&example->unmixing, worked_example_mixing())), 0, 1e-6);
 }
 
@@ -125,8 +119,8 @@ static void check_outliers(void) {
             set(sources, t, 3, normal());
         }
         const polyad_tensor *x = mixed(sources, mixing_of_condition(4, 4, 3));
-        const polyad_ica *model = fitted(copy_as(trial % 2 ? POLYAD_F32 : POLYAD_F64, x),
-                                         (polyad_ica_options){.method = method_under_test});
+        const polyad_ica *model = converged_fit(copy_as(trial % 2 ? POLYAD_F32 : POLYAD_F64, x),
+                                                (polyad_ica_options){.method = method_under_test});
         double lowest = 0;
         for (int j = 0; j < 4; j++)
             lowest = fmin(lowest, item(&model->report.cumulants, j));
@@ -147,9 +141,9 @@ static bool stop_at_two(void *context, int64_t iteration, double residual) {
 static void check_control(void) {
     const polyad_tensor *x = mixed(independent_sources(4000, 6), mixing_of_condition(6, 6, 10));
     const polyad_ica *cold =
-        fitted(x, (polyad_ica_options){.method = method_under_test, .starts = 3});
-    const polyad_ica *warm =
-        fitted(x, (polyad_ica_options){.method = method_under_test, .start = &cold->unmixing});
+        converged_fit(x, (polyad_ica_options){.method = method_under_test, .starts = 3});
+    const polyad_ica *warm = converged_fit(
+        x, (polyad_ica_options){.method = method_under_test, .start = &cold->unmixing});
     CHECK(cold->report.starts_at_best == 3);
     SAME(&warm->unmixing, &cold->unmixing, 1e-3);
     polyad_ica *cut = empty_model();
@@ -171,18 +165,18 @@ Test(from_samples, take_restarts_warm_starts_limits_and_cancellation) {
 Test(from_samples, the_default_corrects_noise_by_jade_up_to_20_components_and_then_by_md) {
     const polyad_tensor *x =
         noisy(mixed(independent_sources(6000, 21), mixing_of_condition(23, 21, 2)), 0.01);
-    CHECK(fitted(x, (polyad_ica_options){.components = 20, .white_noise = true})->report.method ==
-          POLYAD_ICA_JADE);
+    CHECK(converged_fit(x, (polyad_ica_options){.components = 20, .white_noise = true})
+              ->report.method == POLYAD_ICA_JADE);
 
-    CHECK(fitted(x, (polyad_ica_options){.components = 21, .white_noise = true})->report.method ==
-          POLYAD_ICA_MD);
+    CHECK(converged_fit(x, (polyad_ica_options){.components = 21, .white_noise = true})
+              ->report.method == POLYAD_ICA_MD);
 }
 
 Test(from_samples, picard_converges_on_eeg_and_md_finds_its_best_known_criterion) {
     const polyad_tensor *eeg = load(shared_file("eeg/eeglab_prepared.npy"));
-    const polyad_ica *model = fitted(eeg, (polyad_ica_options){.method = POLYAD_ICA_PICARD});
+    const polyad_ica *model = converged_fit(eeg, (polyad_ica_options){.method = POLYAD_ICA_PICARD});
     CHECK(model->unmixing.extent[0] == 31);
-    model = fitted(
+    model = converged_fit(
         eeg, (polyad_ica_options){.method = POLYAD_ICA_MD, .from_samples = true, .starts = 3});
     NEAR(model->report.criterion / 30599.607, 1, 1e-5);
 }

@@ -2,15 +2,12 @@
 
 SUITE(methods);
 
-static polyad_ica *fitted(const polyad_tensor *x) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){.method = method_under_test}, model));
-    CHECK(model->report.convergence.stop == POLYAD_CONVERGED);
-    return model;
+static polyad_ica *default_fit(const polyad_tensor *x) {
+    return converged_fit(x, (polyad_ica_options){.method = method_under_test});
 }
 
 static void check_worked_example(void) {
-    const polyad_ica *model = fitted(mixed(worked_example_sources(), worked_example_mixing()));
+    const polyad_ica *model = default_fit(mixed(worked_example_sources(), worked_example_mixing()));
     // The second mixing vector is the longer, and its largest entry is negative.
     const polyad_tensor canonical =
         polyad_matrix_const_view(POLYAD_F64, (double[]){0, 1, -1, 0}, 2, 2);
@@ -30,7 +27,7 @@ static void check_white_sources(void) {
     method_under_test = POLYAD_ICA_JADE;
     const polyad_tensor *mixing = mixing_of_condition(13, 13, 100);
     const polyad_tensor *x = mixed(independent_sources(12000, 13), mixing);
-    const polyad_ica *model = fitted(x);
+    const polyad_ica *model = default_fit(x);
     CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.2);
     polyad_tensor *sources = strided_output(POLYAD_F64, 2, x->extent);
     polyad_tensor *back = empty();
@@ -50,8 +47,8 @@ Test(methods, jade_gives_white_sources_that_mix_back_into_the_samples) {
 
 static void check_other_inputs(void) {
     const polyad_tensor *x = mixed(independent_sources(20000, 7), mixing_of_condition(7, 7, 1e4));
-    const polyad_ica *expected = fitted(x);
-    SAME(&fitted(x)->unmixing, &expected->unmixing, 0);
+    const polyad_ica *expected = default_fit(x);
+    SAME(&default_fit(x)->unmixing, &expected->unmixing, 0);
     for (int threads = 1; threads <= 5; threads += 2) {
         polyad_threads_set(threads);
         const polyad_source source =
@@ -78,7 +75,7 @@ static void check_heavy_tails(void) {
             set(sources, t, 1, tan(M_PI * uniform()));
         }
         const polyad_ica *model =
-            fitted(copy_as(POLYAD_F32, mixed(sources, mixing_of_condition(2, 2, 3))));
+            default_fit(copy_as(POLYAD_F32, mixed(sources, mixing_of_condition(2, 2, 3))));
         CHECK(model->report.rank == 2 && isfinite(norm_of(&model->unmixing)));
         NEAR(item(&model->report.cumulants, 1), -2, 0.05);
     }
@@ -90,7 +87,7 @@ Test(methods, stays_finite_on_a_square_wave_and_a_cauchy_source_in_float32) {
 
 Test(methods, jade_finds_the_blink_in_average_referenced_eeg) {
     method_under_test = POLYAD_ICA_JADE;
-    const polyad_ica *model = fitted(load(shared_file("eeg/eeglab_prepared.npy")));
+    const polyad_ica *model = default_fit(load(shared_file("eeg/eeglab_prepared.npy")));
     CHECK(model->report.rank == 31 && model->unmixing.extent[0] == 31);
     CHECK(model->report.criterion > 30760 && model->report.criterion < 30762.8);
     double highest = 0;
@@ -102,11 +99,12 @@ Test(methods, jade_finds_the_blink_in_average_referenced_eeg) {
 // Cardoso's section 3.2: without noise the result does not depend on the mixture.
 static void check_equivariance(void) {
     const polyad_tensor *sources = independent_sources(3000, 4);
-    const polyad_ica *unmixed = fitted(sources);
+    const polyad_ica *unmixed = default_fit(sources);
     CHECK(crosstalk(&unmixed->unmixing) < 0.25);
     for (int trial = 0; trial < 3; trial++) {
         const polyad_tensor *mixing = mixing_of_condition(4 + trial, 4, pow(100, trial));
-        const polyad_tensor *global = product(&fitted(mixed(sources, mixing))->unmixing, mixing);
+        const polyad_tensor *global =
+            product(&default_fit(mixed(sources, mixing))->unmixing, mixing);
         NEAR(crosstalk(product(global, &unmixed->mixing)), 0, 1e-5);
     }
 }
@@ -165,7 +163,7 @@ Test(methods, order_three_separates_skewed_sources_of_zero_kurtosis) {
 Test(methods, eigenmatrices_and_a_warm_start_reach_nearly_the_same_separation) {
     method_under_test = POLYAD_ICA_JADE;
     const polyad_tensor *x = mixed(independent_sources(20000, 8), mixing_of_condition(8, 8, 50));
-    const polyad_ica *expected = fitted(x);
+    const polyad_ica *expected = default_fit(x);
     polyad_ica *reduced = empty_model();
     polyad_ica *warm = empty_model();
     OK(polyad_ica_fit(x, &(polyad_ica_options){.eigenmatrices = true}, reduced));
@@ -224,6 +222,6 @@ Test(methods, reach_the_reference_values_on_real_recordings) {
     double index = 0;
     const polyad_tensor *mixing = load_text(shared_file("audio/cocktail_mixing.csv"), 4, 4);
     const polyad_tensor *audio = load(shared_file("audio/cocktail_mix.npy"));
-    OK(polyad_minimum_distance_index(&fitted(audio)->unmixing, mixing, &index));
+    OK(polyad_minimum_distance_index(&default_fit(audio)->unmixing, mixing, &index));
     NEAR(index, 0.07505, 1e-5);
 }

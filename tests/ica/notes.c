@@ -2,12 +2,6 @@
 
 SUITE(ica_notes);
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &options, model));
-    return model;
-}
-
 static const polyad_notes *assessed(const polyad_tensor *x, polyad_ica_options options) {
     const polyad_source source = polyad_source_of(x);
     polyad_ica_trust *trust = EMPTY(polyad_ica_trust);

@@ -27,7 +27,7 @@ static polyad_tensor *spread_vectors(int64_t channels, int64_t count) {
     }
 }
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
+static polyad_ica *overcomplete_fit(const polyad_tensor *x, polyad_ica_options options) {
     method_under_test = POLYAD_ICA_OVERCOMPLETE;
     return fit_under_test(x, options);
 }
@@ -79,7 +79,7 @@ Test(overcomplete, seven_uniform_sources_on_five_channels) {
     const polyad_tensor *mixing = spread_vectors(5, 7);
     const polyad_tensor *x = mixed(sources_of(0, 200000, 7), mixing);
     for (int64_t count = 0; count <= 7; count += 7) {
-        const polyad_ica *model = fitted(x, (polyad_ica_options){.components = count});
+        const polyad_ica *model = overcomplete_fit(x, (polyad_ica_options){.components = count});
         CHECK(model->mixing.extent[1] == 7 && model->report.rank == 5 && !needs_action(model));
         NEAR(worst_error(model, mixing, NULL), 0, 0.1);
         for (int j = 0; j < 7; j++)
@@ -97,8 +97,8 @@ Test(overcomplete, other_laws_and_sizes_are_found_and_counted) {
         const int kind = run % 5;
         const polyad_tensor *mixing = spread_vectors(CASES[kind].channels, CASES[kind].sources);
         const polyad_ica *model =
-            fitted(mixed(sources_of(CASES[kind].law, 50000, CASES[kind].sources), mixing),
-                   (polyad_ica_options){.cumulant_order = CASES[kind].order});
+            overcomplete_fit(mixed(sources_of(CASES[kind].law, 50000, CASES[kind].sources), mixing),
+                             (polyad_ica_options){.cumulant_order = CASES[kind].order});
         failures += model->mixing.extent[1] != CASES[kind].sources ||
                     worst_error(model, mixing, NULL) > 0.25;
         release_all();
@@ -110,8 +110,8 @@ Test(overcomplete, a_fit_that_is_far_off_says_so) {
     int wrong = 0;
     for (int run = 0; run < 20; run++) {
         const polyad_tensor *mixing = gaussian(POLYAD_F64, SHAPE(4, 6));
-        const polyad_ica *model = fitted(mixed(sources_of(run % 5, 4000, 6), mixing),
-                                         (polyad_ica_options){.components = 6});
+        const polyad_ica *model = overcomplete_fit(mixed(sources_of(run % 5, 4000, 6), mixing),
+                                                   (polyad_ica_options){.components = 6});
         const bool is_wrong = worst_error(model, mixing, NULL) > 0.4;
         wrong += is_wrong;
         CHECK(!is_wrong || needs_action(model));
@@ -156,7 +156,7 @@ Test(overcomplete, a_model_is_applied_alike_before_and_after_it_is_saved) {
         const polyad_tensor *mixing =
             product(orthonormal(POLYAD_F64, channels, 5), spread_vectors(5, 7));
         const polyad_tensor *x = mixed(sources, mixing);
-        const polyad_ica *model = fitted(x, (polyad_ica_options){.components = 7});
+        const polyad_ica *model = overcomplete_fit(x, (polyad_ica_options){.components = 7});
         polyad_ica *loaded = empty_model();
         OK(polyad_ica_save(model, scratch("model")));
         OK(polyad_ica_load(scratch("model"), loaded));
@@ -184,7 +184,7 @@ Test(overcomplete, takes_known_noise_a_start_and_a_reader) {
         set(noise, c, c, 0.07 * 0.07);
     polyad_ica_options options = {
         .method = POLYAD_ICA_OVERCOMPLETE, .components = 5, .noise_covariance = noise};
-    const polyad_ica *model = fitted(x, options);
+    const polyad_ica *model = overcomplete_fit(x, options);
     NEAR(worst_error(model, mixing, NULL), 0, 0.06);
 
     piecewise pieces = {.samples = x};
@@ -199,12 +199,14 @@ Test(overcomplete, takes_known_noise_a_start_and_a_reader) {
 Test(overcomplete, doubts_reach_the_notes) {
     const polyad_tensor *x = mixed(sources_of(2, 20000, 7), spread_vectors(5, 7));
     const polyad_tensor *pair = mixed(sources_of(2, 5000, 3), gaussian(POLYAD_F64, SHAPE(2, 3)));
-    NOTED(&fitted(x, (polyad_ica_options){.components = 5})->report.notes, DOUBTFUL_RANK,
+    NOTED(&overcomplete_fit(x, (polyad_ica_options){.components = 5})->report.notes, DOUBTFUL_RANK,
           "miss the covariance");
-    NOTED(&fitted(x, (polyad_ica_options){.components = 9})->report.notes, LOOSE, "of 9 mixing");
-    NOTED(&fitted(pair, (polyad_ica_options){.components = 3})->report.notes, NOT_UNIQUE,
+    NOTED(&overcomplete_fit(x, (polyad_ica_options){.components = 9})->report.notes, LOOSE,
+          "of 9 mixing");
+    NOTED(&overcomplete_fit(pair, (polyad_ica_options){.components = 3})->report.notes, NOT_UNIQUE,
           "With 3 components");
-    NOTED(&fitted(gaussian(POLYAD_F64, SHAPE(5000, 5)), (polyad_ica_options){0})->report.notes,
+    NOTED(&overcomplete_fit(gaussian(POLYAD_F64, SHAPE(5000, 5)), (polyad_ica_options){0})
+               ->report.notes,
           DOUBTFUL_RANK, "a guess");
 
     // The third cumulant of these is x^2 y, which two terms approach only by cancelling.
@@ -213,13 +215,13 @@ Test(overcomplete, doubts_reach_the_notes) {
         set(dependent, t, 0, t % 4 < 2 ? 0 : t % 4 == 2 ? 1 : -1);
         set(dependent, t, 1, t % 4 < 2 ? -1 : 1);
     }
-    NOTED(&fitted(dependent, (polyad_ica_options){.components = 2, .cumulant_order = 3})
+    NOTED(&overcomplete_fit(dependent, (polyad_ica_options){.components = 2, .cumulant_order = 3})
                ->report.notes,
           DEGENERATE, "nearly cancel");
 
     const polyad_source source = polyad_source_of(x);
     polyad_ica_trust *trust = EMPTY(polyad_ica_trust);
-    OK(polyad_ica_assess(fitted(x, (polyad_ica_options){0}), &source, trust));
+    OK(polyad_ica_assess(overcomplete_fit(x, (polyad_ica_options){0}), &source, trust));
     NOTED(&trust->notes, UNASSESSED, "each component also holds the others");
     CHECK(trust->verdicts[1] == POLYAD_PAIR_UNASSESSED);
 }

@@ -6,10 +6,8 @@ enum {
     SAMPLES = 10000
 };
 
-static polyad_ica *fitted(const polyad_tensor *x, polyad_ica_method method) {
-    polyad_ica *model = empty_model();
-    OK(polyad_ica_fit(x, &(polyad_ica_options){.method = method}, model));
-    return model;
+static polyad_ica *fitted_by(const polyad_tensor *x, polyad_ica_method method) {
+    return fitted(x, (polyad_ica_options){.method = method});
 }
 
 static void add_burst(const polyad_tensor *x, int64_t first, int64_t count, double size) {
@@ -26,7 +24,7 @@ Test(screening, bursts_of_any_length_and_size_are_left_out) {
         const polyad_tensor *x = mixed(independent_sources(SAMPLES, n), mixing);
         add_burst(x, 3000, length, trial < 12 ? 50 : 1e5);
         add_burst(x, SAMPLES - 40, 40, 50);
-        const polyad_ica *model = fitted(x, POLYAD_ICA_AUTO);
+        const polyad_ica *model = fitted_by(x, POLYAD_ICA_AUTO);
         CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
         CHECK(model->report.samples <= SAMPLES - length - 40);
         CHECK(model->report.samples >= SAMPLES - length - 40 - 75);
@@ -35,7 +33,7 @@ Test(screening, bursts_of_any_length_and_size_are_left_out) {
         polyad_ica_trust *trust = EMPTY(polyad_ica_trust);
         OK(polyad_ica_assess(model, &source, trust));
         CHECK(trust->verdicts[1] == POLYAD_PAIR_TRUSTED && at(&trust->interference, 0, 1) < 0.002);
-        CHECK(fitted(x, POLYAD_ICA_JADE)->report.samples == SAMPLES);
+        CHECK(fitted_by(x, POLYAD_ICA_JADE)->report.samples == SAMPLES);
         release_all();
     }
 }
@@ -44,7 +42,7 @@ Test(screening, complex_bursts_are_left_out) {
     const polyad_tensor *mixing = orthonormal(POLYAD_C128, 3, 3);
     const polyad_tensor *x = mixed(modulated_sources(SAMPLES, 3, (int[]){2, 4, 16}), mixing);
     add_burst(x, 500, 50, 50);
-    CHECK(crosstalk(product(&fitted(x, POLYAD_ICA_AUTO)->unmixing, mixing)) < 0.05);
+    CHECK(crosstalk(product(&fitted_by(x, POLYAD_ICA_AUTO)->unmixing, mixing)) < 0.05);
 }
 
 Test(screening, padding_is_left_out_beside_a_mask) {
@@ -55,11 +53,11 @@ Test(screening, padding_is_left_out_beside_a_mask) {
         put(x, i, i[0] < 20 || i[0] >= 9900 ? 0 : get(x, i) + 100);
         mask[i[0]] = i[0] % 10 != 5;
     }
-    const polyad_ica *model = fitted(x, POLYAD_ICA_AUTO);
+    const polyad_ica *model = fitted_by(x, POLYAD_ICA_AUTO);
     NOTED(&model->report.notes, PADDING, "Samples 0 to 19 and 9900 to 9999 are");
     CHECK(model->report.samples == 9880 && model->report.left_out_count == 2);
     CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
-    CHECK(fitted(x, POLYAD_ICA_PICARD)->report.samples == SAMPLES);
+    CHECK(fitted_by(x, POLYAD_ICA_PICARD)->report.samples == SAMPLES);
 
     polyad_source source = polyad_source_of(x);
     source.sample_mask = mask;
@@ -90,7 +88,7 @@ Test(screening, sparse_and_binary_sources_lose_no_sample) {
         const polyad_tensor *s = gated_sources(n, (double[]){0.03, 0.1, 0.25, 0.5}[trial % 4],
                                                (double[]){1, 10, 60}[trial % 3], trial >= 60);
         const polyad_tensor *x = mixed(s, mixing_of_condition(n, n, 5));
-        CHECK(fitted(x, POLYAD_ICA_AUTO)->report.samples == SAMPLES);
+        CHECK(fitted_by(x, POLYAD_ICA_AUTO)->report.samples == SAMPLES);
         release_all();
     }
 }

@@ -65,7 +65,37 @@ def test_the_few_joint_values_of_periodic_signals_do_not_mislead_it(noise):
 
 
 def test_counts_converge():
+    errors = []
     for seed in range(100):
         random = np.random.default_rng(seed)
-        x = random.poisson(2, (500, 2)) @ random.standard_normal((2, 2))
-        assert polyad.ICA().fit(x).report_.converged
+        sources, mixing = random.poisson(2, (500, 2)), random.standard_normal((2, 2))
+        model = polyad.ICA().fit(sources @ mixing)
+        assert model.report_.converged
+        errors.append(polyad.amari_index(model.components_, mixing.T))
+    assert np.quantile(errors, 0.97) < 0.1
+
+
+@pytest.mark.parametrize(("count", "repeats"), [(2, 20), (14, 3)])
+def test_sparse_sources_are_found_almost_exactly(count, repeats):
+    for x, mixing in draws("sparse", count, 8000, repeats):
+        assert polyad.amari_index(polyad.ICA().fit(x).components_, mixing) < 3e-4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sources_that_lie_near_the_sensors_are_separated_whatever_their_law(seed):
+    random = np.random.default_rng(seed)
+    laws = ["on_off", "shifted", "sparse", "uniform", *["laplace"] * 16]
+    sources = np.transpose([LAWS[law][1](random, 8000) for law in laws])
+    mixing = np.eye(20) + 0.15 * random.standard_normal((20, 20))
+    mixing[:, :4] = random.standard_normal((20, 4))
+    model = polyad.ICA().fit(sources / sources.std(0) @ mixing.T)
+    assert polyad.amari_index(model.components_, mixing) < 0.012
+
+
+def test_a_burst_does_not_prolong_the_search():
+    x, mixing = next(draws("laplace", 16, 10000, 1))
+    x[1000:1050] += 30 * x.std() * np.random.default_rng(0).standard_normal((50, 16))
+    steps = []
+    model = polyad.ICA(progress=lambda *state: steps.append(state)).fit(x)
+    assert len(steps) < 120
+    assert polyad.amari_index(model.components_, mixing) < 0.01

@@ -46,6 +46,18 @@ void under_each_score_method(void (*check)(void)) {
     }
 }
 
+polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options) {
+    polyad_ica *model = empty_model();
+    OK(polyad_ica_fit(x, &options, model));
+    return model;
+}
+
+polyad_ica *converged_fit(const polyad_tensor *x, polyad_ica_options options) {
+    polyad_ica *model = fitted(x, options);
+    CHECK(model->report.convergence.stop == POLYAD_CONVERGED);
+    return model;
+}
+
 polyad_ica *fit_under_test(const polyad_tensor *x, polyad_ica_options options) {
     polyad_ica *model = empty_model();
     options.method = method_under_test;

@@ -9,6 +9,9 @@ polyad_tensor *independent_sources(int64_t samples, int64_t count);
 // Unit-variance symbols: 2 for BPSK, 4 for QPSK, 16 for 16-QAM, and 0 for circular Gaussian noise.
 polyad_tensor *modulated_sources(int64_t samples, int64_t count, const int *symbols);
 
+polyad_ica *fitted(const polyad_tensor *x, polyad_ica_options options);
+polyad_ica *converged_fit(const polyad_tensor *x, polyad_ica_options options);
+
 // Repeats a check with this set to each cumulant method, or to FastICA and both Picards.
 extern polyad_ica_method method_under_test;
 void under_each_method(void (*check)(void));
