@@ -19,11 +19,21 @@ static void scale_by_square(double root, const polyad_tensor *x) {
     pd_scale(root, x, x);
 }
 
-polyad_status pd_dense_input_of(pd_scope *scope, const polyad_tensor *x, pd_dense_input *input) {
+polyad_status pd_check_decomposable(const polyad_tensor *x) {
     PD_TRY(pd_check_tensor("x", x));
     PD_REQUIRE(x->order > 0 && polyad_tensor_size(x) > 0, "x is %s, which has nothing to decompose",
                PD_SHAPE(x));
-    *input = (pd_dense_input){.tensor = pd_view(x), .unit = 1, .norm = pd_norm(x)};
+    return POLYAD_OK;
+}
+
+polyad_status pd_dense_input_of(pd_scope *scope, const polyad_tensor *x, pd_dense_input *input) {
+    PD_TRY(pd_check_decomposable(x));
+    return pd_dense_input_with(scope, x, pd_norm(x), input);
+}
+
+polyad_status pd_dense_input_with(pd_scope *scope, const polyad_tensor *x, double norm,
+                                  pd_dense_input *input) {
+    *input = (pd_dense_input){.tensor = pd_view(x), .unit = 1, .norm = norm};
     PD_TRY(check_norm("x", x, input->norm));
     const double widest = pd_is_single(x->type) ? 1e8 : 1e60;
     if (input->norm == 0 || (input->norm < widest && input->norm > 1 / widest))

@@ -13,6 +13,11 @@ typedef struct {
 // Refuses an empty tensor or one that is not finite. It copies only at extreme scales.
 polyad_status pd_dense_input_of(pd_scope *scope, const polyad_tensor *x, pd_dense_input *input);
 
+// Its two steps, for a caller that takes the norm itself.
+polyad_status pd_check_decomposable(const polyad_tensor *x);
+polyad_status pd_dense_input_with(pd_scope *scope, const polyad_tensor *x, double norm,
+                                  pd_dense_input *input);
+
 // A copy in double precision, of norm 1 unless it is zero.
 typedef struct {
     polyad_symmetric tensor;

@@ -9,6 +9,7 @@ typedef struct {
 
 static void declare(void *context, command_spec *spec) {
     settings *own = context;
+    own->options.numbering = FROM_ONE;
     declare_rank(&own->rank, "the number of terms", spec);
     declare_restarts(&own->options.starts, &own->options.seed, spec);
     declare_control(&own->options.control, spec);

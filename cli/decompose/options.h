@@ -5,6 +5,9 @@
 
 #include <polyad/decomp.h>
 
+// Notes count modes, slices and tensors as the command does.
+static const polyad_numbering FROM_ONE = {.first_index = 1};
+
 void declare_rank(int64_t *rank, const char *help, command_spec *spec);
 void declare_ranks(index_list *ranks, command_spec *spec);
 void declare_error(double *relative_error, command_spec *spec);

@@ -1,12 +1,11 @@
 // What there is of each tensor goes into arrays alone, since a stack may hold millions.
 #include "cli/decompose/stacks.h"
 
+#include "cli/decompose/options.h"
 #include "cli/report/outcome.h"
 #include "cli/run/kept.h"
 
 #include <math.h>
-
-static const polyad_numbering FROM_ONE = {.first_index = 1};
 
 // `figures` follows "Of N tensors".
 static void add_stack_fit(int64_t count, const char *figures, const polyad_convergence *convergence,

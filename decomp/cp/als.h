@@ -1,25 +1,14 @@
-// Alternating least squares for dense CP.
+// Sweeps of alternating least squares, to a local minimum of the loss in gauss_newton.h.
 #pragma once
 
-#include "decomp/solvers/monitor.h"
-#include "tensor/dense/tensor.h"
+#include "decomp/cp/gauss_newton.h"
+#include "decomp/observed.h"
 
-// The scale of each term lies in the last factor. All factors are views of `entries`.
-typedef struct {
-    polyad_tensor entries;
-    polyad_tensor of_mode[POLYAD_MAX_ORDER];
-} pd_factors;
+// It ends as stalled once the sweeps gain slowly, but not before `patience` of them. The residual
+// is the relative fall of the loss's root in a sweep. The terms' error may come in as infinite.
+polyad_status pd_als(const pd_observed *data, const pd_gauss_newton_options *options,
+                     int64_t patience, pd_monitor *monitor, pd_terms *terms);
 
-pd_factors pd_factors_new(pd_scope *scope, const polyad_tensor *x, int64_t rank);
-
-// x is finite and of a safe scale. With `missing`, which marks its entries in row-major order, it
-// is a row-major copy in which those entries get overwritten.
-typedef struct {
-    polyad_tensor x;
-    double norm;         // of the observed entries
-    const bool *missing; // or NULL
-} pd_cp_problem;
-
-// Improves the factors, and their relative error, which comes in as infinite if it is not known.
-polyad_status pd_als(const pd_cp_problem *problem, pd_monitor *monitor, const pd_factors *factors,
-                     double *error);
+// Sweeps to the end, with Gauss-Newton steps wherever they are slow.
+polyad_status pd_alternate(const pd_observed *data, const pd_gauss_newton_options *options,
+                           pd_monitor *monitor, pd_terms *terms);

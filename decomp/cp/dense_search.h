@@ -1,13 +1,18 @@
 // The search for a CP model of a Tucker core.
 #pragma once
 
-#include "decomp/cp/als.h"
+#include "decomp/cp/search.h"
 
 #include <polyad/decomp/cp.h>
 
-// The core has order 3 or more, and the slices of each mode fall in norm. This sets the factors,
-// the monitor's convergence, and the model's counts of starts, its note on them and its error
-// relative to the core.
-polyad_status pd_search_core(const polyad_tensor *core, const polyad_cp_options *options,
-                             pd_monitor *monitor, const pd_factors *factors,
-                             polyad_cp_model *found);
+typedef struct {
+    const polyad_tensor *core; // row-major, in double precision
+    double precision;          // the epsilon of the type that it came from
+    double noise;              // the variance of the entries that were cut off, or 0
+    int64_t cut_rows;          // the rows that the modes have lost
+    const polyad_cp_options *options;
+    pd_monitor monitor;
+} pd_core_problem;
+
+// `best` has terms for the core, and no starts yet.
+polyad_status pd_search_core(const pd_core_problem *problem, pd_cp_fit *best);

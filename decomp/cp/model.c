@@ -20,7 +20,8 @@ static polyad_status check_model(const char *name, const polyad_cp_model *model)
     for (int n = 0; n < model->order; n++) {
         PD_TRY(pd_check_like("each factor", &model->factors[n], model->weights.type, 2,
                              (int64_t[]){model->factors[n].extent[0], model->weights.extent[0]}));
-        PD_TRY(pd_check_finite("a factor", &model->factors[n]));
+        if (isinf(pd_norm(&model->factors[n]))) // NaN stands for a row that is not known
+            PD_TRY(pd_check_finite("a factor", &model->factors[n]));
     }
     return pd_check_finite("weights", &model->weights);
 }
@@ -38,6 +39,7 @@ static polyad_status compare_terms(const polyad_cp_model *const models[2],
             double *lengths = pd_scope_array(&scope, factor.extent[1], sizeof *lengths);
             units[m] = pd_scope_copy(&scope, cosines->type, &factor);
             PD_TRY(scope.status);
+            pd_map_tensors(PD_KNOWN, 0, &units[m], 0, NULL, &units[m]);
             pd_normalize_columns(&units[m], lengths);
             for (int64_t r = 0; r < factor.extent[1]; r++)
                 norms[m][r] = n < 0 ? lengths[r] : norms[m][r] * lengths[r];
@@ -127,20 +129,22 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
     for (int n = 0; n < count; n++)
         units[n] = pd_scope_copy(&scope, pd_double_type(type), &factors[n]);
     PD_TRY(scope.status);
+    const bool is_symmetric = count < model->order;
     double *arranged = sizes + rank;
     pd_scalar *owed = phases + rank; // what the phases so far have multiplied each term by
     for (int64_t r = 0; r < rank; r++) {
-        sizes[r] = weights ? fabs(weights[r]) : 1;
-        owed[r] = 1;
+        sizes[r] = fabs(weights[r]);
     }
     for (int n = 0; n < count; n++)
         normalize(&units[n], sizes + 2 * rank, sizes);
     pd_order_falling(rank, sizes, order);
+    for (int64_t r = 0; r < rank; r++)
+        owed[r] = !is_symmetric && weights[order[r]] < 0 ? -1 : 1;
     for (int n = 0; n < count; n++) {
         for (int64_t r = 0; r < rank; r++) {
             const polyad_tensor vector = pd_select(&units[n], 1, order[r]);
-            phases[r] = weights || n < count - 1 ? pd_canonical_phase(&vector) : conj(owed[r]);
-            if (weights && pd_is_complex(type))
+            phases[r] = is_symmetric || n < count - 1 ? pd_canonical_phase(&vector) : conj(owed[r]);
+            if (is_symmetric && pd_is_complex(type))
                 phases[r] = nearest_root(phases[r], model->order, weights[order[r]]);
             owed[r] *= phases[r];
         }
@@ -149,7 +153,7 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
     }
     for (int64_t r = 0; r < rank; r++)
         arranged[r] =
-            weights && !pd_is_complex(type)
+            is_symmetric && !pd_is_complex(type)
                 ? copysign(sizes[order[r]], weights[order[r]]) * pow(creal(owed[r]), model->order)
                 : sizes[order[r]];
     for (int n = count; n < model->order; n++)
@@ -160,10 +164,13 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
     return flag_degeneracy(model);
 }
 
-polyad_status pd_cp_export(const polyad_tensor *factors, int order, double unit,
-                           polyad_cp_model *model) {
-    model->order = order;
-    return export_terms(NULL, factors, order, unit, factors->type, model);
+polyad_status pd_cp_export(const pd_cp_target *target, const pd_terms *terms, double unit,
+                           polyad_type type, polyad_cp_model *model) {
+    polyad_tensor factors[POLYAD_MAX_ORDER] = {0};
+    model->order = target->factors;
+    for (int n = 0; n < model->order; n++)
+        factors[n] = pd_factor_of(target, &terms->vectors, n);
+    return export_terms(terms->weights, factors, model->order, unit, type, model);
 }
 
 polyad_status pd_symmetric_cp_export(const double *weights, const polyad_tensor *vectors, int order,

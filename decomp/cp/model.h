@@ -10,10 +10,10 @@
 polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *factors,
                            const polyad_tensor *out);
 
-// Fills a model's tensors, flag and notes from factors of any scale: one for each mode, or for a
-// symmetric model one in all, of unit columns, with weights. `unit` multiplies the weights.
-polyad_status pd_cp_export(const polyad_tensor *factors, int order, double unit,
-                           polyad_cp_model *model);
+// Fills a model's tensors, flag and notes from terms, or for a symmetric model from its weights and
+// unit vectors. `unit` multiplies the weights.
+polyad_status pd_cp_export(const pd_cp_target *target, const pd_terms *terms, double unit,
+                           polyad_type type, polyad_cp_model *model);
 polyad_status pd_symmetric_cp_export(const double *weights, const polyad_tensor *vectors, int order,
                                      double unit, polyad_type type, polyad_cp_model *model);
 

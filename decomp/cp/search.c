@@ -24,6 +24,15 @@ static bool goes_on(const pd_cp_search *search, const pd_cp_fit *best, int64_t s
             search->budget->spent < search->budget->limit);
 }
 
+static polyad_status improve(const pd_cp_search *search, const pd_gauss_newton_options *options,
+                             pd_monitor *monitor, pd_terms *terms) {
+    if (search->improve)
+        return search->improve(search->context, options, monitor, terms);
+    if (isinf(terms->error))
+        PD_TRY(pd_fit_weights(search->target, options->ridge, terms));
+    return pd_gauss_newton(search->target, options, monitor, terms);
+}
+
 // Keeps the strongest terms, or adds random ones; and if `steps` is not 0, fits them roughly.
 static polyad_status change_rank(const pd_cp_search *search, pd_scope *scope, int64_t rank,
                                  int64_t steps, uint64_t seed, pd_terms *terms) {
@@ -40,8 +49,7 @@ static polyad_status change_rank(const pd_cp_search *search, pd_scope *scope, in
                     .max_iterations = pd_min(steps, search->monitor.control.max_iterations)}};
     const pd_gauss_newton_options options = {
         .ridge = search->ridge, .is_trial = true, .cycles = &search->budget->spent};
-    PD_TRY(pd_fit_weights(search->target, search->ridge, terms));
-    return pd_gauss_newton(search->target, &options, &monitor, terms);
+    return improve(search, &options, &monitor, terms);
 }
 
 // Three kinds take turns, since each fails where another succeeds: random vectors; a fit with spare
@@ -72,7 +80,6 @@ polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best) {
         const bool is_informed = started < search->informed;
         const pd_gauss_newton_options options = {
             .ridge = search->ridge,
-
             .is_trial = true,
             .rival = best->starts ? best->restarts.loss * (1 + SAME_ERROR) : INFINITY,
             .cycles = &search->budget->spent};
@@ -80,9 +87,7 @@ polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best) {
         trial.error = INFINITY;
         PD_TRY(is_informed ? search->start(search->context, started, seed, &trial)
                            : draw_start(search, started - search->informed, seed, &trial));
-        if (isinf(trial.error))
-            PD_TRY(pd_fit_weights(search->target, options.ridge, &trial));
-        PD_TRY(pd_gauss_newton(search->target, &options, &monitor, &trial));
+        PD_TRY(improve(search, &options, &monitor, &trial));
         if (pd_restarts_record(&best->restarts, pd_terms_loss(&trial, search->ridge),
                                SAME_ERROR * best->restarts.loss, monitor.convergence))
             pd_terms_copy(&trial, &best->terms);
@@ -107,7 +112,7 @@ polyad_status pd_cp_finish(const pd_cp_search *search, pd_cp_fit *best) {
                           .convergence = best->restarts.convergence};
     const pd_gauss_newton_options options = {.ridge = search->ridge,
                                              .cycles = &search->budget->spent};
-    PD_TRY(pd_gauss_newton(search->target, &options, &monitor, &best->terms));
+    PD_TRY(improve(search, &options, &monitor, &best->terms));
     best->restarts.convergence = monitor.convergence;
     return POLYAD_OK;
 }

@@ -18,6 +18,11 @@ typedef struct {
 // those and a guess of the error.
 typedef polyad_status pd_starter(void *context, int64_t index, uint64_t seed, pd_terms *terms);
 
+// Takes a start to a local minimum, as pd_gauss_newton does. The terms' error is infinite if they
+// have no weights yet.
+typedef polyad_status pd_improver(void *context, const pd_gauss_newton_options *options,
+                                  pd_monitor *monitor, pd_terms *terms);
+
 typedef struct {
     const pd_cp_target *target;
     pd_monitor monitor; // each start begins with a copy
@@ -27,6 +32,7 @@ typedef struct {
     pd_starter *start;
     void *context;
     int64_t informed;
+    pd_improver *improve; // with the same context; NULL for Gauss-Newton steps on the target
 
     double enough;     // an error that ends the search
     int64_t agreement; // starts at the best error that end it; 0 for a fixed number of starts

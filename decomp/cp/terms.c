@@ -21,6 +21,12 @@ polyad_tensor pd_factor_of(const pd_cp_target *target, const polyad_tensor *vect
     return pd_range(vectors, 0, first, target->extent[factor]);
 }
 
+pd_cp_target pd_layout_of(const polyad_tensor *x) {
+    pd_cp_target layout = {.type = pd_double_type(x->type), .factors = x->order, .repeats = 1};
+    memcpy(layout.extent, x->extent, (size_t)x->order * sizeof *x->extent);
+    return layout;
+}
+
 pd_terms pd_terms_new(pd_scope *scope, const pd_cp_target *target, int64_t rank) {
     return (pd_terms){.vectors = pd_scope_matrix(scope, target->type, pd_target_rows(target), rank),
                       .weights = pd_scope_zeros(scope, rank, sizeof(double)),
@@ -34,15 +40,19 @@ void pd_terms_copy(const pd_terms *from, pd_terms *to) {
 }
 
 void pd_terms_normalize(const pd_cp_target *target, const pd_terms *terms) {
+    enum {
+        COLUMNS = 256
+    };
+    double norms[COLUMNS];
     for (int f = 0; f < target->factors; f++) {
         const polyad_tensor factor = pd_factor_of(target, &terms->vectors, f);
-        for (int64_t r = 0; r < factor.extent[1]; r++) {
-            const polyad_tensor vector = pd_select(&factor, 1, r);
-            const double norm = pd_norm(&vector);
-            if (norm >= DBL_MIN)
-                pd_scale(1 / norm, &vector, &vector);
-            else
-                pd_set_entry(&factor, 0, r, 1);
+        for (int64_t first = 0; first < factor.extent[1]; first += COLUMNS) {
+            const polyad_tensor part =
+                pd_range(&factor, 1, first, pd_min(COLUMNS, factor.extent[1] - first));
+            pd_normalize_columns(&part, norms);
+            for (int64_t r = 0; r < part.extent[1]; r++)
+                if (!(norms[r] >= DBL_MIN))
+                    pd_set_entry(&part, 0, r, 1);
         }
     }
 }

@@ -41,6 +41,9 @@ int64_t pd_target_rows(const pd_cp_target *target);
 // One factor's rows of a matrix that is shaped like the vectors.
 polyad_tensor pd_factor_of(const pd_cp_target *target, const polyad_tensor *vectors, int factor);
 
+// A target that gives only the layout of a dense tensor's terms.
+pd_cp_target pd_layout_of(const polyad_tensor *x);
+
 // With weights of 0 and an infinite error. Check the scope before use.
 pd_terms pd_terms_new(pd_scope *scope, const pd_cp_target *target, int64_t rank);
 void pd_terms_copy(const pd_terms *from, pd_terms *to);

@@ -7,6 +7,7 @@
 #include "decomp/canonical.h"
 #include "decomp/input.h"
 #include "decomp/notes.h"
+#include "decomp/slabs.h"
 #include "decomp/solvers/monitor.h"
 #include "decomp/tucker/subspace.h"
 #include "tensor/linalg/matrix.h"
@@ -66,10 +67,20 @@ static polyad_status measure_error(const pd_dense_input *input, polyad_tucker_mo
         input->tensor.type, input->norm * input->norm - sum_of_squares(&model->core), input->norm);
     if (model->relative_error >= 0)
         return POLYAD_OK;
-    PD_AUTO(polyad_tensor) difference = {0};
-    PD_TRY(polyad_tucker_reconstruct(model, &difference));
-    pd_map_tensors(PD_COMBINE, 1, &difference, -1, &input->tensor, &difference);
-    model->relative_error = pd_norm(&difference) / input->norm;
+    const polyad_tensor *x = &input->tensor;
+    const pd_slabs slabs = pd_slabs_among(x, ~0U, 4 * polyad_tensor_size(&model->core));
+    model->relative_error = 0;
+    for (int64_t first = 0; first < slabs.extent; first += slabs.thickness) {
+        const polyad_tensor slab = pd_slab_of(x, slabs, first);
+        polyad_tensor factors[POLYAD_MAX_ORDER];
+        for (int n = 0; n < x->order; n++)
+            factors[n] = pd_slab_rows(&model->factors[n], n, slabs, first);
+        PD_AUTO(polyad_tensor) difference = {0};
+        PD_TRY(
+            polyad_mode_products(&model->core, x->order, factors, NULL, POLYAD_PLAIN, &difference));
+        pd_map_tensors(PD_COMBINE, 1, &difference, -1, &slab, &difference);
+        model->relative_error = hypot(model->relative_error, pd_norm(&difference) / input->norm);
+    }
     return POLYAD_OK;
 }
 
@@ -125,6 +136,19 @@ static polyad_status iterate(const pd_dense_input *input, const polyad_control *
     return align_with_core(&input->tensor, model);
 }
 
+static polyad_status note_cut_ranks(const polyad_tensor *x, const int64_t *ranks,
+                                    polyad_tucker_model *model) {
+    const polyad_tensor *core = &model->core;
+    for (int n = 0; ranks && n < x->order; n++)
+        if (core->extent[n] < pd_min(ranks[n], x->extent[n]) &&
+            core->extent[n] * core->extent[n] >= polyad_tensor_size(core))
+            return pd_note(&model->notes, POLYAD_NOTE_LOWER_RANK,
+                           "The core is %s: in a mode of rank %" PRId64 ", %" PRId64
+                           " vectors suffice for all that the other modes keep.",
+                           PD_SHAPE(core), ranks[n], core->extent[n]);
+    return POLYAD_OK;
+}
+
 static polyad_status fit(const polyad_tensor *x, const polyad_tucker_options *options,
                          bool iterates, polyad_tucker_model *model) {
     polyad_tucker_options settings = options ? *options : (polyad_tucker_options){0};
@@ -142,6 +166,7 @@ static polyad_status fit(const polyad_tensor *x, const polyad_tucker_options *op
     PD_TRY(measure_error(&input, &found));
     if (iterates)
         PD_TRY(iterate(&input, &settings.control, &found));
+    PD_TRY(note_cut_ranks(x, settings.ranks, &found));
     PD_TRY(pd_restore_unit(input.unit, &found.core));
     for (int n = 0; n < x->order; n++)
         PD_TRY(pd_restore_unit(input.unit, &found.singular_values[n]));

@@ -97,7 +97,12 @@ polyad_tensor pd_scope_copy(pd_scope *scope, polyad_type type, const polyad_tens
     return copy;
 }
 
-polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x) {
+bool pd_is_contiguous(const polyad_tensor *x) {
     const polyad_tensor dense = polyad_tensor_view(x->type, x->data, x->order, x->extent, NULL);
-    return pd_same_entries(x, &dense) ? dense : pd_scope_copy(scope, x->type, x);
+    return pd_same_entries(x, &dense);
+}
+
+polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x) {
+    return pd_is_contiguous(x) ? polyad_tensor_view(x->type, x->data, x->order, x->extent, NULL)
+                               : pd_scope_copy(scope, x->type, x);
 }

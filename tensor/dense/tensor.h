@@ -14,6 +14,8 @@ polyad_tensor pd_scope_vector(pd_scope *scope, polyad_type type, int64_t count);
 // A row-major copy, of any type, that the scope owns.
 polyad_tensor pd_scope_copy(pd_scope *scope, polyad_type type, const polyad_tensor *x);
 
+bool pd_is_contiguous(const polyad_tensor *x); // and row-major
+
 // x itself if it is row-major, or else such a copy that the scope owns.
 polyad_tensor pd_contiguous(pd_scope *scope, const polyad_tensor *x);
 

@@ -44,6 +44,10 @@ INLINE entry compute(pd_elementwise operation, const pd_strip *strip, int64_t a_
         return (entry)((const double complex *)strip->a)[a_at];
     case PD_CONJUGATE:
         return conjugated(a[a_at]);
+    case PD_KNOWN:
+        return a[a_at] == a[a_at] ? a[a_at] : 0;
+    case PD_IS_KNOWN:
+        return a[a_at] == a[a_at] ? 1 : 0;
     case PD_SCALE:
         return times((entry)strip->alpha, a[a_at]);
     case PD_COMBINE:
@@ -111,6 +115,14 @@ static void from_c128(const pd_strip *strip) {
 
 static void conjugate(const pd_strip *strip) {
     map(PD_CONJUGATE, strip);
+}
+
+static void known(const pd_strip *strip) {
+    map(PD_KNOWN, strip);
+}
+
+static void is_known(const pd_strip *strip) {
+    map(PD_IS_KNOWN, strip);
 }
 
 static void scale(const pd_strip *strip) {

@@ -58,6 +58,8 @@ typedef enum {
     PD_FROM_C64,
     PD_FROM_C128,
     PD_CONJUGATE,    // c = conj(a)
+    PD_KNOWN,        // c = a, or 0 for NaN
+    PD_IS_KNOWN,     // c = 1, or 0 for NaN
     PD_SCALE,        // c = alpha a
     PD_COMBINE,      // c = alpha a + beta b
     PD_MULTIPLY,     // c = a b

@@ -20,8 +20,8 @@
 const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .lanes = LANES,
     .tile_rows = TILE_ROWS,
-    .elementwise = {from_f32, from_f64, from_c64, from_c128, conjugate, scale, combine, multiply,
-                    multiply_add},
+    .elementwise = {from_f32, from_f64, from_c64, from_c128, conjugate, known, is_known, scale,
+                    combine, multiply, multiply_add},
     .sum_along_rows = sum_along_rows,
     .sum_across_rows = sum_across_rows,
     .symmetric_times_vector = symmetric_times_vector,

@@ -2,6 +2,13 @@
 
 #include "tensor/engine/product.h"
 
+#include <math.h>
+#include <string.h>
+
+enum {
+    BATCH = 256
+}; // columns or slices whose factors are held at a time
+
 polyad_status pd_matmul_with(unsigned flags, const polyad_tensor *a, const polyad_tensor *b,
                              const polyad_tensor *c) {
     pd_product product;
@@ -39,9 +46,6 @@ polyad_status pd_matmul_adjoint(const polyad_tensor *a, const polyad_tensor *b,
 
 void pd_scale_mode(const polyad_tensor *x, int mode, const double *factors,
                    const polyad_tensor *out) {
-    enum {
-        BATCH = 256
-    }; // factors are converted to x's type this many at a time
     pd_scalar converted[BATCH];
     for (int64_t first = 0; first < x->extent[mode]; first += BATCH) {
         const int64_t count = pd_min(BATCH, x->extent[mode] - first);
@@ -65,11 +69,38 @@ void pd_set_identity(const polyad_tensor *x) {
     pd_fill(1, &diagonal);
 }
 
-void pd_normalize_columns(const polyad_tensor *x, double *norms) {
+// It reads x in the order of its rows, unless a sum of squares leaves the range of a double.
+static void column_norms(const polyad_tensor *x, double *norms) {
+    pd_scalar sums[BATCH];
+    memset(sums, 0, (size_t)x->extent[1] * sizeof *sums);
+    const bool goes_by_rows = x->stride[1] == 1 && x->extent[1] > 1 && x->extent[0] > 0;
+    if (goes_by_rows)
+        pd_kernels_for(x->type)->sum_across_rows(&(pd_strip){.rows = x->extent[0],
+                                                             .count = x->extent[1],
+                                                             .a = x->data,
+                                                             .b = x->data,
+                                                             .c = sums,
+                                                             .row = {x->stride[0], x->stride[0]},
+                                                             .step = {1, 1, 1},
+                                                             .conjugate_b = true});
     for (int64_t j = 0; j < x->extent[1]; j++) {
-        const polyad_tensor column = pd_select(x, 1, j);
-        norms[j] = pd_norm(&column);
-        if (norms[j] >= DBL_MIN)
-            pd_scale(1 / norms[j], &column, &column);
+        const double squares = creal(pd_get(pd_double_type(x->type), sums, j));
+        if (squares > 0x1p-900 && squares < INFINITY) {
+            norms[j] = sqrt(squares);
+        } else {
+            const polyad_tensor column = pd_select(x, 1, j);
+            norms[j] = pd_norm(&column);
+        }
+    }
+}
+
+void pd_normalize_columns(const polyad_tensor *x, double *norms) {
+    for (int64_t first = 0; first < x->extent[1]; first += BATCH) {
+        const polyad_tensor part = pd_range(x, 1, first, pd_min(BATCH, x->extent[1] - first));
+        double factors[BATCH];
+        column_norms(&part, norms + first);
+        for (int64_t j = 0; j < part.extent[1]; j++)
+            factors[j] = norms[first + j] >= DBL_MIN ? 1 / norms[first + j] : 1;
+        pd_scale_mode(&part, 1, factors, &part);
     }
 }

@@ -89,7 +89,7 @@ static double scaled_norm(const polyad_tensor *x, double factor) {
 // Squares leave the range of a double only if all entries are tiny or one is huge.
 double pd_norm(const polyad_tensor *x) {
     const double squares = creal(pd_dot(x, x));
-    if (pd_is_single(x->type) || polyad_tensor_size(x) == 0 ||
+    if (pd_is_single(x->type) || isnan(squares) || polyad_tensor_size(x) == 0 ||
         (squares > 0x1p-900 && squares < INFINITY))
         return sqrt(squares);
     return scaled_norm(x, squares < 1 ? 0x1p600 : 0x1p-600);

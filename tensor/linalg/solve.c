@@ -1,7 +1,10 @@
 #include "tensor/linalg/solve.h"
 
 #include "tensor/linalg/blas_threads.h"
+#include "tensor/linalg/matrix.h"
 #include "tensor/linalg/operands.h"
+
+#include <math.h>
 
 // LAPACK sees the transpose of a, which is its conjugate.
 bool pd_cholesky(const polyad_tensor *a) {
@@ -74,6 +77,41 @@ polyad_status pd_orthogonal_basis(const polyad_tensor *a, const polyad_tensor *q
                             "a QR factorization"));
     pd_copy(&work, q);
     return POLYAD_OK;
+}
+
+// Cholesky QR: with q' q = L L', the result is q L'^-1.
+polyad_status pd_straighten_columns(const polyad_tensor *q) {
+    const int64_t n = q->extent[1];
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor gram = pd_scope_matrix(&scope, q->type, n, n);
+    double *scales = pd_scope_array(&scope, n, sizeof *scales);
+    PD_TRY(scope.status);
+    PD_TRY(pd_adjoint_matmul(q, q, &gram));
+    for (int64_t i = 0; i < n; i++)
+        scales[i] = 1 / sqrt(creal(pd_entry(&gram, i, i)));
+    double squares = 0;
+    for (int64_t i = 0; i < n; i++) {
+        for (int64_t j = 0; j < n; j++) {
+            const pd_scalar cosine = j > i ? 0 : pd_entry(&gram, i, j) * scales[i] * scales[j];
+            pd_set_entry(&gram, i, j, cosine);
+            squares += pd_squared_magnitude(cosine - (i == j));
+        }
+    }
+    if (!(squares < 0.25) || !pd_cholesky(&gram))
+        return pd_orthogonal_basis(q, q);
+    {
+        PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+        const lapack_int size = (lapack_int)n;
+        PD_TRY(pd_lapack_status(
+            pd_is_complex(q->type)
+                ? LAPACKE_ztrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, gram.data, size)
+                : LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'U', 'N', size, gram.data, size),
+            "a triangular inverse"));
+    }
+    const polyad_tensor given = pd_scope_copy(&scope, q->type, q);
+    PD_TRY(scope.status);
+    pd_scale_mode(&gram, 1, scales, &gram);
+    return pd_matmul_adjoint(&given, &gram, q);
 }
 
 polyad_status pd_eigenvectors(const polyad_tensor *a, const polyad_tensor *vectors) {

@@ -19,6 +19,10 @@ polyad_status pd_least_squares(const polyad_tensor *a, const polyad_tensor *b,
 // span. `q` may be `a`.
 polyad_status pd_orthogonal_basis(const polyad_tensor *a, const polyad_tensor *q);
 
+// Makes nearly orthogonal columns orthonormal, each against those before it. That is much faster
+// than pd_orthogonal_basis, on which it falls back.
+polyad_status pd_straighten_columns(const polyad_tensor *q);
+
 // The right eigenvectors of a square matrix. A real matrix gives a complex pair as its real and
 // imaginary parts. `vectors` may be `a`.
 polyad_status pd_eigenvectors(const polyad_tensor *a, const polyad_tensor *vectors);

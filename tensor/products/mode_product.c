@@ -4,6 +4,12 @@
 #include "tensor/products/products.h"
 
 #include <math.h>
+#include <string.h>
+
+enum {
+    PART_ENTRIES = 1 << 20,
+    THINNEST_PART = 256
+};
 
 // Which of a matrix's modes meets the tensor.
 static int summed_mode(polyad_form form) {
@@ -116,6 +122,31 @@ static polyad_status multiply_chain(const polyad_tensor *x, int count,
     return POLYAD_OK;
 }
 
+// A large tensor goes through the chain in parts, along a mode that has no factor, so that the
+// intermediate products stay small.
+static polyad_status multiply_parts(const polyad_tensor *x, int count,
+                                    const polyad_tensor *const *by_mode, polyad_form form,
+                                    const polyad_tensor *out) {
+    int cut = -1;
+    for (int n = 0; n < x->order; n++)
+        if (!by_mode[n] && x->extent[n] >= 2 * THINNEST_PART &&
+            (cut < 0 || pd_abs(x->stride[n]) > pd_abs(x->stride[cut])))
+            cut = n;
+    if (count < 2 || cut < 0 || polyad_tensor_size(x) <= PART_ENTRIES) {
+        const polyad_tensor *left[POLYAD_MAX_ORDER];
+        memcpy((void *)left, (const void *)by_mode, sizeof left);
+        return multiply_chain(x, count, left, form, out);
+    }
+    const int64_t half = x->extent[cut] / 2;
+    for (int part = 0; part < 2; part++) {
+        const int64_t extent = part ? x->extent[cut] - half : half;
+        const polyad_tensor from = pd_range(x, cut, part * half, extent);
+        const polyad_tensor to = pd_range(out, cut, part * half, extent);
+        PD_TRY(multiply_parts(&from, count, by_mode, form, &to));
+    }
+    return POLYAD_OK;
+}
+
 polyad_status polyad_mode_products(const polyad_tensor *x, int count, const polyad_tensor *factors,
                                    const int *modes, polyad_form form, polyad_tensor *out) {
     static const int IN_ORDER[POLYAD_MAX_ORDER] = {0, 1, 2,  3,  4,  5,  6,  7,
@@ -147,7 +178,7 @@ polyad_status polyad_mode_products(const polyad_tensor *x, int count, const poly
     for (int n = 0; n < x->order; n++)
         if (by_mode[n] && by_mode[n]->order == 1)
             whole = pd_repeated(&whole, n, 1);
-    PD_TRY(multiply_chain(x, count, by_mode, form, &whole));
+    PD_TRY(multiply_parts(x, count, by_mode, form, &whole));
     return pd_output_close(&result, out);
 }
 

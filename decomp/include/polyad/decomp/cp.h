@@ -45,6 +45,7 @@ typedef struct {
     int64_t starts; // the best is kept; by default as many as it takes for some to agree
     uint64_t seed;
     polyad_control control;
+    polyad_numbering numbering; // of the modes and slices that notes name
 } polyad_cp_options;
 
 // CP of a dense tensor of any type and of order 2 or more. NaN marks a missing entry. Factor n is

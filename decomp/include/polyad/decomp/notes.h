@@ -34,6 +34,8 @@ typedef enum {
     POLYAD_NOTE_UNSTABLE,      // fits of two halves do not agree on some components
     POLYAD_NOTE_FALSE_OPTIMUM, // some components are still mixed
     POLYAD_NOTE_CLIPPED,
+    // Of a model of a tensor with missing entries:
+    POLYAD_NOTE_UNDETERMINED, // some slices have too few entries
 } polyad_note_code;
 
 typedef struct {

@@ -1,0 +1,90 @@
+#include "decomp/cp/residual.h"
+
+#include "decomp/cp/model.h"
+#include "tensor/linalg/matrix.h"
+
+#include <math.h>
+
+// In x's type, with the weights in the shortest factor.
+static polyad_status take_factors(pd_scope *scope, const polyad_tensor *x, const pd_terms *terms,
+                                  polyad_tensor *factors) {
+    const pd_cp_target layout = pd_layout_of(x);
+    int shortest = 0;
+    for (int n = 0; n < x->order; n++)
+        shortest = x->extent[n] < x->extent[shortest] ? n : shortest;
+    for (int n = 0; n < x->order; n++) {
+        factors[n] = pd_factor_of(&layout, &terms->vectors, n);
+        if (n == shortest || x->type != layout.type)
+            factors[n] = pd_scope_copy(scope, x->type, &factors[n]);
+    }
+    PD_TRY(scope->status);
+    pd_scale_mode(&factors[shortest], 1, terms->weights, &factors[shortest]);
+    return POLYAD_OK;
+}
+
+polyad_status pd_expand_terms(const pd_terms *terms, const polyad_tensor *out) {
+    PD_AUTO(pd_scope) scope = {0};
+    polyad_tensor factors[POLYAD_MAX_ORDER];
+    PD_TRY(take_factors(&scope, out, terms, factors));
+    return pd_cp_expand(NULL, factors, out);
+}
+
+typedef struct {
+    const polyad_tensor *factors;      // or NULL
+    const polyad_tensor *bases, *core; // likewise
+    double error;
+} pass;
+
+static void rows_for_slab(const polyad_tensor *matrices, int order, pd_slabs slabs, int64_t first,
+                          polyad_tensor *rows) {
+    for (int n = 0; n < order; n++)
+        rows[n] = pd_slab_rows(&matrices[n], n, slabs, first);
+}
+
+static polyad_status add_slab(void *context, const pd_observed_part *part, pd_slabs slabs,
+                              int64_t first) {
+    pass *job = context;
+    const polyad_tensor *x = &part->values;
+    polyad_tensor rows[POLYAD_MAX_ORDER];
+    PD_AUTO(polyad_tensor) residual = pd_view(x);
+    if (job->factors) {
+        rows_for_slab(job->factors, x->order, slabs, first, rows);
+        PD_TRY(pd_tensor_new(x->type, x->order, x->extent, &residual));
+        PD_TRY(pd_cp_expand(NULL, rows, &residual));
+        if (part->weights.data)
+            pd_map_tensors(PD_MULTIPLY, 0, &residual, 0, &part->weights, &residual);
+        pd_map_tensors(PD_COMBINE, 1, x, -1, &residual, &residual);
+    }
+    if (!job->core) {
+        job->error = hypot(job->error, pd_norm(&residual));
+        return POLYAD_OK;
+    }
+    PD_AUTO(polyad_tensor) projected = {0};
+    rows_for_slab(job->bases, x->order, slabs, first, rows);
+    PD_TRY(polyad_mode_products(&residual, x->order, rows, NULL, POLYAD_ADJOINT, &projected));
+    pd_map_tensors(PD_COMBINE, 1, job->core, 1, &projected, job->core);
+    return POLYAD_OK;
+}
+
+static polyad_status run(const pd_observed *data, const pd_terms *terms, pass *job) {
+    PD_AUTO(pd_scope) scope = {0};
+    polyad_tensor factors[POLYAD_MAX_ORDER];
+    if (terms)
+        PD_TRY(take_factors(&scope, &data->input.tensor, terms, factors));
+    job->factors = terms ? factors : NULL;
+    const polyad_status status = pd_each_observed_slab(data, ~0U, add_slab, job);
+    job->factors = NULL;
+    return status;
+}
+
+polyad_status pd_measure_terms(const pd_observed *data, pd_terms *terms) {
+    pass job = {0};
+    PD_TRY(run(data, terms, &job));
+    terms->error = job.error;
+    return POLYAD_OK;
+}
+
+polyad_status pd_project_residual(const pd_observed *data, const pd_terms *terms,
+                                  const polyad_tensor *bases, const polyad_tensor *core) {
+    return run(data, terms, &(pass){.bases = bases, .core = core});
+}

@@ -1,0 +1,58 @@
+// A sequentially truncated HOSVD, with the modes in the order that costs least.
+#include "decomp/tucker/core.h"
+
+#include "decomp/tucker/subspace.h"
+
+#include <polyad/tensor/products.h>
+
+#include <math.h>
+
+enum {
+    LATER_COST = 150,       // about the multiplications that each entry left will still cost
+    LARGE_ENTRIES = 1 << 20 // from here on, memory counts first
+};
+
+static const double MOST_KEPT = 0.3;
+
+static int next_mode(const pd_core *core, int64_t kept) {
+    const polyad_tensor *x = &core->tensor;
+    const double size = (double)polyad_tensor_size(x);
+    int best = -1;
+    double lowest = INFINITY;
+    for (int n = 0; n < x->order; n++) {
+        const double share = fmin((double)kept, size / (double)x->extent[n]) / (double)x->extent[n];
+        const double cost = pd_rough_subspace_cost(x, n, kept) + LATER_COST * size * share +
+                            (size > LARGE_ENTRIES && share > MOST_KEPT ? 1e6 * size * share : 0);
+        if (!core->bases[n].data && share < 1 && cost < lowest) {
+            best = n;
+            lowest = cost;
+        }
+    }
+    return best;
+}
+
+polyad_status pd_compress(const polyad_tensor *x, int64_t rank, int64_t spare, pd_core *core) {
+    const pd_truncation truncation = {.rank = rank + spare, .roughly = rank};
+    core->tensor = pd_view(x);
+    for (int n = next_mode(core, rank + spare); n >= 0; n = next_mode(core, rank + spare)) {
+        PD_AUTO(polyad_tensor) values = {0};
+        polyad_tensor projected = {0};
+        PD_TRY(pd_leading_subspace(&core->tensor, n, truncation, &core->bases[n], &values));
+        PD_TRY(polyad_mode_product(&core->tensor, &core->bases[n], n, POLYAD_ADJOINT, &projected));
+        polyad_tensor_free(&core->tensor);
+        core->tensor = projected;
+    }
+    if (!pd_is_single(x->type) && pd_is_contiguous(&core->tensor))
+        return POLYAD_OK;
+    polyad_tensor wide = {0};
+    PD_TRY(polyad_convert(&core->tensor, pd_double_type(x->type), &wide));
+    polyad_tensor_free(&core->tensor);
+    core->tensor = wide;
+    return POLYAD_OK;
+}
+
+void pd_core_free(pd_core *core) {
+    polyad_tensor_free(&core->tensor);
+    for (int n = 0; n < POLYAD_MAX_ORDER; n++)
+        polyad_tensor_free(&core->bases[n]);
+}

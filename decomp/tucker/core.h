@@ -1,0 +1,15 @@
+// A tensor cut down to the subspaces in which a few terms lie.
+#pragma once
+
+#include "tensor/dense/tensor.h"
+
+typedef struct {
+    polyad_tensor tensor;                  // row-major, in double precision
+    polyad_tensor bases[POLYAD_MAX_ORDER]; // of x's type; without data for a mode that stays whole
+} pd_core;
+
+// Keeps `rank` rough directions of each mode, and `spare` more. x is finite and of a safe scale. If
+// nothing is cut, the core may be a view of it.
+polyad_status pd_compress(const polyad_tensor *x, int64_t rank, int64_t spare, pd_core *core);
+
+void pd_core_free(pd_core *core);
