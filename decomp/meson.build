@@ -81,6 +81,7 @@ decomp_sources = files(
   'tucker/hoevd.c',
   'tucker/hosvd.c',
   'tucker/krylov.c',
+  'tucker/rough.c',
   'tucker/subspace.c',
   'tucker/unfolding.c',
 )

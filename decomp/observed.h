@@ -25,8 +25,18 @@ static inline pd_observed pd_all_observed(const polyad_tensor *x, double norm) {
     return (pd_observed){.input = {.tensor = pd_view(x), .unit = 1, .norm = norm}, .share = 1};
 }
 
-typedef polyad_status pd_slab_task(void *context, const pd_observed_part *part, pd_slabs slabs,
-                                   int64_t first);
+enum {
+    PD_MOST_SLAB_PIECES = 16
+};
+
+// Slabs of different pieces may be visited at once, so each piece keeps its own sums.
+typedef struct {
+    pd_observed_part part;
+    pd_slabs cut;
+    int64_t first, piece;
+} pd_observed_slab;
+
+typedef polyad_status pd_slab_task(void *context, const pd_observed_slab *slab);
 
 // Cuts along one of the modes whose bits are set.
 polyad_status pd_each_observed_slab(const pd_observed *data, unsigned modes, pd_slab_task *task,

@@ -1,13 +1,13 @@
 #include "decomp/slabs.h"
 
 enum {
-    SLAB_ENTRIES = 1 << 18,
+
     FEWEST_SLABS = 12, // of a large tensor, where its extents allow
     SHORTEST_RUN = 32  // of neighbours in memory
 };
 
 // The slowest mode reads memory in the longest runs.
-pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t fewest_entries) {
+pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t entries) {
     int mode = -1;
     for (int n = 0; n < x->order; n++) {
         if (!(modes >> n & 1))
@@ -22,7 +22,7 @@ pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t fewest_e
     const int64_t extent = x->extent[mode];
     const int64_t slice = polyad_tensor_size(x) / extent;
     const int64_t least = pd_abs(x->stride[mode]) == 1 ? pd_min(SHORTEST_RUN, extent / 8) : 1;
-    const int64_t most = pd_max(pd_max(SLAB_ENTRIES, fewest_entries) / slice, pd_max(least, 1));
+    const int64_t most = pd_max(entries / slice, pd_max(least, 1));
     return (pd_slabs){.mode = mode,
                       .extent = extent,
                       .thickness = pd_divide_up(extent, pd_divide_up(extent, most))};

@@ -8,9 +8,13 @@ typedef struct {
     int64_t extent, thickness;
 } pd_slabs;
 
-// Along one of the modes whose bits are set, into slabs of a few megabytes, or of at least so many
-// entries. With no such mode there is one slab.
-pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t fewest_entries);
+enum {
+    PD_SLAB_ENTRIES = 1 << 18
+}; // a few megabytes
+
+// Along one of the modes whose bits are set, into slabs of about so many entries. With no such mode
+// there is one slab.
+pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t entries);
 
 // The slab that begins at an index, and the same rows of a matrix for that mode.
 static inline polyad_tensor pd_slab_of(const polyad_tensor *x, pd_slabs slabs, int64_t first) {

@@ -1,5 +1,6 @@
 #include "decomp/cp/als.h"
 
+#include "decomp/cp/determined.h"
 #include "decomp/cp/span.h"
 #include "decomp/cp/sweep.h"
 
@@ -66,8 +67,9 @@ polyad_status pd_alternate(const pd_observed *data, const pd_gauss_newton_option
     for (int64_t patience = FIRST_PATIENCE;; patience *= 2) {
         PD_TRY(pd_als(data, options, patience, monitor, terms));
         const double loss = pd_terms_loss(terms, options->ridge);
-        const bool is_hopeless = patience > 4 * FIRST_PATIENCE && options->rival > 0 &&
-                                 5 * (before - loss) < loss - options->rival;
+        const bool is_hopeless = (patience > 4 * FIRST_PATIENCE && options->rival > 0 &&
+                                  5 * (before - loss) < loss - options->rival) ||
+                                 pd_excess_size(data, terms) > 5 * PD_RUNAWAY_SIZE;
         if (monitor->convergence.stop != POLYAD_STALLED ||
             (options->is_trial && (is_hopeless || 2 * patience > LONGEST_TRIAL)))
             return POLYAD_OK;

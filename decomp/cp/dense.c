@@ -93,7 +93,7 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
         .starts_at_best = best.restarts.starts_at_best};
     PD_TRY(pd_cp_export(&layout, &best.terms, data.input.unit, x->type, &found));
     PD_TRY(pd_cp_note_search(&best, &found.notes));
-    PD_TRY(pd_note_undetermined(&data, &settings.numbering, &found));
+    PD_TRY(pd_note_undetermined(&data, &best.terms, &settings.numbering, &found));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "decomp/cp/tree.h"
 #include "decomp/notes.h"
+#include "tensor/linalg/matrix.h"
 
 #include <math.h>
 
@@ -62,13 +63,22 @@ static polyad_status count_entries(const pd_observed *data, census *job) {
     return pd_contract_each_mode(data, (pd_tree_factors){.of_weights = ones}, judge_mode, job);
 }
 
-polyad_status pd_note_undetermined(const pd_observed *data, const polyad_numbering *numbering,
-                                   polyad_cp_model *model) {
+double pd_excess_size(const pd_observed *data, const pd_terms *terms) {
+    return sqrt(data->share * pd_real_dot(pd_terms_rank(terms), terms->weights, terms->weights)) /
+           data->input.norm;
+}
+
+polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
+                                   const polyad_numbering *numbering, polyad_cp_model *model) {
     const polyad_tensor *x = &data->input.tensor;
     const int64_t rank = model->weights.extent[0];
     census job = {.numbering = numbering, .model = model};
     if (data->has_gaps)
         PD_TRY(count_entries(data, &job));
+    if (data->has_gaps && !model->is_degenerate && pd_excess_size(data, terms) > PD_RUNAWAY_SIZE)
+        PD_TRY(pd_note(&model->notes, POLYAD_NOTE_UNDETERMINED,
+                       "The model is far larger where entries are missing than where they are "
+                       "observed; try a lower rank."));
     for (int n = 0; !data->has_gaps && n < x->order; n++)
         job.rows += x->extent[n];
     // The terms of a matrix can also be mixed.

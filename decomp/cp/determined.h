@@ -1,11 +1,18 @@
 // Whether the observed entries determine a CP model.
 #pragma once
 
+#include "decomp/cp/terms.h"
 #include "decomp/observed.h"
 
 #include <polyad/decomp/cp.h>
 
+#define PD_RUNAWAY_SIZE 10.0
+
+// The terms' size over what the observed entries suggest. Terms that have run away are large only
+// where nothing is observed.
+double pd_excess_size(const pd_observed *data, const pd_terms *terms);
+
 // Notes the slices with fewer entries than terms, and gives those with none a row of NaN. Notes too
-// a model with more unknowns than the tensor has entries.
-polyad_status pd_note_undetermined(const pd_observed *data, const polyad_numbering *numbering,
-                                   polyad_cp_model *model);
+// a model that has run away, or has more unknowns than the tensor has entries.
+polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
+                                   const polyad_numbering *numbering, polyad_cp_model *model);

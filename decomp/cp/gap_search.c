@@ -5,10 +5,12 @@
 
 #include "decomp/cp/als.h"
 #include "decomp/cp/dense_search.h"
+#include "decomp/cp/determined.h"
 #include "decomp/cp/margin.h"
 #include "decomp/cp/span.h"
 #include "decomp/cp/sweep.h"
 #include "tensor/dense/random.h"
+#include "tensor/linalg/matrix.h"
 
 #include <math.h>
 
@@ -17,14 +19,19 @@ enum {
     ROUGH_SWEEPS = 3,
     ROUGH_STEPS = 30,
     AGREEMENT = 2,
+    KINDS_OF_START = 3,
+    MOST_THAT_GAIN_LITTLE = 7,
     MOST_STARTS = 30
 };
 
-static const double SAFE_MARGIN = 2;
+static const double LITTLE_GAIN = 0.02;
+static const double AMPLE = 0.01; // the scarcity below which a ridge only hides weak terms
 
 typedef struct {
     const pd_observed *data;
     pd_cp_target layout;
+    double scarcity;   // the unknowns for each observed entry, times the missing share
+    double next_value; // of the first core, beyond the rank; 0 if it has none
 } searcher;
 
 // A few sweeps find the subspaces, as power steps would.
@@ -44,7 +51,11 @@ static polyad_status start_from_core(void *context, int64_t index, uint64_t seed
     const int64_t rank = pd_terms_rank(terms);
     PD_AUTO(pd_scope) scope = {0};
     PD_AUTO(pd_core) core = {0};
-    PD_TRY(find_core(context, rank, seed, &core));
+    PD_AUTO(pd_core) tighter = {0};
+    searcher *s = context;
+    PD_TRY(find_core(s, rank, seed, &core));
+    PD_TRY(pd_compress(&core.tensor, rank, 1, &tighter));
+    s->next_value = tighter.next_value;
     const pd_cp_target inner = pd_layout_of(&core.tensor);
     pd_cp_fit small = {.terms = pd_terms_new(&scope, &inner, rank)};
     PD_TRY(scope.status);
@@ -62,15 +73,13 @@ static polyad_status open_under_ridge(const searcher *s, const pd_gauss_newton_o
                                       pd_terms *terms) {
     const int64_t rank = pd_terms_rank(terms);
     const double share = s->data->share;
-    const double scarcity = (1 - share) * (double)(rank * pd_target_rows(&s->layout)) / share /
-                            (double)polyad_tensor_size(&s->data->input.tensor);
     PD_AUTO(pd_scope) scope = {0};
     pd_sweeper sweeper = {.data = s->data};
     PD_TRY(pd_sweeper_start(&scope, rank, &sweeper));
-    const int sweeps = (int)fmin(200 * scarcity, 100);
+    const int sweeps = (int)fmin(200 * (s->scarcity - AMPLE), 100);
     for (int done = 0; done < sweeps; done++) {
         sweeper.ridge =
-            options->ridge + share * 1 * fmin(scarcity, 1) * pow(1e-2, (double)done / sweeps);
+            options->ridge + share * fmin(s->scarcity, 1) * pow(1e-2, (double)done / sweeps);
         PD_TRY(pd_check_interruption());
         PD_TRY(pd_sweep(&sweeper, terms));
         *options->cycles += pd_sweep_cycles(s->data, rank);
@@ -87,10 +96,26 @@ static polyad_status improve(void *context, const pd_gauss_newton_options *optio
     return POLYAD_OK;
 }
 
+// The terms must stand far above their error, or above all else in the tensor. Few entries can be
+// fitted well by wrong terms, so they need a wider margin.
+static polyad_status certify(void *context, const pd_terms *terms, bool *is_certain) {
+    const searcher *s = context;
+    const int64_t rank = pd_terms_rank(terms);
+    const pd_grouping groups = pd_group_modes(&s->layout, rank);
+    double margin = 0;
+    PD_TRY(pd_terms_margin(&s->layout, &groups, terms, &margin));
+    margin /= fmax(1, pd_excess_size(s->data, terms)) * (PD_CLEAR_GAP + 50 * s->scarcity);
+    *is_certain = margin * sqrt(s->data->share) > terms->error ||
+                  (s->next_value > 0 && margin > s->next_value);
+    return POLYAD_OK;
+}
+
 polyad_status pd_search_with_gaps(const pd_observed *data, const polyad_cp_options *options,
                                   const pd_monitor *monitor, pd_cp_fit *best) {
     searcher s = {.data = data, .layout = pd_layout_of(&data->input.tensor)};
-    const pd_grouping groups = pd_group_modes(&s.layout, pd_terms_rank(&best->terms));
+    s.scarcity = (1 - data->share) *
+                 (double)(pd_terms_rank(&best->terms) * pd_target_rows(&s.layout)) /
+                 (data->share * (double)polyad_tensor_size(&data->input.tensor));
     pd_cp_search search = {.target = &s.layout,
                            .monitor = *monitor,
                            .seed = options->seed,
@@ -98,17 +123,26 @@ polyad_status pd_search_with_gaps(const pd_observed *data, const polyad_cp_optio
                            .context = &s,
                            .informed = 1,
                            .improve = improve,
+                           .certify = options->starts ? NULL : certify,
                            .enough = 100 * pd_epsilon(data->input.tensor.type) * data->input.norm,
                            .budget = &(pd_budget){.limit = PD_SEARCH_CYCLES}};
     PD_TRY(pd_cp_search_run(&search, best));
-    double margin = 0;
-    if (best->restarts.convergence.stop == POLYAD_CONVERGED && !options->starts)
-        PD_TRY(pd_terms_margin(&s.layout, &groups, &best->terms, &margin));
+    const double first_loss = best->restarts.loss;
     search.informed = 0;
     search.agreement = options->starts ? 0 : AGREEMENT;
-    search.fewest_starts = options->starts ? options->starts - 1 : 2;
-    search.most_starts = MOST_STARTS - 1;
-    if (margin * sqrt(data->share) <= SAFE_MARGIN * best->terms.error)
+    search.fewest_starts = options->starts ? options->starts - 1 : KINDS_OF_START;
+    search.most_starts = MOST_THAT_GAIN_LITTLE - 1;
+
+    PD_TRY(pd_cp_search_run(&search, best));
+    // Where terms only fit noise, no two starts agree and none is worth much more than another.
+    search.fewest_starts = 0;
+    search.most_starts = MOST_STARTS - best->starts;
+    const bool has_run_away = pd_excess_size(data, &best->terms) > PD_RUNAWAY_SIZE;
+    if (has_run_away)
+        search.agreement += best->restarts.starts_at_best;
+    if (!options->starts &&
+        (has_run_away ||
+         (best->is_unconfirmed && best->restarts.loss < (1 - LITTLE_GAIN) * first_loss)))
         PD_TRY(pd_cp_search_run(&search, best));
     return best->restarts.convergence.stop == POLYAD_STALLED ? pd_cp_finish(&search, best)
                                                              : POLYAD_OK;

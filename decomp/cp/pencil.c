@@ -133,7 +133,7 @@ static polyad_status start_three_way(const polyad_tensor *x, uint64_t seed, cons
 }
 
 polyad_status pd_pencil_start(const polyad_tensor *x, const pd_grouping *groups, uint64_t seed,
-                              pd_terms *terms) {
+                              pd_terms *terms, pd_remainder *remainder) {
     const int64_t rank = pd_terms_rank(terms);
     const pd_cp_target layout = pd_layout_of(x);
     polyad_tensor grouped = {.data = x->data, .type = x->type, .order = 3};
@@ -150,6 +150,14 @@ polyad_status pd_pencil_start(const polyad_tensor *x, const pd_grouping *groups,
     const pd_terms small = pd_terms_new(&scope, &inner, rank);
     pd_terms three = pd_terms_new(&scope, &outer, rank);
     PD_TRY(scope.status);
+    const int64_t free_entries =
+        polyad_tensor_size(x) - polyad_tensor_size(&core.tensor) -
+        (rank + SPARE_DIRECTIONS) * (pd_target_rows(&outer) - pd_target_rows(&inner));
+    if (2 * free_entries > polyad_tensor_size(x))
+        *remainder =
+            (pd_remainder){.variance = fmax(pow(pd_norm(x), 2) - pow(pd_norm(&core.tensor), 2), 0) /
+                                       (double)free_entries,
+                           .strongest = core.next_value};
     PD_TRY(start_three_way(&core.tensor, seed, &small));
     PD_TRY(pd_terms_from_core(&core, &small, &three));
     pd_terms_randomize(&layout, pd_random_stream(seed, 1), 0, terms);

@@ -30,39 +30,48 @@ polyad_status pd_expand_terms(const pd_terms *terms, const polyad_tensor *out) {
 }
 
 typedef struct {
-    const polyad_tensor *factors;      // or NULL
-    const polyad_tensor *bases, *core; // likewise
-    double error;
+    const polyad_tensor *factors; // or NULL
+    const polyad_tensor *bases;   // likewise
+    double errors[PD_MOST_SLAB_PIECES];
+    polyad_tensor cores[PD_MOST_SLAB_PIECES];
 } pass;
 
-static void rows_for_slab(const polyad_tensor *matrices, int order, pd_slabs slabs, int64_t first,
-                          polyad_tensor *rows) {
-    for (int n = 0; n < order; n++)
-        rows[n] = pd_slab_rows(&matrices[n], n, slabs, first);
+static void pass_free(pass *job) {
+    for (int piece = 0; piece < PD_MOST_SLAB_PIECES; piece++)
+        polyad_tensor_free(&job->cores[piece]);
 }
 
-static polyad_status add_slab(void *context, const pd_observed_part *part, pd_slabs slabs,
-                              int64_t first) {
+static void rows_for_slab(const polyad_tensor *matrices, const pd_observed_slab *slab,
+                          polyad_tensor *rows) {
+    for (int n = 0; n < slab->part.values.order; n++)
+        rows[n] = pd_slab_rows(&matrices[n], n, slab->cut, slab->first);
+}
+
+static polyad_status add_slab(void *context, const pd_observed_slab *slab) {
     pass *job = context;
-    const polyad_tensor *x = &part->values;
+    const polyad_tensor *x = &slab->part.values;
     polyad_tensor rows[POLYAD_MAX_ORDER];
     PD_AUTO(polyad_tensor) residual = pd_view(x);
     if (job->factors) {
-        rows_for_slab(job->factors, x->order, slabs, first, rows);
+        rows_for_slab(job->factors, slab, rows);
         PD_TRY(pd_tensor_new(x->type, x->order, x->extent, &residual));
         PD_TRY(pd_cp_expand(NULL, rows, &residual));
-        if (part->weights.data)
-            pd_map_tensors(PD_MULTIPLY, 0, &residual, 0, &part->weights, &residual);
+        if (slab->part.weights.data)
+            pd_map_tensors(PD_MULTIPLY, 0, &residual, 0, &slab->part.weights, &residual);
         pd_map_tensors(PD_COMBINE, 1, x, -1, &residual, &residual);
     }
-    if (!job->core) {
-        job->error = hypot(job->error, pd_norm(&residual));
+    if (!job->bases) {
+        job->errors[slab->piece] = hypot(job->errors[slab->piece], pd_norm(&residual));
         return POLYAD_OK;
     }
     PD_AUTO(polyad_tensor) projected = {0};
-    rows_for_slab(job->bases, x->order, slabs, first, rows);
+    polyad_tensor *core = &job->cores[slab->piece];
+    rows_for_slab(job->bases, slab, rows);
     PD_TRY(polyad_mode_products(&residual, x->order, rows, NULL, POLYAD_ADJOINT, &projected));
-    pd_map_tensors(PD_COMBINE, 1, job->core, 1, &projected, job->core);
+    if (core->data)
+        pd_map_tensors(PD_COMBINE, 1, core, 1, &projected, core);
+    else
+        *core = pd_take(&projected);
     return POLYAD_OK;
 }
 
@@ -80,11 +89,17 @@ static polyad_status run(const pd_observed *data, const pd_terms *terms, pass *j
 polyad_status pd_measure_terms(const pd_observed *data, pd_terms *terms) {
     pass job = {0};
     PD_TRY(run(data, terms, &job));
-    terms->error = job.error;
+    terms->error = 0;
+    for (int piece = 0; piece < PD_MOST_SLAB_PIECES; piece++)
+        terms->error = hypot(terms->error, job.errors[piece]);
     return POLYAD_OK;
 }
 
 polyad_status pd_project_residual(const pd_observed *data, const pd_terms *terms,
                                   const polyad_tensor *bases, const polyad_tensor *core) {
-    return run(data, terms, &(pass){.bases = bases, .core = core});
+    PD_AUTO(pass) job = {.bases = bases};
+    PD_TRY(run(data, terms, &job));
+    for (int piece = 0; piece < PD_MOST_SLAB_PIECES && job.cores[piece].data; piece++)
+        pd_map_tensors(PD_COMBINE, 1, core, 1, &job.cores[piece], core);
+    return POLYAD_OK;
 }

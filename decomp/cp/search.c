@@ -17,7 +17,7 @@ static const double SAME_ERROR = 1e-5;
 static bool goes_on(const pd_cp_search *search, const pd_cp_fit *best, int64_t started) {
     if (best->starts == 0)
         return true;
-    if (pd_cp_was_cancelled(best) || best->terms.error <= search->enough)
+    if (pd_cp_was_cancelled(best) || best->is_certain || best->terms.error <= search->enough)
         return false;
     return started < search->fewest_starts ||
            (started < search->most_starts && best->restarts.starts_at_best < search->agreement &&
@@ -88,13 +88,17 @@ polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best) {
         PD_TRY(is_informed ? search->start(search->context, started, seed, &trial)
                            : draw_start(search, started - search->informed, seed, &trial));
         PD_TRY(improve(search, &options, &monitor, &trial));
-        if (pd_restarts_record(&best->restarts, pd_terms_loss(&trial, search->ridge),
-                               SAME_ERROR * best->restarts.loss, monitor.convergence))
-            pd_terms_copy(&trial, &best->terms);
+        if (!pd_restarts_record(&best->restarts, pd_terms_loss(&trial, search->ridge),
+                                SAME_ERROR * best->restarts.loss, monitor.convergence))
+            continue;
+        pd_terms_copy(&trial, &best->terms);
+        if (search->certify && monitor.convergence.stop == POLYAD_CONVERGED &&
+            trial.error > search->enough)
+            PD_TRY(search->certify(search->context, &trial, &best->is_certain));
     }
     best->is_unconfirmed = search->agreement > 1 && best->restarts.starts_at_best == 1 &&
-                           best->starts > 1 && best->terms.error > search->enough &&
-                           !pd_cp_was_cancelled(best);
+                           best->starts > 1 && !best->is_certain &&
+                           best->terms.error > search->enough && !pd_cp_was_cancelled(best);
     return POLYAD_OK;
 }
 

@@ -24,6 +24,17 @@ typedef polyad_status pd_improver(void *context, const pd_gauss_newton_options *
                                   pd_monitor *monitor, pd_terms *terms);
 
 typedef struct {
+    pd_terms terms;
+    pd_restarts restarts; // its convergence is that of a trial, until pd_cp_finish
+    int64_t starts;
+    bool is_unconfirmed; // the search wanted its best error met again, and it never was
+    bool is_certain;
+} pd_cp_fit;
+
+// Whether no other start can do better than these terms, which have converged.
+typedef polyad_status pd_certifier(void *context, const pd_terms *terms, bool *is_certain);
+
+typedef struct {
     const pd_cp_target *target;
     pd_monitor monitor; // each start begins with a copy
     double ridge;
@@ -32,20 +43,14 @@ typedef struct {
     pd_starter *start;
     void *context;
     int64_t informed;
-    pd_improver *improve; // with the same context; NULL for Gauss-Newton steps on the target
+    pd_improver *improve;  // with the same context; NULL for Gauss-Newton steps on the target
+    pd_certifier *certify; // likewise, or NULL
 
     double enough;     // an error that ends the search
     int64_t agreement; // starts at the best error that end it; 0 for a fixed number of starts
     int64_t fewest_starts, most_starts; // the fewest are run whatever the budget
     pd_budget *budget;
 } pd_cp_search;
-
-typedef struct {
-    pd_terms terms;
-    pd_restarts restarts; // its convergence is that of a trial, until pd_cp_finish
-    int64_t starts;
-    bool is_unconfirmed; // the search wanted its best error met again, and it never was
-} pd_cp_fit;
 
 // `best` has its terms allocated, and no starts yet or those of an earlier search.
 polyad_status pd_cp_search_run(const pd_cp_search *search, pd_cp_fit *best);

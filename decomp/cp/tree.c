@@ -54,18 +54,17 @@ static polyad_status contract(const node *child, int stream, const pd_labelled *
 }
 
 // The slab is cut along a mode that the child keeps.
-static polyad_status contract_slab(void *context, const pd_observed_part *part, pd_slabs slabs,
-                                   int64_t first) {
+static polyad_status contract_slab(void *context, const pd_observed_slab *slab) {
     const node *child = context;
     for (int s = 0; s < STREAMS; s++) {
         if (!child->tree->factors[s])
             continue;
-        const pd_labelled slab = pd_label_modes(s ? &part->weights : &part->values);
+        const pd_labelled entries = pd_label_modes(s ? &slab->part.weights : &slab->part.values);
         pd_labelled out = child->streams[s];
-        if (slabs.thickness < slabs.extent)
-            out.tensor = pd_range(&out.tensor, slabs.mode - child->first, first,
-                                  slab.tensor.extent[slabs.mode]);
-        PD_TRY(contract(child, s, &slab, &out));
+        if (slab->cut.thickness < slab->cut.extent)
+            out.tensor = pd_range(&out.tensor, slab->cut.mode - child->first, slab->first,
+                                  entries.tensor.extent[slab->cut.mode]);
+        PD_TRY(contract(child, s, &entries, &out));
     }
     return POLYAD_OK;
 }
@@ -88,10 +87,9 @@ static polyad_status take_node(const node *parent, node *child) {
     }
     if (parent)
         return POLYAD_OK;
-    return data->has_gaps
-               ? pd_each_observed_slab(data, (1U << child->end) - (1U << child->first),
-                                       contract_slab, child)
-               : contract_slab(child, &(pd_observed_part){.values = *x}, (pd_slabs){0}, 0);
+    return data->has_gaps ? pd_each_observed_slab(data, (1U << child->end) - (1U << child->first),
+                                                  contract_slab, child)
+                          : contract_slab(child, &(pd_observed_slab){.part = {.values = *x}});
 }
 
 static polyad_status descend(const tree *whole, const node *parent, int first, int end) {

@@ -41,6 +41,8 @@ polyad_status pd_compress(const polyad_tensor *x, int64_t rank, int64_t spare, p
         PD_TRY(polyad_mode_product(&core->tensor, &core->bases[n], n, POLYAD_ADJOINT, &projected));
         polyad_tensor_free(&core->tensor);
         core->tensor = projected;
+        for (int64_t i = rank; i < values.extent[0]; i++)
+            core->next_value = fmax(core->next_value, *pd_at(&values, i, 0));
     }
     if (!pd_is_single(x->type) && pd_is_contiguous(&core->tensor))
         return POLYAD_OK;

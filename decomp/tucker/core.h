@@ -6,6 +6,7 @@
 typedef struct {
     polyad_tensor tensor;                  // row-major, in double precision
     polyad_tensor bases[POLYAD_MAX_ORDER]; // of x's type; without data for a mode that stays whole
+    double next_value; // about the largest singular value beyond the rank, in a mode that was cut
 } pd_core;
 
 // Keeps `rank` rough directions of each mode, and `spare` more. x is finite and of a safe scale. If

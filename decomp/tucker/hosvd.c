@@ -68,7 +68,8 @@ static polyad_status measure_error(const pd_dense_input *input, polyad_tucker_mo
     if (model->relative_error >= 0)
         return POLYAD_OK;
     const polyad_tensor *x = &input->tensor;
-    const pd_slabs slabs = pd_slabs_among(x, ~0U, 4 * polyad_tensor_size(&model->core));
+    const pd_slabs slabs =
+        pd_slabs_among(x, ~0U, pd_max(PD_SLAB_ENTRIES, 4 * polyad_tensor_size(&model->core)));
     model->relative_error = 0;
     for (int64_t first = 0; first < slabs.extent; first += slabs.thickness) {
         const polyad_tensor slab = pd_slab_of(x, slabs, first);

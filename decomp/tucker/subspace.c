@@ -5,6 +5,7 @@
 #include "decomp/canonical.h"
 
 #include "decomp/tucker/krylov.h"
+#include "decomp/tucker/rough.h"
 #include "tensor/linalg/gram.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -62,7 +63,12 @@ static int64_t judged_of(const search *found, int64_t count) {
 static polyad_status from_gram(const polyad_tensor *gram, search *found, bool *is_accurate) {
     if (found->truncation.rank > 0 && found->truncation.allowed_loss == 0)
         found->vectors.extent[1] = pd_min(found->vectors.extent[1], found->truncation.rank);
-    PD_TRY(pd_eigh(gram, found->values, &found->vectors));
+    bool is_found = false;
+    if (found->truncation.roughly)
+        PD_TRY(pd_rough_eigenvectors(gram, found->truncation.roughly, found->values,
+                                     &found->vectors, &is_found));
+    if (!is_found)
+        PD_TRY(pd_eigh(gram, found->values, &found->vectors));
     const double largest = found->values[0];
     for (int64_t i = 0; i < found->vectors.extent[1]; i++)
         found->values[i] = sqrt(fmax(found->values[i], 0));

@@ -61,7 +61,8 @@ polyad_status pd_unfolding_adjoint_times(const pd_unfolding *m, const polyad_ten
 
 // Some of M's columns, as a tensor whose first mode is M's rows.
 static pd_slabs slabs_of(const pd_unfolding *m) {
-    return pd_slabs_among(&m->x, m->is_adjoint ? 1U : ~1U, m->rows * m->rows);
+    return pd_slabs_among(&m->x, m->is_adjoint ? 1U : ~1U,
+                          pd_max(PD_SLAB_ENTRIES, m->rows * m->rows));
 }
 
 static polyad_status take_columns(pd_scope *scope, const pd_unfolding *m, const polyad_tensor *slab,
@@ -103,7 +104,7 @@ polyad_status pd_unfolding_gram(const pd_unfolding *m, const polyad_tensor *whit
 }
 
 polyad_status pd_unfolding_rest(const pd_unfolding *m, const polyad_tensor *u, double *rest) {
-    const pd_slabs slabs = pd_slabs_among(&m->x, m->is_adjoint ? 1U : ~1U, 0);
+    const pd_slabs slabs = pd_slabs_among(&m->x, m->is_adjoint ? 1U : ~1U, PD_SLAB_ENTRIES);
     *rest = 0;
     for (int64_t first = 0; first < slabs.extent; first += slabs.thickness) {
         PD_AUTO(pd_scope) scope = {0};

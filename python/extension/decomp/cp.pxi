@@ -89,16 +89,16 @@ def cp(
     max_iter: int | None = None,
     progress: Progress | None = None,
 ) -> CPResult:
-    """A CP (PARAFAC) model, by accelerated alternating least squares.
+    """The CP (PARAFAC) model that fits best.
 
     Parameters
     ----------
     x : array_like
-        Of order 2 or more. An entry that is NaN or masked is missing.
+        Of order 2 or more. An entry that is NaN or masked is missing. A slice that is missing
+        whole gets a row of NaN.
     rank : int
     starts, seed : optional
-        The default is one start, from the HOSVD. CP has local minima, so try more where the rank
-        is high for the data.
+        By default it starts again until the best fit is certain or has been met again.
     tol, max_iter, progress : optional
         The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
         single precision) and 5000.

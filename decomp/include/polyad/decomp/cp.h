@@ -42,15 +42,15 @@ typedef struct {
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
 // single precision) and 5000 sweeps.
 typedef struct {
-    int64_t starts; // the best is kept; by default as many as it takes for some to agree
+    int64_t starts; // the best is kept; by default until it is certain or has been met again
     uint64_t seed;
     polyad_control control;
     polyad_numbering numbering; // of the modes and slices that notes name
 } polyad_cp_options;
 
-// CP of a dense tensor of any type and of order 2 or more. NaN marks a missing entry. Factor n is
-// extent[n] x rank. A sweep costs twice the size of x times the rank; missing entries need a copy
-// of x.
+// CP of a dense tensor of any type and of order 2 or more. Factor n is extent[n] x rank. NaN marks
+// a missing entry, and a slice with no other gets a row of NaN. A sweep costs twice the size of x
+// times the rank, and with gaps the size times the rank squared.
 POLYAD_API polyad_status polyad_cp(const polyad_tensor *x, int64_t rank,
                                    const polyad_cp_options *options, polyad_cp_model *model);
 

@@ -28,8 +28,8 @@ typedef struct {
 } polyad_tucker_model;
 
 // The higher-order SVD. Small singular values are as accurate as an SVD of the unfolding gives.
-// Each mode costs the size of x times the mode's extent, and that extent cubed. Memory is at most
-// about that of x.
+// Each mode costs the size of x times the lesser of the mode's extent and a few times its rank.
+// Memory is about that of x with one mode truncated.
 POLYAD_API polyad_status polyad_hosvd(const polyad_tensor *x, const polyad_tucker_options *options,
                                       polyad_tucker_model *model);
 
