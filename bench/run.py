@@ -17,6 +17,8 @@ SUITES = (
     "binding",
     "survey",
     "decompose",
+    "cp_shapes",
+    "long_modes",
     "symmetric_cp",
     "diagonalize",
     "eigenpairs",
