@@ -45,6 +45,7 @@ polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tenso
     pd_copy(a, &work);
     const bool wants_few = count <= n / 6;
     if (!wants_few || some_eigenvectors(&scope, &work, count, rising) != 0) {
+        PD_TRY(scope.status);
         const char job = vectors ? 'V' : 'N';
         if (wants_few)
             pd_copy(a, &work);
