@@ -42,10 +42,12 @@ static polyad_status decompose(const pd_dense_input *input, const polyad_tucker_
     const double rounding = 8 * pd_epsilon(x->type);
     double budget = pow(fmax(options->relative_error - rounding, 0) * input->norm, 2);
     double squares = input->norm * input->norm;
+    const bool is_all_dropped = input->norm == 0 && options->relative_error > 0;
     polyad_tensor_free(&model->core);
     model->core = pd_view(x);
     for (int n = 0; n < x->order; n++) {
-        const pd_truncation truncation = {.rank = options->ranks ? options->ranks[n] : 0,
+        const int64_t rank = options->ranks ? options->ranks[n] : 0;
+        const pd_truncation truncation = {.rank = is_all_dropped ? 1 : rank,
                                           .allowed_loss = budget / (x->order - n)};
         PD_TRY(pd_leading_subspace(options->sequential ? &model->core : x, n, truncation,
                                    &model->factors[n], &model->singular_values[n]));
@@ -139,13 +141,14 @@ static polyad_status iterate(const pd_dense_input *input, const polyad_control *
 static polyad_status note_cut_ranks(const polyad_tensor *x, const int64_t *ranks,
                                     polyad_tucker_model *model) {
     const polyad_tensor *core = &model->core;
-    for (int n = 0; ranks && n < x->order; n++)
-        if (core->extent[n] < pd_min(ranks[n], x->extent[n]) &&
-            core->extent[n] * core->extent[n] >= polyad_tensor_size(core))
+    for (int n = 0; ranks && n < x->order; n++) {
+        const int64_t others = polyad_tensor_size(core) / core->extent[n];
+        if (core->extent[n] < pd_min(ranks[n], x->extent[n]) && core->extent[n] >= others)
             return pd_note(&model->notes, POLYAD_NOTE_LOWER_RANK,
                            "The core is %s: in a mode of rank %" PRId64 ", %" PRId64
                            " vectors suffice for all that the other modes keep.",
-                           PD_SHAPE(core), ranks[n], core->extent[n]);
+                           PD_SHAPE(core), ranks[n], others);
+    }
     return POLYAD_OK;
 }
 

@@ -17,6 +17,8 @@ enum {
     MEMORY_BOUND_WIDTH = 16
 };
 
+static const double TRACE = 1e-12;
+
 typedef struct {
     const pd_unfolding *m;
     int64_t block, size;  // columns of a block, and of the basis so far
@@ -69,10 +71,15 @@ static polyad_status remove_basis(const solver *s, const polyad_tensor *block) {
 }
 
 // Residuals that hold only rounding may lie anywhere, so it takes two rounds to leave the basis.
-static polyad_status extend(solver *s) {
+// Those of a structured tensor may lie wholly within it, and need a trace of noise to get out.
+static polyad_status extend(solver *s, int64_t step) {
     const polyad_tensor block = pd_range(&s->basis, 1, s->size, s->block);
     const polyad_tensor images = pd_range(&s->images, 1, s->size, s->block);
     PD_TRY(pd_orthogonal_basis(&s->residuals, &block));
+    if (s->size > 0) {
+        pd_random_normal((uint64_t)step, &s->residuals);
+        pd_map_tensors(PD_COMBINE, 1, &block, TRACE, &s->residuals, &block);
+    }
     for (int round = 0; s->size > 0 && round < 2; round++) {
         PD_TRY(remove_basis(s, &block));
         PD_TRY(pd_straighten_columns(&block));
@@ -113,12 +120,18 @@ static polyad_status estimate(solver *s) {
     return remove_basis(s, &s->residuals);
 }
 
+// The start misses values whose squares are lost in rounding. So in the first step an estimate at
+// rounding level is judged too: its vector may hold just a little of a larger value.
 static bool is_met(const solver *s, pd_krylov_goal goal) {
     const double rounding = 4 * pd_epsilon(s->m->x.type) * s->values[0];
     for (int64_t i = 0; i < goal.judged; i++) {
         const polyad_tensor residual = pd_select(&s->residuals, 1, i);
-        if (s->values[i] > rounding &&
-            pd_norm(&residual) > s->values[i] * (goal.tolerance * s->values[i] + rounding))
+        const double value = s->values[i];
+        const double gap = value - s->values[s->block - 1];
+        const double narrow = goal.narrow_gap * value;
+        const double tolerance = goal.tolerance * (gap < narrow ? sqrt(gap / narrow) : 1);
+        if ((value > rounding || s->size == s->block) &&
+            pd_norm(&residual) > value * (tolerance * value + rounding))
             return false;
     }
     return true;
@@ -164,7 +177,7 @@ polyad_status pd_krylov_vectors(const pd_unfolding *m, pd_krylov_goal goal,
     for (int64_t step = 0; step < goal.most_steps && !*has_converged; step++) {
         PD_TRY(pd_check_interruption());
         s.size = s.size == most ? blocks / 2 * block : s.size;
-        PD_TRY(extend(&s));
+        PD_TRY(extend(&s, step));
         PD_TRY(estimate(&s));
         *has_converged = is_met(&s, goal);
     }

@@ -4,8 +4,9 @@
 #include "decomp/tucker/unfolding.h"
 
 typedef struct {
-    int64_t judged;   // so many of the leading vectors must meet the tolerance
-    double tolerance; // on |M v - s u| / s
+    int64_t judged;    // so many of the leading vectors must meet the tolerance
+    double tolerance;  // on |M v - s u| / s
+    double narrow_gap; // the tolerance shrinks where the spare values are within this share of s
     int64_t most_steps;
 } pd_krylov_goal;
 

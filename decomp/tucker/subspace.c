@@ -19,8 +19,8 @@ enum {
     MOST_ROUGH_STEPS = 5
 };
 
-// A value's error is about the square of its residual.
-static const double TOLERANCE = 3e-7, ROUGH_TOLERANCE = 0.03;
+// A value's error is about the square of its residual over its gap to the values not followed.
+static const double TOLERANCE = 3e-7, ROUGH_TOLERANCE = 0.03, NARROW_GAP = 0.01;
 
 typedef struct {
     pd_unfolding m;
@@ -121,6 +121,7 @@ static polyad_status try_krylov(search *found, int64_t count, bool is_rough, boo
         return POLYAD_OK;
     const pd_krylov_goal goal = {.judged = judged_of(found, count),
                                  .tolerance = is_rough ? ROUGH_TOLERANCE : TOLERANCE,
+                                 .narrow_gap = is_rough ? 0 : NARROW_GAP,
                                  .most_steps = is_rough ? MOST_ROUGH_STEPS : (int64_t)steps};
     PD_TRY(make_room(found, count));
     PD_TRY(pd_krylov_vectors(&found->m, goal, &found->vectors, found->values, is_found));
