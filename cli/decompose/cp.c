@@ -2,6 +2,8 @@
 #include "cli/decompose/models.h"
 #include "cli/decompose/options.h"
 
+#include <math.h>
+
 typedef struct {
     int64_t rank;
     polyad_cp_options options;
@@ -21,6 +23,9 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
         return FAIL(POLYAD_ERROR_ARGUMENT, "cp needs --rank");
     AUTO(polyad_cp_model) model = {0};
     TRY(polyad_cp(x, own->rank, &own->options, &model));
+    double norm = 0;
+    TRY(polyad_norm(x, &norm));
+    result->has_gaps = isnan(norm);
     add_cp_terms(&model, result);
     for (int n = 0; n < x->order; n++)
         add_array(result, keep_text("factor%d", n + 1), keep_text("Loadings of mode %d", n + 1),

@@ -33,8 +33,9 @@ void add_fit(decomposition *result, double relative_error, const polyad_converge
     if (!isnan(relative_error)) {
         json_object_set_new(result->summary, "relative_error", json_figure(relative_error));
         result->fit =
-            keep_text("Relative error %.6g: the model explains %.4f%% of the sum of squares. ",
-                      relative_error, 100 * (1 - relative_error * relative_error));
+            keep_text("Relative error %.6g: the model explains %.4f%% of the sum of squares%s. ",
+                      relative_error, 100 * (1 - relative_error * relative_error),
+                      result->has_gaps ? " of the observed entries" : "");
     }
     if (!convergence)
         return;

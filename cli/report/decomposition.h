@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *title, *fit; // a line each
     json_t *summary;
+    bool has_gaps; // the input has missing entries, which the error does not count
     int count;
     named_array arrays[2 * POLYAD_MAX_ORDER + 1];
 } decomposition;

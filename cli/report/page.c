@@ -12,7 +12,8 @@ static const char STYLE[] =
     "figure{margin:4px 0;max-width:100%}figcaption{font-size:12px;color:#596273;"
     "overflow-wrap:anywhere;width:0;min-width:100%}"
     "svg{display:block;max-width:100%;height:auto;font-size:10px}svg text{fill:#596273}"
-    "path{fill:none;stroke-linejoin:round}.grid{stroke:#e4e7ec}.solid{fill:#1f5fae}"
+    "path{fill:none;stroke-linejoin:round;stroke-linecap:round}.grid{stroke:#e4e7ec}.solid{fill:#"
+    "1f5fae}"
     "table{border-collapse:collapse;margin:10px 0}td,th{padding:1px 12px;text-align:right}"
     "summary{cursor:pointer;margin-top:10px}";
 

@@ -28,6 +28,7 @@ void plot_fit(plot *figure, const double *values, int64_t count, bool includes_z
 
 void plot_open(const plot *figure, const char *caption);
 // However many the values, the page grows by no more than their lowest and highest at each pixel.
+// NaN breaks a line.
 void plot_line(const plot *figure, const double *values, int64_t count, int colour);
 void plot_bars(const plot *figure, const double *values, int64_t count);
 void plot_band(const plot *figure, const double *lows, const double *highs, int64_t count);

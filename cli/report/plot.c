@@ -43,8 +43,8 @@ void plot_fit(plot *figure, const double *values, int64_t count, bool includes_z
     double low = includes_zero ? 0 : INFINITY;
     double high = -low;
     for (int64_t i = 0; i < count; i++) {
-        low = MIN(low, values[i]);
-        high = MAX(high, values[i]);
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
     }
     const double pad = high > low ? (high - low) / 20 : fmax(fabs(high), 1);
     figure->low = low == 0 && includes_zero ? 0 : low - pad;
@@ -114,8 +114,12 @@ static pen open_path(const plot *figure, const char *attributes) {
     return (pen){.figure = figure, .x = -1};
 }
 
-// Steps from the last point take few digits.
+// Steps from the last point take few digits. NaN lifts the pen.
 static void draw_to(pen *tip, int x, double value) {
+    if (isnan(value)) {
+        tip->x = -1;
+        return;
+    }
     const int y = y_of(tip->figure, value);
     if (tip->x < 0)
         fprintf(tip->figure->page, "M%d %dl0 0", x, y);
@@ -130,10 +134,13 @@ static void close_path(const plot *figure) {
 }
 
 // The places of the lowest and the highest of the values that share one of so many slots.
+// They hold NaN only if all do.
 static void find_extremes(const double *values, int64_t count, int64_t slot, int64_t slots,
                           int64_t extremes[2]) {
     extremes[0] = extremes[1] = slot * count / slots;
     for (int64_t i = extremes[0]; i < (slot + 1) * count / slots; i++) {
+        if (isnan(values[extremes[0]]))
+            extremes[0] = extremes[1] = i;
         extremes[0] = values[i] < values[extremes[0]] ? i : extremes[0];
         extremes[1] = values[i] > values[extremes[1]] ? i : extremes[1];
     }

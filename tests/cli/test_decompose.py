@@ -1,3 +1,5 @@
+import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.io import loadmat, savemat
 
-from support import mixture, refusal, run, shared
+from support import attempt, mixture, refusal, run, shared
 
 RANDOM = np.random.default_rng(0)
 BASIS = np.linalg.qr(RANDOM.standard_normal((4, 4)))[0]
@@ -33,6 +35,62 @@ def test_the_published_fits_are_reached():
         shared("tensors/kofidis_regalia_eigenpairs.csv"), delimiter=",", skiprows=1, usecols=0
     )
     assert_allclose(pairs["values"], np.sort(expected)[::-1], 0, 1e-6)
+
+
+def drawn_lines(page):
+    """For each curve of the page, the number of its pieces."""
+    return [path.count("M") for path in re.findall(r'<path stroke=[^>]*scale[^>]*d="(.*?)"', page)]
+
+
+@pytest.mark.parametrize(
+    ("length", "empty", "pieces", "words", "phase"),
+    [
+        (9, [3], 2, "Slice 4 of mode 2 has", 1),
+        (9, [0, 8], 1, "Slices 1 and 9 of mode 2 have", 1j),
+        (2000, [0, 1000], 1, "Slices 1 and 1001 of mode 2 have", 1),  # narrower than a pixel
+    ],
+)
+def test_an_empty_slice_is_named_and_is_a_gap_in_the_report(length, empty, pieces, words, phase):
+    random = np.random.default_rng(2)
+    x = phase * np.einsum(
+        "ir,jr,kr->ijk", *(random.standard_normal((n, 2)) for n in (6, length, 5))
+    )
+    x[:, empty] = np.nan
+    found = decompose("cp", x, "--rank", 2)
+    json.loads(Path("out/summary.json").read_text(), parse_constant=pytest.fail)
+    assert [(note["code"], note["needs_action"]) for note in found["notes"]] == [
+        ("undetermined", True)
+    ]
+    arrays = (found[name] for name in ("weights", "factor1", "factor2", "factor3"))
+    assert_allclose(np.einsum("r,ir,jr,kr->ijk", *arrays), x, 0, 1e-8)
+    page = Path("out/report.html").read_text()
+    printed = attempt("decompose", "cp", "x.npy", "--rank", 2, "--out", "other").stdout
+    for text in (page, printed):
+        assert f"Warning: {words} no observed entry" in text
+        assert "explains 100.0000% of the sum of squares of the observed entries." in text
+    assert drawn_lines(page) == [1, 1, pieces, pieces, 1, 1]
+    for plot in re.findall("<svg.*?</svg>", page):
+        assert not re.search("nan|inf", plot)
+        assert plot.count("class=grid") >= 3
+
+
+def test_only_a_tensor_with_gaps_is_said_to_have_observed_entries():
+    x = np.einsum("i,j,k->ijk", *[np.arange(1.0, 5)] * 3)
+    for has_gaps in (False, True):
+        x[1, 2, 3] += np.nan if has_gaps else 0
+        assert decompose("cp", x, "--rank", 1)["notes"] == []
+        assert ("of the observed entries" in Path("out/report.html").read_text()) == has_gaps
+
+
+@pytest.mark.parametrize("kind", ["csv", "mat"])
+def test_unknown_loadings_are_nan_in_other_formats(kind):
+    x = np.einsum("i,j,k->ijk", *[np.arange(1.0, 5)] * 3)
+    x[2] = np.nan
+    np.save("x.npy", x)
+    run("decompose", "cp", "x.npy", "--rank", 1, "--format", kind, "--out", "out")
+    path = f"out/factor1.{kind}"
+    factor = loadmat(path)["data"].ravel() if kind == "mat" else np.loadtxt(path)
+    assert_allclose(factor, np.array([1, 2, np.nan, 4]) / np.sqrt(21))
 
 
 @pytest.mark.parametrize(
