@@ -33,6 +33,50 @@ Test(decomp_faults, dense_models) {
     }
 }
 
+static polyad_tensor *of_rank_two(polyad_type type, int order, const int64_t *extent) {
+    polyad_cp_model model = {.order = order, .weights = *gaussian(type, SHAPE(2))};
+    for (int n = 0; n < order; n++)
+        model.factors[n] = *gaussian(type, SHAPE(extent[n], 2));
+    polyad_tensor *x = empty();
+    OK(polyad_cp_reconstruct(&model, x));
+    return x;
+}
+
+Test(decomp_faults, long_modes) {
+    for (polyad_type type = POLYAD_F64; type <= POLYAD_C64; type++) {
+        const polyad_tensor *x = of_rank_two(type, SHAPE(type == POLYAD_F64 ? 400 : 300, 18, 18));
+        const polyad_tucker_options few = {.ranks = (int64_t[]){3, 2, 2}, .sequential = true};
+        const polyad_tucker_options close = {.relative_error = type == POLYAD_F64 ? 1e-10 : 1e-4,
+                                             .sequential = true};
+        SURVIVES(polyad_tucker_model, polyad_hosvd(x, &few, &result))
+        SURVIVES(polyad_tucker_model, polyad_hosvd(x, &close, &result))
+        SURVIVES(polyad_cp_model, polyad_cp(x, 2, &(polyad_cp_options){.control = BRIEF}, &result))
+    }
+}
+
+Test(decomp_faults, dense_cp_routes) {
+    const polyad_cp_options brief = {.control = BRIEF};
+    const polyad_cp_options twice = {.starts = 2, .control = BRIEF};
+    for (polyad_type type = POLYAD_F64; type <= POLYAD_C64; type++) {
+        const polyad_tensor *exact = of_rank_two(type, SHAPE(5, 4, 3, 2));
+        const polyad_tensor *narrow = gaussian(type, SHAPE(2, 2, 5)); // it has no pencil
+        const polyad_tensor *gappy = of_rank_two(type, SHAPE(6, 5, 4));
+        EACH_INDEX (i, gappy) // an empty slice, and one with a single entry
+            if (i[0] == 1 || (i[0] == 2 && i[1] + i[2] > 0))
+                put(gappy, i, NAN);
+        SURVIVES(polyad_cp_model, polyad_cp(exact, 2, &brief, &result))
+        SURVIVES(polyad_cp_model, polyad_cp(narrow, 3, &twice, &result))
+        SURVIVES(polyad_cp_model, polyad_cp(gappy, 2, &twice, &result))
+    }
+}
+
+Test(decomp_faults, gaps_slab_by_slab) {
+    const polyad_tensor *x = of_rank_two(POLYAD_F32, SHAPE(81, 81, 80));
+    const polyad_cp_options once = {.starts = 1, .control.max_iterations = 1};
+    put(x, (int64_t[]){1, 2, 3}, NAN);
+    SURVIVES(polyad_cp_model, polyad_cp(x, 1, &once, &result))
+}
+
 Test(decomp_faults, symmetric_models) {
     polyad_symmetric *a = empty_symmetric();
     polyad_cp_model *cp = EMPTY(polyad_cp_model);
