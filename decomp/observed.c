@@ -21,9 +21,19 @@ static pd_observed_part new_part(pd_scope *scope, const polyad_tensor *x) {
     return (pd_observed_part){.values = views[0], .weights = views[1]};
 }
 
-static void fill_part(const polyad_tensor *x, const pd_observed_part *part) {
-    pd_map_tensors(PD_KNOWN, 0, x, 0, NULL, &part->values);
-    pd_map_tensors(PD_IS_KNOWN, 0, x, 0, NULL, &part->weights);
+static void fill_part(const pd_observed *data, pd_slabs cut, int64_t first,
+                      const pd_observed_part *part) {
+    const polyad_tensor x = pd_slab_of(&data->input.tensor, cut, first);
+    pd_map_tensors(PD_IS_KNOWN, 0, &x, 0, NULL, &part->weights);
+    if (data->weights.data) {
+        const polyad_tensor given = pd_slab_of(&data->weights, cut, first);
+        pd_copy(&given, &part->values);
+        pd_scale(1 / data->weight_unit, &part->values, &part->values);
+        pd_map_tensors(PD_MULTIPLY, 0, &part->weights, 0, &part->values, &part->weights);
+    }
+    pd_map_tensors(PD_KNOWN, 0, &x, 0, NULL, &part->values);
+    if (data->weights.data)
+        pd_map_tensors(PD_MULTIPLY, 0, &part->values, 0, &part->weights, &part->values);
 }
 
 typedef struct {
@@ -46,14 +56,13 @@ static polyad_status visit_piece(void *context, int64_t piece, int worker) {
     const int64_t end = pd_piece_start(job->count, job->pieces, piece + 1);
     for (int64_t i = pd_piece_start(job->count, job->pieces, piece); i < end; i++) {
         pd_observed_slab slab = {.cut = job->cut, .first = i * job->cut.thickness, .piece = piece};
-        const polyad_tensor entries = pd_slab_of(x, job->cut, slab.first);
-        slab.part.values = entries;
+        slab.part.values = slab.entries = pd_slab_of(x, job->cut, slab.first);
         if (job->data->has_gaps) {
             slab.part.values =
-                polyad_tensor_view(x->type, room.values.data, x->order, entries.extent, NULL);
+                polyad_tensor_view(x->type, room.values.data, x->order, slab.entries.extent, NULL);
             slab.part.weights =
-                polyad_tensor_view(x->type, room.weights.data, x->order, entries.extent, NULL);
-            fill_part(&entries, &slab.part);
+                polyad_tensor_view(x->type, room.weights.data, x->order, slab.entries.extent, NULL);
+            fill_part(job->data, job->cut, slab.first, &slab.part);
         }
         PD_TRY(job->task(job->context, &slab));
     }
@@ -64,8 +73,9 @@ polyad_status pd_each_observed_slab(const pd_observed *data, unsigned modes, pd_
                                     void *context) {
     const polyad_tensor *x = &data->input.tensor;
     if (data->held.values.data)
-        return task(context,
-                    &(pd_observed_slab){.part = data->held, .cut = pd_slabs_among(x, 0, 0)});
+        return task(context, &(pd_observed_slab){.entries = pd_view(x),
+                                                 .part = data->held,
+                                                 .cut = pd_slabs_among(x, 0, 0)});
     walk job = {.data = data,
                 .cut = pd_slabs_among(x, modes, CACHED_ENTRIES),
                 .task = task,
@@ -77,47 +87,109 @@ polyad_status pd_each_observed_slab(const pd_observed *data, unsigned modes, pd_
 }
 
 typedef struct {
-    double norm, count;
+    double norm, weights, squared_weights;
 } sizes;
 
+typedef struct {
+    bool is_weighted;
+    sizes pieces[PD_MOST_SLAB_PIECES];
+} census;
+
 static polyad_status add_sizes(void *context, const pd_observed_slab *slab) {
-    sizes *sums = (sizes *)context + slab->piece;
-    sums->norm = hypot(sums->norm, pd_norm(&slab->part.values));
-    sums->count += creal(pd_dot(&slab->part.weights, &slab->part.weights));
+    census *job = context;
+    sizes *sums = &job->pieces[slab->piece];
+    const polyad_tensor *weights = &slab->part.weights;
+    const double squares = creal(pd_dot(weights, weights));
+    double norm = pd_norm(&slab->part.values);
+    double sum = squares;
+    if (job->is_weighted) {
+        PD_AUTO(pd_scope) scope = {0};
+        const polyad_tensor known = pd_scope_copy(&scope, weights->type, &slab->entries);
+        PD_TRY(scope.status);
+        pd_map_tensors(PD_KNOWN, 0, &known, 0, NULL, &known);
+        const double unit = pd_norm(&known); // squares may overflow
+        if (unit > 0 && isfinite(unit))
+            pd_scale(1 / unit, &known, &known);
+        norm = isfinite(unit) ? sqrt(unit) * sqrt(creal(pd_dot(&slab->part.values, &known))) : unit;
+        pd_fill(1, &known);
+        sum = creal(pd_dot(weights, &known));
+    }
+    *sums = (sizes){hypot(sums->norm, norm), sums->weights + sum, sums->squared_weights + squares};
+    return POLYAD_OK;
+}
+
+static polyad_status measure(pd_observed *data) {
+    census job = {.is_weighted = data->weights.data};
+    PD_TRY(pd_each_observed_slab(data, ~0U, add_sizes, &job));
+    sizes all = {0};
+    for (const sizes *part = job.pieces; part < job.pieces + PD_MOST_SLAB_PIECES; part++)
+        all = (sizes){hypot(all.norm, part->norm), all.weights + part->weights,
+                      all.squared_weights + part->squared_weights};
+    if (all.weights == 0)
+        return PD_FAIL(POLYAD_ERROR_DATA, "every entry of x is missing");
+    data->input.norm = all.norm;
+    data->share = all.weights / (double)polyad_tensor_size(&data->input.tensor);
+    data->count = all.weights * all.weights / all.squared_weights;
+    data->is_graded = all.weights - all.squared_weights > 1e-6 * all.weights;
     return POLYAD_OK;
 }
 
 static polyad_status hold(pd_scope *scope, pd_observed *data) {
-    data->held = new_part(scope, &data->input.tensor);
+    const polyad_tensor *x = &data->input.tensor;
+    if (!data->held.values.data)
+        data->held = new_part(scope, x);
     PD_TRY(scope->status);
-    fill_part(&data->input.tensor, &data->held);
+    fill_part(data, pd_slabs_among(x, 0, 0), 0, &data->held);
     return POLYAD_OK;
 }
 
-polyad_status pd_observed_of(pd_scope *scope, const polyad_tensor *x, pd_observed *data) {
+static polyad_status take_weights(const polyad_tensor *weights, pd_observed *data) {
+    const polyad_tensor *x = &data->input.tensor;
+    PD_TRY(pd_check_tensor("weights", weights));
+    PD_REQUIRE(!pd_is_complex(weights->type), "the entries' weights must be real");
+    PD_TRY(pd_check_like("weights", weights, weights->type, x->order, x->extent));
+    PD_TRY(pd_check_finite("weights", weights));
+    pd_nest nest;
+    pd_nest_of(weights, NULL, weights, &nest);
+    pd_nest_simplify(&nest, PD_A);
+    pd_cursor at;
+    pd_cursor_start(&at, &nest, 0);
+    double largest = 0;
+    do {
+        const double weight = creal(pd_get(weights->type, weights->data, at.offset[PD_A]));
+        PD_REQUIRE(weight >= 0, "an entry has the weight %g, but none may be negative", weight);
+        largest = weight > largest ? weight : largest;
+    } while (pd_cursor_next(&at));
+    PD_REQUIRE(largest >= DBL_MIN, "every entry has the weight 0");
+    PD_REQUIRE(!pd_is_single(x->type) || (largest > 1e-30 && largest < 1e30),
+               "the largest weight is %g, which single precision cannot take", largest);
+    data->weights = pd_view(weights);
+    data->weight_unit = largest;
+    return POLYAD_OK;
+}
+
+polyad_status pd_weighted_of(pd_scope *scope, const polyad_tensor *x, const polyad_tensor *weights,
+                             pd_observed *data) {
     PD_TRY(pd_check_decomposable(x));
-    double norm = pd_norm(x);
-    *data = pd_all_observed(x, norm);
-    if (!isnan(norm))
-        return pd_dense_input_with(scope, x, norm, &data->input);
-    *data = (pd_observed){.input = {.tensor = pd_view(x)}, .has_gaps = true};
+    *data = pd_all_observed(x, weights ? NAN : pd_norm(x));
+    data->has_gaps = isnan(data->input.norm);
+    if (!data->has_gaps)
+        return pd_dense_input_with(scope, x, data->input.norm, &data->input);
+    if (weights)
+        PD_TRY(take_weights(weights, data));
     if (polyad_tensor_size(x) <= MOST_HELD)
         PD_TRY(hold(scope, data));
-    sizes sums[PD_MOST_SLAB_PIECES] = {0};
-    PD_TRY(pd_each_observed_slab(data, ~0U, add_sizes, sums));
-    norm = 0;
-    for (int piece = 0; piece < PD_MOST_SLAB_PIECES; piece++) {
-        norm = hypot(norm, sums[piece].norm);
-        data->share += sums[piece].count / (double)polyad_tensor_size(x);
-    }
-    if (data->share == 0)
-        return PD_FAIL(POLYAD_ERROR_DATA, "every entry of x is missing");
-    if (!isfinite(norm)) { // the refusal should name the infinite entry, not a missing one
+    PD_TRY(measure(data));
+    if (!isfinite(
+            data->input.norm)) { // the refusal should name the infinite entry, not a missing one
+        data->weights.data = NULL;
         PD_TRY(hold(scope, data));
         return pd_dense_input_with(scope, &data->held.values, INFINITY, &data->input);
     }
-    PD_TRY(pd_dense_input_with(scope, x, norm, &data->input));
-    if (data->held.values.data && data->input.unit != 1)
-        fill_part(&data->input.tensor, &data->held);
-    return POLYAD_OK;
+    PD_TRY(pd_dense_input_with(scope, x, data->input.norm, &data->input));
+    return data->held.values.data && data->input.unit != 1 ? hold(scope, data) : POLYAD_OK;
+}
+
+polyad_status pd_observed_of(pd_scope *scope, const polyad_tensor *x, pd_observed *data) {
+    return pd_weighted_of(scope, x, NULL, data);
 }

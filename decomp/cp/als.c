@@ -14,13 +14,14 @@ enum {
 static const double SLOW = 0.3; // a sweep's gain over the one before, or its error
 
 // Nesterov's extrapolation between sweeps, begun afresh whenever it raises the loss.
-polyad_status pd_als(const pd_observed *data, const pd_gauss_newton_options *options,
-                     int64_t patience, pd_monitor *monitor, pd_terms *terms) {
+polyad_status pd_als(const pd_observed *data, pd_constraints constraints,
+                     const pd_gauss_newton_options *options, int64_t patience, pd_monitor *monitor,
+                     pd_terms *terms) {
     const int64_t rank = pd_terms_rank(terms);
     const double tolerance = monitor->control.tolerance;
     const double rounding = 8 * pd_epsilon(data->input.tensor.type) * data->input.norm;
     PD_AUTO(pd_scope) scope = {0};
-    pd_sweeper sweeper = {.data = data, .ridge = options->ridge};
+    pd_sweeper sweeper = {.data = data, .constraints = constraints, .ridge = options->ridge};
     PD_TRY(pd_sweeper_start(&scope, rank, &sweeper));
     pd_terms trial = pd_terms_new(&scope, &sweeper.layout, rank);
     const polyad_tensor previous = pd_scope_copy(&scope, sweeper.layout.type, &terms->vectors);
@@ -61,11 +62,12 @@ polyad_status pd_als(const pd_observed *data, const pd_gauss_newton_options *opt
 }
 
 // Each round is twice as long as the one before, so steps that do not help cost little.
-polyad_status pd_alternate(const pd_observed *data, const pd_gauss_newton_options *options,
-                           pd_monitor *monitor, pd_terms *terms) {
+polyad_status pd_alternate(const pd_observed *data, pd_constraints constraints,
+                           const pd_gauss_newton_options *options, pd_monitor *monitor,
+                           pd_terms *terms) {
     double before = INFINITY;
     for (int64_t patience = FIRST_PATIENCE;; patience *= 2) {
-        PD_TRY(pd_als(data, options, patience, monitor, terms));
+        PD_TRY(pd_als(data, constraints, options, patience, monitor, terms));
         const double loss = pd_terms_loss(terms, options->ridge);
         const bool is_hopeless = (patience > 4 * FIRST_PATIENCE && options->rival > 0 &&
                                   5 * (before - loss) < loss - options->rival) ||
@@ -74,6 +76,7 @@ polyad_status pd_alternate(const pd_observed *data, const pd_gauss_newton_option
             (options->is_trial && (is_hopeless || 2 * patience > LONGEST_TRIAL)))
             return POLYAD_OK;
         before = loss;
-        PD_TRY(pd_step_within_span(data, options, terms));
+        if (!constraints.fixed)
+            PD_TRY(pd_step_within_span(data, constraints, options, terms));
     }
 }

@@ -1,12 +1,13 @@
-// CP of a dense tensor. If it is complete, the starts are tried on its Tucker core, which is far
-// smaller, and the best is finished on the tensor itself.
+// CP of a dense tensor. If it is complete and free, the starts are tried on its Tucker core, which
+// is far smaller, and the best is finished on the tensor itself.
 #include "decomp/cp/als.h"
+#include "decomp/cp/consistency.h"
 #include "decomp/cp/dense_search.h"
 #include "decomp/cp/determined.h"
-#include "decomp/cp/gap_search.h"
 #include "decomp/cp/model.h"
 #include "decomp/cp/residual.h"
 #include "decomp/cp/span.h"
+#include "decomp/cp/sweep_search.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
@@ -53,10 +54,20 @@ static polyad_status fit_complete(const pd_observed *data, const polyad_cp_optio
     pd_core_free(&core);
 
     pd_monitor finish = {.control = monitor->control, .convergence = small.restarts.convergence};
-    PD_TRY(pd_alternate(data, &(pd_gauss_newton_options){.cycles = &(double){0}}, &finish, &terms));
+    PD_TRY(pd_alternate(data, (pd_constraints){0},
+                        &(pd_gauss_newton_options){.ridge = options->ridge, .cycles = &(double){0}},
+                        &finish, &terms));
     *best = small;
     best->terms = terms;
     best->restarts.convergence = finish.convergence;
+    return POLYAD_OK;
+}
+
+static polyad_status fit_zeros(const pd_cp_target *layout, const polyad_cp_options *options,
+                               pd_terms *terms) {
+    pd_fill(0, &terms->vectors);
+    if (options->fixed)
+        PD_TRY(pd_terms_from_start(layout, options->start, options->fixed, INFINITY, terms));
     return POLYAD_OK;
 }
 
@@ -70,30 +81,37 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
                PD_MOST_TERMS, rank);
     PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
 
+    pd_constraints constraints;
+    PD_TRY(pd_constraints_of(x, rank, &settings, &constraints));
     pd_monitor monitor;
     PD_TRY(pd_monitor_start(&settings.control, pd_is_single(x->type) ? 1e-6 : 1e-9, DEFAULT_SWEEPS,
                             &monitor));
     PD_AUTO(pd_scope) scope = {0};
     pd_observed data;
-    PD_TRY(pd_observed_of(&scope, x, &data));
+    PD_TRY(pd_weighted_of(&scope, x, settings.weights, &data));
     const pd_cp_target layout = pd_layout_of(x);
     pd_cp_fit best = {.terms = pd_terms_new(&scope, &layout, rank)};
     PD_TRY(scope.status);
     if (data.input.norm == 0)
-        pd_fill(0, &best.terms.vectors);
+        PD_TRY(fit_zeros(&layout, &settings, &best.terms));
+    else if (data.has_gaps || constraints.nonnegative || settings.start)
+        PD_TRY(pd_search_by_sweeps(&data, constraints, &settings, &monitor, &best));
     else
-        PD_TRY((data.has_gaps ? pd_search_with_gaps : fit_complete)(&data, &settings, &monitor,
-                                                                    &best));
-    if (data.input.norm > 0 && isinf(best.terms.error)) // it was cancelled before any sweep
+        PD_TRY(fit_complete(&data, &settings, &monitor, &best));
+    if (data.input.norm > 0 && isinf(best.terms.error)) { // it was cancelled before any sweep
+        PD_TRY(pd_make_feasible(&layout, constraints, &best.terms));
         PD_TRY(pd_measure_terms(&data, &best.terms));
+    }
     PD_AUTO(polyad_cp_model) found = {
         .relative_error = data.input.norm > 0 ? best.terms.error / data.input.norm : 0,
         .convergence = best.restarts.convergence,
+        .nonnegative = (settings.nonnegative | settings.unimodal) & pd_modes_below(x->order),
         .starts = best.starts,
         .starts_at_best = best.restarts.starts_at_best};
-    PD_TRY(pd_cp_export(&layout, &best.terms, data.input.unit, x->type, &found));
+    PD_TRY(pd_core_consistency(&data, &best.terms, &found.core_consistency));
+    PD_TRY(pd_cp_export(&layout, constraints, &best.terms, data.input.unit, x->type, &found));
     PD_TRY(pd_cp_note_search(&best, &found.notes));
-    PD_TRY(pd_note_undetermined(&data, &best.terms, &settings.numbering, &found));
+    PD_TRY(pd_note_undetermined(&data, &best.terms, &settings, &found));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }

@@ -48,7 +48,7 @@ static polyad_status improve(void *context, const pd_gauss_newton_options *optio
                          pd_sweep_cycles(&s->data, rank);
     const bool is_near = s->is_from_pencil || !isinf(terms->error);
     s->is_from_pencil = false;
-    PD_TRY(pd_als(&s->data, options,
+    PD_TRY(pd_als(&s->data, (pd_constraints){0}, options,
                   is_near ? PATIENCE : (int64_t)fmin(PATIENCE + worth, MOST_SWEEPS), monitor,
                   terms));
     if (isinf(terms->error))
@@ -137,6 +137,7 @@ polyad_status pd_search_core(const pd_core_problem *problem, pd_cp_fit *best) {
     s.pencils = has_pencil;
     const pd_cp_search search = {.target = &s.target,
                                  .monitor = problem->monitor,
+                                 .ridge = problem->options->ridge,
                                  .seed = problem->options->seed,
                                  .start = start,
                                  .context = &s,

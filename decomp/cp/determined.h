@@ -1,7 +1,7 @@
 // Whether the observed entries determine a CP model.
 #pragma once
 
-#include "decomp/cp/terms.h"
+#include "decomp/cp/constraints.h"
 #include "decomp/observed.h"
 
 #include <polyad/decomp/cp.h>
@@ -13,6 +13,7 @@
 double pd_excess_size(const pd_observed *data, const pd_terms *terms);
 
 // Notes the slices with fewer entries than terms, and gives those with none a row of NaN. Notes too
-// a model that has run away, or has more unknowns than the tensor has entries.
+// a model that has run away, whose entries fall into unconnected groups, or that has more unknowns
+// than the tensor has entries.
 polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
-                                   const polyad_numbering *numbering, polyad_cp_model *model);
+                                   const polyad_cp_options *options, polyad_cp_model *model);

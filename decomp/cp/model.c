@@ -12,7 +12,7 @@
 static const double DEGENERATE_COSINE = -0.85;
 static const double DEGENERATE_GROWTH = 25; // of the terms' squared norms over that of their sum
 
-static polyad_status check_model(const char *name, const polyad_cp_model *model) {
+polyad_status pd_check_cp_model(const char *name, const polyad_cp_model *model) {
     PD_REQUIRE(model, "%s is NULL", name);
     PD_REQUIRE(model->order >= 1 && model->order <= POLYAD_MAX_ORDER, "%s has order %d", name,
                model->order);
@@ -119,7 +119,8 @@ static pd_scalar nearest_root(pd_scalar phase, int order, double weight) {
 
 // `count` factors hold the vectors: all modes', or the one of a symmetric model.
 static polyad_status export_terms(const double *weights, const polyad_tensor *factors, int count,
-                                  double unit, polyad_type type, polyad_cp_model *model) {
+                                  pd_constraints constraints, double unit, polyad_type type,
+                                  polyad_cp_model *model) {
     const int64_t rank = factors->extent[1];
     PD_AUTO(pd_scope) scope = {0};
     double *sizes = pd_scope_array(&scope, 3 * rank, sizeof *sizes);
@@ -138,12 +139,18 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
     for (int n = 0; n < count; n++)
         normalize(&units[n], sizes + 2 * rank, sizes);
     pd_order_falling(rank, sizes, order);
-    for (int64_t r = 0; r < rank; r++)
+    for (int64_t r = 0; r < rank; r++) {
+        order[r] = constraints.fixed ? r : order[r];
         owed[r] = !is_symmetric && weights[order[r]] < 0 ? -1 : 1;
+    }
+    const polyad_mode_set turning =
+        pd_modes_below(count) & ~(constraints.nonnegative | constraints.fixed);
     for (int n = 0; n < count; n++) {
         for (int64_t r = 0; r < rank; r++) {
             const polyad_tensor vector = pd_select(&units[n], 1, order[r]);
-            phases[r] = is_symmetric || n < count - 1 ? pd_canonical_phase(&vector) : conj(owed[r]);
+            phases[r] = !pd_has_mode(turning, n)           ? 1
+                        : is_symmetric || turning >> n > 1 ? pd_canonical_phase(&vector)
+                                                           : conj(owed[r]);
             if (is_symmetric && pd_is_complex(type))
                 phases[r] = nearest_root(phases[r], model->order, weights[order[r]]);
             owed[r] *= phases[r];
@@ -164,19 +171,21 @@ static polyad_status export_terms(const double *weights, const polyad_tensor *fa
     return flag_degeneracy(model);
 }
 
-polyad_status pd_cp_export(const pd_cp_target *target, const pd_terms *terms, double unit,
-                           polyad_type type, polyad_cp_model *model) {
+polyad_status pd_cp_export(const pd_cp_target *target, pd_constraints constraints,
+                           const pd_terms *terms, double unit, polyad_type type,
+                           polyad_cp_model *model) {
     polyad_tensor factors[POLYAD_MAX_ORDER] = {0};
     model->order = target->factors;
     for (int n = 0; n < model->order; n++)
         factors[n] = pd_factor_of(target, &terms->vectors, n);
-    return export_terms(terms->weights, factors, model->order, unit, type, model);
+    return export_terms(terms->weights, factors, model->order, constraints, unit, type, model);
 }
 
 polyad_status pd_symmetric_cp_export(const double *weights, const polyad_tensor *vectors, int order,
                                      double unit, polyad_type type, polyad_cp_model *model) {
     model->order = order;
-    return export_terms(weights, vectors, 1, unit, type, model);
+    model->core_consistency = NAN;
+    return export_terms(weights, vectors, 1, (pd_constraints){0}, unit, type, model);
 }
 
 polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *factors,
@@ -191,7 +200,7 @@ polyad_status pd_cp_expand(const polyad_tensor *weights, const polyad_tensor *fa
 }
 
 polyad_status polyad_cp_reconstruct(const polyad_cp_model *model, polyad_tensor *out) {
-    PD_TRY(check_model("model", model));
+    PD_TRY(pd_check_cp_model("model", model));
     int64_t extent[POLYAD_MAX_ORDER];
     for (int n = 0; n < model->order; n++)
         extent[n] = model->factors[n].extent[0];
@@ -204,7 +213,7 @@ polyad_status polyad_cp_reconstruct(const polyad_cp_model *model, polyad_tensor 
 }
 
 polyad_status polyad_symmetric_cp_reconstruct(const polyad_cp_model *model, polyad_symmetric *out) {
-    PD_TRY(check_model("model", model));
+    PD_TRY(pd_check_cp_model("model", model));
     for (int n = 1; n < model->order; n++)
         PD_REQUIRE(pd_same_entries(&model->factors[n], model->factors),
                    "the model is not symmetric: factor %d is no view of the first", n);
@@ -213,8 +222,8 @@ polyad_status polyad_symmetric_cp_reconstruct(const polyad_cp_model *model, poly
 
 polyad_status polyad_cp_match(const polyad_cp_model *a, const polyad_cp_model *b, int64_t *partner,
                               double *score) {
-    PD_TRY(check_model("a", a));
-    PD_TRY(check_model("b", b));
+    PD_TRY(pd_check_cp_model("a", a));
+    PD_TRY(pd_check_cp_model("b", b));
     PD_REQUIRE_POINTER(score);
     PD_REQUIRE(a->order == b->order, "the models have the orders %d and %d", a->order, b->order);
     for (int n = 0; n < a->order; n++)

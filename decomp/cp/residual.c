@@ -32,6 +32,7 @@ polyad_status pd_expand_terms(const pd_terms *terms, const polyad_tensor *out) {
 typedef struct {
     const polyad_tensor *factors; // or NULL
     const polyad_tensor *bases;   // likewise
+    bool is_weighted;
     double errors[PD_MOST_SLAB_PIECES];
     polyad_tensor cores[PD_MOST_SLAB_PIECES];
 } pass;
@@ -52,16 +53,24 @@ static polyad_status add_slab(void *context, const pd_observed_slab *slab) {
     const polyad_tensor *x = &slab->part.values;
     polyad_tensor rows[POLYAD_MAX_ORDER];
     PD_AUTO(polyad_tensor) residual = pd_view(x);
+    PD_AUTO(polyad_tensor) unweighted = {0};
     if (job->factors) {
         rows_for_slab(job->factors, slab, rows);
         PD_TRY(pd_tensor_new(x->type, x->order, x->extent, &residual));
         PD_TRY(pd_cp_expand(NULL, rows, &residual));
+        pd_map_tensors(PD_COMBINE, 1, &slab->entries, -1, &residual, &residual);
         if (slab->part.weights.data)
-            pd_map_tensors(PD_MULTIPLY, 0, &residual, 0, &slab->part.weights, &residual);
-        pd_map_tensors(PD_COMBINE, 1, x, -1, &residual, &residual);
+            pd_map_tensors(PD_KNOWN, 0, &residual, 0, NULL, &residual);
+    }
+    if (job->factors && job->is_weighted) {
+        unweighted = pd_take(&residual);
+        PD_TRY(pd_tensor_new(x->type, x->order, x->extent, &residual));
+        pd_map_tensors(PD_MULTIPLY, 0, &unweighted, 0, &slab->part.weights, &residual);
     }
     if (!job->bases) {
-        job->errors[slab->piece] = hypot(job->errors[slab->piece], pd_norm(&residual));
+        const double error =
+            job->is_weighted ? sqrt(creal(pd_dot(&residual, &unweighted))) : pd_norm(&residual);
+        job->errors[slab->piece] = hypot(job->errors[slab->piece], error);
         return POLYAD_OK;
     }
     PD_AUTO(polyad_tensor) projected = {0};
@@ -81,6 +90,7 @@ static polyad_status run(const pd_observed *data, const pd_terms *terms, pass *j
     if (terms)
         PD_TRY(take_factors(&scope, &data->input.tensor, terms, factors));
     job->factors = terms ? factors : NULL;
+    job->is_weighted = data->weights.data;
     const polyad_status status = pd_each_observed_slab(data, ~0U, add_slab, job);
     job->factors = NULL;
     return status;

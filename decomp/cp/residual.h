@@ -7,8 +7,8 @@
 // Sets the terms' error.
 polyad_status pd_measure_terms(const pd_observed *data, pd_terms *terms);
 
-// Adds the residual times U_n' in each mode to `core`. Without terms the residual is the tensor,
-// with 0 for its missing entries. All have x's type.
+// Adds the weighted residual times U_n' in each mode to `core`. Without terms the residual is the
+// tensor, with 0 for its missing entries. All have x's type.
 polyad_status pd_project_residual(const pd_observed *data, const pd_terms *terms,
                                   const polyad_tensor *bases, const polyad_tensor *core);
 

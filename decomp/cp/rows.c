@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    MOST_PIECES = 16
+    MOST_PIECES = 16,
+    CHANCES = 3
 };
 
 void pd_pair_columns(const polyad_tensor *factor, const polyad_tensor *pairs) {
@@ -24,7 +25,8 @@ typedef struct {
     const pd_row_equations *equations;
     int64_t size; // of a real system; a complex one has twice its rank
     int64_t pieces;
-    double *room; // a matrix for each worker
+    double *room; // for each worker
+    int64_t room_size;
     double explained[MOST_PIECES];
 } solver;
 
@@ -78,16 +80,83 @@ static double solve(int64_t n, double *h, double *b) {
     return explained;
 }
 
+// Solves for the entries that are `loose`, with the others at 0, and marks those that are wrongly
+// so: negative, or held against the gradient. Gives their number.
+static int64_t try_support(int64_t n, const double *h, const double *b, const bool *loose,
+                           double *work, double *a, bool *wrong) {
+    double largest = 0;
+    for (int64_t r = 0; r < n; r++) {
+        for (int64_t c = 0; c <= r; c++)
+            work[r * n + c] = loose[r] && loose[c] ? h[r * n + c] : 0;
+        a[r] = loose[r] ? b[r] : 0;
+        largest = fmax(largest, fabs(b[r]));
+    }
+    solve(n, work, a);
+    int64_t count = 0;
+    for (int64_t r = 0; r < n; r++) {
+        double descent = b[r];
+        for (int64_t c = 0; !loose[r] && c < n; c++)
+            descent -= h[pd_max(r, c) * n + pd_min(r, c)] * a[c];
+        wrong[r] = loose[r] ? a[r] < 0 : descent > 64 * DBL_EPSILON * largest;
+        count += wrong[r];
+    }
+    return count;
+}
+
+// Block principal pivoting (Judice and Pires 1994; Kim and Park 2011): all wrong entries change
+// sides at once, and only the last of them if that keeps failing.
+static double solve_nonnegative(const solver *s, int64_t row, double *h, double *a) {
+    const int64_t n = s->size;
+    double *work = h + n * n;
+    double *b = work + n * n;
+    bool *loose = (bool *)(b + n);
+    bool *wrong = loose + n;
+    load(s, row, h, b);
+    for (int64_t r = 0; r < n; r++)
+        loose[r] = *pd_at(s->equations->likely, row, r) > 0;
+    for (int64_t tries = 0, fewest = n + 1, chances = 0; tries < 20 + 5 * n; tries++) {
+        const int64_t count = try_support(n, h, b, loose, work, a, wrong);
+        if (count == 0)
+            break;
+        chances = count < fewest ? CHANCES : chances - 1;
+        fewest = pd_min(fewest, count);
+        for (int64_t r = n - 1, changed = 0; r >= 0 && (chances >= 0 || !changed); r--) {
+            loose[r] ^= wrong[r];
+            changed += wrong[r];
+        }
+    }
+    double explained = 0;
+    for (int64_t r = 0; r < n; r++) {
+        a[r] = a[r] > 0 ? a[r] : 0;
+        double rest = b[r] - h[r * n + r] * a[r] / 2;
+        for (int64_t c = 0; c < r; c++)
+            rest -= h[r * n + c] * a[c];
+        explained += 2 * a[r] * rest;
+    }
+    return explained;
+}
+
+static bool has_negative(int64_t n, const double *a) {
+    bool answer = false;
+    for (int64_t r = 0; r < n; r++)
+        answer |= a[r] < 0;
+    return answer;
+}
+
 static polyad_status solve_piece(void *context, int64_t piece, int worker) {
     solver *s = context;
     const polyad_tensor *solution = s->equations->solution;
     const int64_t end = pd_piece_start(solution->extent[0], s->pieces, piece + 1);
-    double *h = s->room + worker * (s->size * s->size + PD_CACHE_LINE);
+    double *h = s->room + worker * s->room_size;
     double explained = 0;
     for (int64_t row = pd_piece_start(solution->extent[0], s->pieces, piece); row < end; row++) {
         double *a = (double *)solution->data + row * s->size;
-        load(s, row, h, a);
-        explained += solve(s->size, h, a);
+        if (!s->equations->likely) {
+            load(s, row, h, a);
+            explained += solve(s->size, h, a);
+        } else if (!s->equations->is_solved_freely || has_negative(s->size, a)) {
+            explained += solve_nonnegative(s, row, h, a);
+        }
     }
     s->explained[piece] = explained;
     return POLYAD_OK;
@@ -99,11 +168,11 @@ polyad_status pd_solve_rows(const pd_row_equations *equations, double *explained
     const int workers =
         pd_workers((double)(solution->extent[0] * size * size) * (10 + (double)size / 3));
     PD_AUTO(pd_scope) scope = {0};
-    solver s = {
-        .equations = equations,
-        .size = size,
-        .pieces = pd_min(workers, MOST_PIECES),
-        .room = pd_scope_array(&scope, workers * (size * size + PD_CACHE_LINE), sizeof(double))};
+    solver s = {.equations = equations,
+                .size = size,
+                .pieces = pd_min(workers, MOST_PIECES),
+                .room_size = 2 * size * (size + 1) + PD_CACHE_LINE};
+    s.room = pd_scope_array(&scope, workers * s.room_size, sizeof(double));
     PD_TRY(scope.status);
     PD_TRY(pd_parallel(workers, s.pieces, solve_piece, &s));
     *explained = 0;

@@ -2,6 +2,7 @@
 
 #include "decomp/cp/dense_target.h"
 #include "decomp/cp/residual.h"
+#include "decomp/cp/sweep.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/solve.h"
 
@@ -97,8 +98,8 @@ polyad_status pd_core_within_span(const pd_observed *data, const pd_terms *terms
     return POLYAD_OK;
 }
 
-polyad_status pd_step_within_span(const pd_observed *data, const pd_gauss_newton_options *options,
-                                  pd_terms *terms) {
+polyad_status pd_step_within_span(const pd_observed *data, pd_constraints constraints,
+                                  const pd_gauss_newton_options *options, pd_terms *terms) {
     const int64_t rank = pd_terms_rank(terms);
     const pd_cp_target layout = pd_layout_of(&data->input.tensor);
     PD_AUTO(pd_scope) scope = {0};
@@ -117,7 +118,15 @@ polyad_status pd_step_within_span(const pd_observed *data, const pd_gauss_newton
                                            .cycles = options->cycles};
     PD_TRY(pd_gauss_newton(&target, &steps, &monitor, &small));
     PD_TRY(pd_terms_from_core(&core, &small, &moved));
-    PD_TRY(pd_measure_terms(data, &moved));
+    if (constraints.nonnegative) {
+        pd_sweeper sweeper = {.data = data, .constraints = constraints, .ridge = options->ridge};
+        PD_TRY(pd_sweeper_start(&scope, rank, &sweeper));
+        pd_orient_terms(&layout, constraints, &moved);
+        PD_TRY(pd_sweep(&sweeper, &moved));
+        PD_TRY(pd_sweep_error(&sweeper));
+    } else {
+        PD_TRY(pd_measure_terms(data, &moved));
+    }
     if (pd_terms_loss(&moved, options->ridge) < pd_terms_loss(terms, options->ridge))
         pd_terms_copy(&moved, terms);
     return POLYAD_OK;

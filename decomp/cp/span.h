@@ -2,6 +2,7 @@
 // Gauss-Newton steps do that, and within those subspaces they cost little.
 #pragma once
 
+#include "decomp/cp/constraints.h"
 #include "decomp/cp/gauss_newton.h"
 #include "decomp/observed.h"
 #include "decomp/tucker/core.h"
@@ -15,6 +16,7 @@ polyad_status pd_core_within_span(const pd_observed *data, const pd_terms *terms
 polyad_status pd_terms_into_core(const pd_core *core, const pd_terms *terms, const pd_terms *small);
 polyad_status pd_terms_from_core(const pd_core *core, const pd_terms *small, pd_terms *terms);
 
-// Leaves the terms as they are unless it lowers the loss.
-polyad_status pd_step_within_span(const pd_observed *data, const pd_gauss_newton_options *options,
-                                  pd_terms *terms);
+// Leaves the terms as they are unless it lowers the loss. No mode is fixed; a sweep restores the
+// other constraints.
+polyad_status pd_step_within_span(const pd_observed *data, pd_constraints constraints,
+                                  const pd_gauss_newton_options *options, pd_terms *terms);

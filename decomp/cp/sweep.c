@@ -3,12 +3,14 @@
 //     A_n = M_n (the entrywise product of A_m' A_m over m != n, plus the ridge)^+,
 //
 // with M_n the tensor contracted with all other factors, whose columns have unit length. Where
-// entries are missing, each row has a matrix of its own.
+// entries are missing, each row has a matrix of its own. Constraints change only how the
+// equations are solved.
 #include "decomp/cp/sweep.h"
 
 #include "decomp/cp/residual.h"
 #include "decomp/cp/rows.h"
 #include "decomp/cp/tree.h"
+#include "decomp/cp/unimodal.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
@@ -34,6 +36,7 @@ polyad_status pd_sweeper_start(pd_scope *scope, int64_t rank, pd_sweeper *sweepe
             sweeper->grams[n] = pd_scope_matrix(scope, wide, rank, rank);
     }
     sweeper->normal = pd_scope_matrix(scope, wide, rank, rank);
+    sweeper->triangle = pd_scope_matrix(scope, wide, 1, rank * (rank + 1) / 2);
     sweeper->solution = pd_scope_matrix(scope, wide, longest, rank);
     return scope->status;
 }
@@ -55,14 +58,34 @@ static polyad_status note_factor(pd_sweeper *s, int mode) {
     return pd_matmul_with(PD_CONJUGATE_B, &transposed, &factor, &s->grams[mode]);
 }
 
+static bool is_last(const pd_sweeper *s, int mode) {
+    return (pd_modes_below(s->layout.factors) & ~s->constraints.fixed) >> mode == 1;
+}
+
+static polyad_status solve_by_rows(pd_sweeper *s, int mode, const pd_row_equations *rows) {
+    const polyad_tensor factor = pd_factor_of(&s->layout, &s->terms->vectors, mode);
+    if (pd_has_mode(s->constraints.unimodal, mode)) {
+        pd_scale_mode(&factor, 1, s->terms->weights, rows->solution);
+        return pd_improve_unimodal(rows, &s->explained);
+    }
+    pd_row_equations equations = *rows;
+    equations.likely = pd_has_mode(s->constraints.nonnegative, mode) ? &factor : NULL;
+    return pd_solve_rows(&equations, &s->explained);
+}
+
 static polyad_status solve_together(pd_sweeper *s, int mode, const polyad_tensor *contracted,
                                     const polyad_tensor *solution) {
+    const int64_t rank = s->normal.extent[0];
+    const bool is_constrained = pd_has_mode(s->constraints.nonnegative, mode);
     pd_fill(1, &s->normal);
     for (int n = 0; n < s->layout.factors; n++)
         if (n != mode)
             pd_map_tensors(PD_MULTIPLY, 0, &s->normal, 0, &s->grams[n], &s->normal);
-    for (int64_t r = 0; r < s->normal.extent[0]; r++)
+    for (int64_t r = 0, at = 0; r < rank; r++) {
         pd_set_entry(&s->normal, r, r, pd_entry(&s->normal, r, r) + s->ridge);
+        for (int64_t c = 0; is_constrained && c <= r; c++)
+            *pd_at(&s->triangle, 0, at++) = *pd_at(&s->normal, r, c);
+    }
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor right = contracted->type == solution->type
                                     ? pd_view(contracted)
@@ -70,7 +93,16 @@ static polyad_status solve_together(pd_sweeper *s, int mode, const polyad_tensor
     PD_TRY(scope.status);
     PD_TRY(pd_invert_positive(&s->normal, pd_epsilon(contracted->type), &s->normal));
     PD_TRY(pd_matmul(&right, &s->normal, solution));
-    if (mode == s->layout.factors - 1)
+    if (is_constrained) {
+        polyad_tensor shared = s->triangle;
+        shared.stride[0] = 0;
+        PD_TRY(solve_by_rows(s, mode,
+                             &(pd_row_equations){.matrices = &shared,
+                                                 .right = &right,
+                                                 .solution = solution,
+                                                 .is_solved_freely = true}));
+    }
+    if (is_last(s, mode) && !pd_has_mode(s->constraints.unimodal, mode))
         s->explained = creal(pd_dot(&right, solution));
     return POLYAD_OK;
 }
@@ -96,21 +128,22 @@ static polyad_status update_factor(void *context, int mode, const polyad_tensor 
     const polyad_tensor solution = pd_range(&s->solution, 0, 0, factor.extent[0]);
     const pd_row_equations rows = {
         .matrices = weights, .right = values, .ridge = s->ridge, .solution = &solution};
-    PD_TRY(goes_by_rows(s) ? pd_solve_rows(&rows, &s->explained)
+    PD_TRY(goes_by_rows(s) ? solve_by_rows(s, mode, &rows)
                            : solve_together(s, mode, values, &solution));
     take_solution(&solution, &factor, s->terms->weights);
-    return mode < s->layout.factors - 1 ? note_factor(s, mode) : POLYAD_OK;
+    return is_last(s, mode) ? POLYAD_OK : note_factor(s, mode);
 }
 
 polyad_status pd_sweep(pd_sweeper *sweeper, pd_terms *terms) {
     sweeper->terms = terms;
     terms->error = INFINITY;
-    pd_terms_normalize(&sweeper->layout, terms);
+    PD_TRY(pd_make_feasible(&sweeper->layout, sweeper->constraints, terms));
 
-    for (int n = 1; n < sweeper->layout.factors; n++)
+    for (int n = !pd_has_mode(sweeper->constraints.fixed, 0); n < sweeper->layout.factors; n++)
         PD_TRY(note_factor(sweeper, n));
     const pd_tree_factors factors = {.of_values = sweeper->conjugates,
-                                     .of_weights = goes_by_rows(sweeper) ? sweeper->pairs : NULL};
+                                     .of_weights = goes_by_rows(sweeper) ? sweeper->pairs : NULL,
+                                     .skipped = sweeper->constraints.fixed};
     return pd_contract_each_mode(sweeper->data, factors, update_factor, sweeper);
 }
 

@@ -11,6 +11,7 @@ enum {
 typedef struct {
     const pd_observed *data;
     const polyad_tensor *factors[STREAMS];
+    unsigned skipped;
     pd_mode_visitor *visit;
     void *context;
 } tree;
@@ -25,6 +26,10 @@ typedef struct {
 static void node_free(node *at) {
     for (int s = 0; s < STREAMS; s++)
         polyad_tensor_free(&at->streams[s].tensor);
+}
+
+static unsigned modes_of(const node *at) {
+    return (1U << at->end) - (1U << at->first);
 }
 
 static int balanced_split(const polyad_tensor *x, int first, int end) {
@@ -87,8 +92,7 @@ static polyad_status take_node(const node *parent, node *child) {
     }
     if (parent)
         return POLYAD_OK;
-    return data->has_gaps ? pd_each_observed_slab(data, (1U << child->end) - (1U << child->first),
-                                                  contract_slab, child)
+    return data->has_gaps ? pd_each_observed_slab(data, modes_of(child), contract_slab, child)
                           : contract_slab(child, &(pd_observed_slab){.part = {.values = *x}});
 }
 
@@ -96,6 +100,8 @@ static polyad_status descend(const tree *whole, const node *parent, int first, i
     const int bounds[] = {first, balanced_split(&whole->data->input.tensor, first, end), end};
     for (int half = 0; half < 2; half++) {
         PD_AUTO(node) child = {.tree = whole, .first = bounds[half], .end = bounds[half + 1]};
+        if (!(modes_of(&child) & ~whole->skipped))
+            continue;
         PD_TRY(take_node(parent, &child));
         PD_TRY(child.end - child.first > 1
                    ? descend(whole, &child, child.first, child.end)
@@ -109,6 +115,7 @@ polyad_status pd_contract_each_mode(const pd_observed *data, pd_tree_factors fac
                                     pd_mode_visitor *visit, void *context) {
     const tree whole = {.data = data,
                         .factors = {factors.of_values, factors.of_weights},
+                        .skipped = factors.skipped,
                         .visit = visit,
                         .context = context};
     return descend(&whole, NULL, 0, data->input.tensor.order);

@@ -7,6 +7,7 @@
 // x's type. Either may be NULL.
 typedef struct {
     const polyad_tensor *of_values, *of_weights;
+    unsigned skipped; // the modes whose bits are set are not visited
 } pd_tree_factors;
 
 // It may change its mode's factors, and later modes then see the new ones.

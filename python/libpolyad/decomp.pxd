@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from libpolyad.tensor cimport *
 
@@ -90,7 +90,12 @@ cdef extern from "<polyad/decomp.h>" nogil:
 
     const char *polyad_rank_choice_name(polyad_rank_choice choice)
 
+    ctypedef uint32_t polyad_mode_set
+    const polyad_mode_set POLYAD_ALL_MODES
+
     ctypedef struct polyad_cp_model:
+        double core_consistency
+        polyad_mode_set nonnegative
         int64_t starts, starts_at_best
         polyad_rank_choice rank_choice
         polyad_tensor spectrum
@@ -103,6 +108,10 @@ cdef extern from "<polyad/decomp.h>" nogil:
         polyad_notes notes
 
     ctypedef struct polyad_cp_options:
+        polyad_mode_set nonnegative, unimodal, fixed
+        const polyad_cp_model *start
+        double ridge
+        const polyad_tensor *weights
         int64_t starts
         uint64_t seed
         polyad_control control
@@ -118,6 +127,9 @@ cdef extern from "<polyad/decomp.h>" nogil:
     polyad_status polyad_cp(
         const polyad_tensor *x, int64_t rank, const polyad_cp_options *options,
         polyad_cp_model *model)
+    polyad_status polyad_cp_project(
+        const polyad_cp_model *model, const polyad_tensor *x, int mode,
+        const polyad_cp_options *options, polyad_cp_model *projected)
     polyad_status polyad_symmetric_cp(
         const polyad_symmetric *a, int64_t rank, const polyad_symmetric_cp_options *options,
         polyad_cp_model *model)

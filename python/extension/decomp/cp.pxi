@@ -8,7 +8,7 @@ class CPResult(Result):
     Attributes
     ----------
     weights : ndarray
-        By falling magnitude: positive, or signed in a symmetric model.
+        By falling magnitude, unless a mode was fixed: positive, or signed in a symmetric model.
     factors : list of ndarray
         With a unit column for each term; of a symmetric model, one array repeated.
     relative_error : float
@@ -22,6 +22,11 @@ class CPResult(Result):
         gap in the `spectrum`, or at the steepest fall of the fitted error.
     spectrum : ndarray or None
         Of a symmetric model: the leading singular values of the tensor's flattening.
+    core_consistency : float
+        Of a dense model, in percent: near 100 if the terms do not interact, and far below where
+        the rank is too high. NaN if an extent is below the rank.
+    nonnegative : tuple of int
+        The modes that were held non-negative.
     """
 
     weights: Array
@@ -32,6 +37,43 @@ class CPResult(Result):
     starts_at_best: int = 1
     rank_choice: Literal["given", "exact", "error", "gap", "fall"] = "given"
     spectrum: Array | None = None
+    core_consistency: float = float("nan")
+    nonnegative: tuple[int, ...] = ()
+
+    def project(
+        self, x: ArrayLike, mode: int = 0, *, weights: ArrayLike | None = None
+    ) -> CPResult:
+        """The model of new slices, with the other factors fixed.
+
+        Parameters
+        ----------
+        x : array_like
+            With any extent in `mode`, or without that mode if it is one slice. It may have gaps.
+        mode : int
+        weights : array_like, optional
+            Of the entries, as for `cp`.
+
+        Returns
+        -------
+        CPResult
+            It keeps this model's weights and other factors, so its ``factors[mode]`` compares
+            with this one's, and is non-negative if that was held so.
+        """
+        call = new_call(may_be_long=True)
+        cdef polyad_cp_model model, projected
+        view_cp(call, self.weights, self.factors, &model)
+        model.nonnegative = mode_set_of(self.nonnegative, model.order)
+        cdef polyad_tensor *slices = tensor(call, x)
+        cdef polyad_cp_options options
+        clear(&options)
+        options.weights = entry_weights(call, weights, slices)
+        cdef int along = mode_of(mode, model.order)
+        clear(&projected)
+        try:
+            run(call, polyad_cp_project(&model, slices, along, &options, &projected))
+            return take_cp(&projected)
+        finally:
+            polyad_cp_model_free(&projected)
 
     def reconstruct(self) -> Array:
         """The dense tensor of the model. `SymmetricTensor.from_powers` gives a packed one."""
@@ -62,6 +104,8 @@ cdef take_cp(polyad_cp_model *model):
     result.starts_at_best = model.starts_at_best
     result.rank_choice = polyad_rank_choice_name(model.rank_choice)
     result.spectrum = take(&model.spectrum)
+    result.core_consistency = model.core_consistency
+    result.nonnegative = tuple([n for n in range(model.order) if model.nonnegative >> n & 1])
     return warned(result)
 
 
@@ -79,10 +123,56 @@ cdef int view_cp(Call call, weights, factors, polyad_cp_model *model) except -1:
     return 0
 
 
+cdef polyad_mode_set mode_set_of(modes, int order) except? 0:
+    """True stands for all modes."""
+    if modes is None or isinstance(modes, (bool, np.bool_)):
+        return POLYAD_ALL_MODES if modes else 0
+    cdef polyad_mode_set bits = 0
+    for mode in tuple_of(modes):
+        if isinstance(mode, (bool, np.bool_)):
+            raise TypeError("modes are given by their numbers, not by a flag for each")
+        if not 0 <= mode_of(mode, order) < order:
+            raise ValueError(f"a tensor of order {order} has no mode {mode}")
+        bits |= <polyad_mode_set>1 << mode_of(mode, order)
+    return bits
+
+
+cdef polyad_tensor *entry_weights(Call call, weights, const polyad_tensor *x) except? NULL:
+    if weights is None:
+        return NULL
+    return tensor(call, np.broadcast_to(array_of(weights), [x.extent[n] for n in range(x.order)]))
+
+
+cdef polyad_cp_model *start_of(Call call, start) except? NULL:
+    """A model, ``(weights, factors)`` or a list of factors, of which some may be None."""
+    if start is None:
+        return NULL
+    weights, factors = None, tuple(start)
+    if len(factors) == 2 and isinstance(factors[1], (list, tuple)) and np.ndim(factors[0]) < 2:
+        weights, factors = factors
+    if len(factors) > POLYAD_MAX_ORDER:
+        raise ValueError(f"a start has at most {<int>POLYAD_MAX_ORDER} factors")
+    model = <polyad_cp_model *>allocate(call, sizeof(polyad_cp_model))
+    clear(model)
+    model.order = len(factors)
+    if weights is not None:
+        model.weights = tensor(call, weights)[0]
+    for n in range(model.order):
+        if factors[n] is not None:
+            model.factors[n] = tensor(call, factors[n])[0]
+    return model
+
+
 def cp(
     x: ArrayLike,
     rank: int,
     *,
+    nonnegative: bool | int | Iterable[int] = False,
+    unimodal: bool | int | Iterable[int] = False,
+    ridge: float = 0.0,
+    weights: ArrayLike | None = None,
+    start: Iterable[Any] | None = None,
+    fixed: int | Iterable[int] | None = None,
     starts: int | None = None,
     seed: Seed = None,
     tol: float | None = None,
@@ -97,6 +187,19 @@ def cp(
         Of order 2 or more. An entry that is NaN or masked is missing. A slice that is missing
         whole gets a row of NaN.
     rank : int
+    nonnegative : bool, int or sequence of int
+        The modes whose factors have no negative entry; True for all.
+    unimodal : bool, int or sequence of int
+        The modes whose columns are non-negative, rise and then fall.
+    ridge : float
+        This times the sum of the terms' squared weights is added to the squared error.
+    weights : array_like, optional
+        Broadcast to the shape of `x`. Each entry's squared error counts so many times, so inverse
+        variances are best; 0 makes it missing.
+    start : CPResult, (weights, factors) or list of factors, optional
+        A factor may be None. If none is, it is by default the only start.
+    fixed : int or sequence of int, optional
+        The modes that keep the start's vectors, at unit length. The terms then keep their order.
     starts, seed : optional
         By default it starts again until the best fit is certain or has been met again.
     tol, max_iter, progress : optional
@@ -108,15 +211,22 @@ def cp(
     CPResult
     """
     call = new_call()
+    cdef polyad_tensor *entries = tensor(call, x)
     cdef polyad_cp_options options
     clear(&options)
+    options.nonnegative = mode_set_of(nonnegative, entries.order)
+    options.unimodal = mode_set_of(unimodal, entries.order)
+    options.fixed = mode_set_of(fixed, entries.order)
+    options.ridge = real_of(ridge)
+    options.weights = entry_weights(call, weights, entries)
+    options.start = start_of(call, start)
     options.starts = count_of(starts)
     options.seed = seed_of(seed)
     options.control = control_of(call, tol, max_iter, progress)
     cdef polyad_cp_model model
     clear(&model)
     try:
-        run(call, polyad_cp(tensor(call, x), int_of(rank), &options, &model))
+        run(call, polyad_cp(entries, int_of(rank), &options, &model))
         return take_cp(&model)
     finally:
         polyad_cp_model_free(&model)

@@ -20,10 +20,16 @@ typedef enum {
 // "given", "exact", "error", "gap" or "fall".
 POLYAD_API const char *polyad_rank_choice_name(polyad_rank_choice choice);
 
-// Terms come by falling magnitude of weight. In a dense model the weights are positive, and each
-// vector but the last mode's has its largest entry positive. In a symmetric model all factors are
-// views of the first. A real one has signed weights and each vector's largest entry positive; a
-// complex one has positive weights, and that entry as near to positive as they allow.
+// A set of modes has bit n for mode n.
+typedef uint32_t polyad_mode_set;
+#define POLYAD_MODE(n) ((polyad_mode_set)1 << (n))
+#define POLYAD_ALL_MODES (~(polyad_mode_set)0)
+
+// Terms come by falling magnitude of weight, or in the order of fixed factors. In a dense model the
+// weights are positive, and each vector has its largest entry positive, but for fixed ones and
+// those of the last mode without a constraint. In a symmetric model all factors are views of the
+// first. A real one has signed weights and each vector's largest entry positive; a complex one has
+// positive weights, and that entry as near to positive as they allow.
 typedef struct {
     int order;
     polyad_tensor weights; // in the factors' type
@@ -37,6 +43,10 @@ typedef struct {
     // Of a symmetric model, in float64: the leading singular values of polyad_symmetric_flatten's
     // matrix.
     polyad_tensor spectrum;
+    // Of a dense model, 100 (1 - |G - I|^2 / rank), with G the least-squares Tucker core for the
+    // factors. NaN if an extent is below the rank or a weight is 0.
+    double core_consistency;
+    polyad_mode_set nonnegative; // the modes that were held so
 } polyad_cp_model;
 
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
@@ -45,7 +55,16 @@ typedef struct {
     int64_t starts; // the best is kept; by default until it is certain or has been met again
     uint64_t seed;
     polyad_control control;
-    polyad_numbering numbering; // of the modes and slices that notes name
+    polyad_numbering numbering; // of the modes and slices that notes and errors name
+    polyad_mode_set nonnegative;
+    polyad_mode_set unimodal; // each column is non-negative, rises and then falls
+    polyad_mode_set fixed;    // these keep the start's vectors
+    // Its `order`, `factors` and any `weights` are read. A factor may be empty; if none is, it is
+    // by default the only start.
+    const polyad_cp_model *start;
+    double ridge; // this times the sum of the terms' squared weights is added to the squared error
+    // Real, of x's shape: each entry's squared error counts so many times. 0 makes it missing.
+    const polyad_tensor *weights;
 } polyad_cp_options;
 
 // CP of a dense tensor of any type and of order 2 or more. Factor n is extent[n] x rank. NaN marks
@@ -53,6 +72,14 @@ typedef struct {
 // times the rank, and with gaps the size times the rank squared.
 POLYAD_API polyad_status polyad_cp(const polyad_tensor *x, int64_t rank,
                                    const polyad_cp_options *options, polyad_cp_model *model);
+
+// The model of new slices along `mode`, with the other factors, the weights and the terms' order
+// kept, so that factor `mode` compares with the old one. x has any extent in that mode, or lacks it
+// if it is one slice. The new factor is non-negative if the model's was. `options` has no start and
+// no fixed modes.
+POLYAD_API polyad_status polyad_cp_project(const polyad_cp_model *model, const polyad_tensor *x,
+                                           int mode, const polyad_cp_options *options,
+                                           polyad_cp_model *projected);
 
 // The residual is the size of a Gauss-Newton step relative to the tensor. The defaults are 1e-10
 // and 500 steps.
