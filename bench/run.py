@@ -18,6 +18,7 @@ SUITES = (
     "survey",
     "decompose",
     "cp_shapes",
+    "nonnegative",
     "long_modes",
     "symmetric_cp",
     "diagonalize",

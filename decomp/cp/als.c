@@ -8,6 +8,7 @@
 
 enum {
     FIRST_PATIENCE = 4,
+    PATIENCE_BEFORE_JUDGING = 16,
     LONGEST_TRIAL = 500
 };
 
@@ -69,7 +70,7 @@ polyad_status pd_alternate(const pd_observed *data, pd_constraints constraints,
     for (int64_t patience = FIRST_PATIENCE;; patience *= 2) {
         PD_TRY(pd_als(data, constraints, options, patience, monitor, terms));
         const double loss = pd_terms_loss(terms, options->ridge);
-        const bool is_hopeless = (patience > 4 * FIRST_PATIENCE && options->rival > 0 &&
+        const bool is_hopeless = (patience > PATIENCE_BEFORE_JUDGING && options->rival > 0 &&
                                   5 * (before - loss) < loss - options->rival) ||
                                  pd_excess_size(data, terms) > 5 * PD_RUNAWAY_SIZE;
         if (monitor->convergence.stop != POLYAD_STALLED ||

@@ -29,7 +29,10 @@ static void node_free(node *at) {
 }
 
 static unsigned modes_of(const node *at) {
-    return (1U << at->end) - (1U << at->first);
+    unsigned modes = 0;
+    for (int n = 0; n < POLYAD_MAX_ORDER; n++)
+        modes |= n >= at->first && n < at->end ? 1U << n : 0;
+    return modes;
 }
 
 static int balanced_split(const polyad_tensor *x, int first, int end) {

@@ -206,3 +206,29 @@ Test(cp, is_exact_by_default_for_graded_weights_and_more_terms_than_rows) {
     CHECK(count_exact(POLYAD_F64, 1e-6, 4, SHAPE(3, 6, 2, 5)) == 20);
     CHECK(count_exact(POLYAD_F64, 1, 12, SHAPE(5, 5, 40)) >= 19);
 }
+
+Test(cp, recovers_nonnegative_terms_and_scores_their_slices_again) {
+    for (int trial = 0; trial < 4; trial++) {
+        const polyad_cp_model truth =
+            planted(trial % 2 ? POLYAD_F32 : POLYAD_F64, 3, 3, (int64_t[]){12, 15, 9});
+        for (int n = 0; n < 3; n++)
+            EACH_INDEX (i, &truth.factors[n])
+                put(&truth.factors[n], i,
+                    n == 1 ? exp(-pow((double)(i[0] - 4 * i[1] - 3) / 3, 2))
+                           : fmax(uniform() - 0.2, 0));
+        const polyad_tensor *x = expanded(&truth);
+        EACH_INDEX (i, x)
+            if (trial > 1 && (i[0] + 2 * i[1] + i[2]) % 5 == 0)
+                put(x, i, NAN);
+        const polyad_cp_model *model = fitted(
+            x, 3, (polyad_cp_options){.nonnegative = POLYAD_ALL_MODES, .unimodal = POLYAD_MODE(1)});
+        NEAR(score_of(&truth, model), 1, 1e-3);
+        NEAR(model->core_consistency, 100, 1e-3);
+        CHECK(model->nonnegative == 7);
+        polyad_cp_model *again = EMPTY(polyad_cp_model);
+        OK(polyad_cp_project(model, x, 2, NULL, again));
+        NEAR(relative_distance(&again->factors[2], &model->factors[2]), 0, 1e-4);
+        CHECK(polyad_cp(x, 3, &(polyad_cp_options){.fixed = POLYAD_MODE(3)}, again) ==
+              POLYAD_ERROR_ARGUMENT);
+    }
+}

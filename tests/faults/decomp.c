@@ -54,6 +54,24 @@ Test(decomp_faults, long_modes) {
     }
 }
 
+Test(decomp_faults, constrained_cp) {
+    const polyad_tensor *x = of_rank_two(POLYAD_F64, SHAPE(5, 4, 3));
+    const polyad_tensor *weights = zeros(POLYAD_F32, SHAPE(5, 4, 3));
+    polyad_cp_model *model = EMPTY(polyad_cp_model);
+    polyad_cp_options options = {
+        .starts = 1, .control = BRIEF, .nonnegative = POLYAD_ALL_MODES, .unimodal = POLYAD_MODE(1)};
+    OK(polyad_cp(x, 2, &options, model));
+    SURVIVES(polyad_cp_model, polyad_cp(x, 2, &options, &result))
+    EACH_INDEX (i, weights)
+        put(weights, i, 1 + uniform());
+    options.weights = weights;
+    options.start = model;
+    options.fixed = POLYAD_MODE(1);
+    SURVIVES(polyad_cp_model, polyad_cp(x, 2, &options, &result))
+    set(&model->factors[2], 0, 0, NAN);
+    SURVIVES(polyad_cp_model, polyad_cp_project(model, x, 0, NULL, &result))
+}
+
 Test(decomp_faults, dense_cp_routes) {
     const polyad_cp_options brief = {.control = BRIEF};
     const polyad_cp_options twice = {.starts = 2, .control = BRIEF};
