@@ -22,6 +22,7 @@ SUITES = (
     "long_modes",
     "symmetric_cp",
     "diagonalize",
+    "congruence",
     "eigenpairs",
     "methods",
     "modulated",

@@ -1,6 +1,12 @@
 decomp_sources = files(
   'assignment.c',
   'canonical.c',
+  'congruence/balanced.c',
+  'congruence/blocks.c',
+  'congruence/congruence.c',
+  'congruence/criteria.c',
+  'congruence/doubts.c',
+  'congruence/search.c',
   'connected.c',
   'contrast/complex_outputs.c',
   'contrast/cumulant.c',

@@ -5,6 +5,7 @@ test_sources = files(
   'decomp/eigenpairs_complete.c',
   'decomp/rank_one.c',
   'decomp/stacks.c',
+  'decomp/congruence.c',
   'decomp/joint_diagonalize.c',
   'decomp/notes.c',
   'decomp/symmetric_cp.c',

@@ -15,6 +15,9 @@ static void declare(void *context, command_spec *spec) {
                                    .value = "jacobi|quasi-newton",
                                    .help = "the solver (default: whichever is faster)",
                                    .choice = &own->route});
+    add_option(spec, (option_spec){.name = "non-orthogonal",
+                                   .help = "diagonalize matrices by any invertible matrix",
+                                   .flag = &own->options.non_orthogonal});
     declare_symmetric_input(&own->input, spec);
     declare_restarts(&own->options.starts, &own->options.seed, spec);
     declare_control(&own->options.control, spec);
@@ -45,6 +48,8 @@ static polyad_status stack_of(const polyad_tensor *x, symmetric_input input, pol
 static polyad_status run(void *context, const polyad_tensor *x, decomposition *result) {
     settings *own = context;
     own->options.route = (polyad_route)own->route;
+    own->options.numbering = FROM_ONE;
+    own->input.is_stack |= own->options.non_orthogonal && x->order > 2;
     polyad_tensor dense;
     AUTO(polyad_symmetric) packed = {0};
     AUTO(polyad_diagonalization) found = {0};
@@ -56,7 +61,13 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     json_object_set_new(result->summary, "starts_at_best", json_integer(found.starts_at_best));
     add_array(result, "diagonals", "Each direction's diagonal entries, along the stack",
               &found.diagonals);
-    add_array(result, "rotation", "Rows of the rotation", &found.rotation);
+    if (own->options.non_orthogonal) {
+        json_object_set_new(result->summary, "is_definite", json_boolean(found.is_definite));
+        add_array(result, "mixing", "Mixing vectors", &found.mixing);
+    }
+    add_array(result, "rotation",
+              own->options.non_orthogonal ? "Rows of the diagonalizer" : "Rows of the rotation",
+              &found.rotation);
     result->arrays[result->count - 1].is_in_rows = true;
     return POLYAD_OK;
 }

@@ -1,6 +1,7 @@
 // Runs the starts, and reads the result off the best.
 #include "decomp/canonical.h"
 
+#include "decomp/congruence/congruence.h"
 #include "decomp/diagonalize/stack.h"
 #include "decomp/notes.h"
 #include "decomp/solvers/restarts.h"
@@ -136,6 +137,25 @@ static polyad_status check_start(const polyad_tensor *start, bool is_complex, in
     return POLYAD_OK;
 }
 
+static polyad_status diagonalize_freely(const pd_stack_input *input,
+                                        polyad_diagonalize_options options,
+                                        polyad_diagonalization *result) {
+    PD_REQUIRE(options.route != POLYAD_ROUTE_JACOBI,
+               "Jacobi rotations cannot give a non-orthogonal diagonalization");
+    PD_TRY(pd_check_control(&options.control));
+    options.control =
+        pd_control_with_defaults(&options.control, DEFAULT_TOLERANCE, DEFAULT_ITERATIONS);
+    if (input->matrices)
+        return pd_diagonalize_by_congruence(input->matrices, &options, result);
+    PD_REQUIRE(input->packed->order == 2,
+               "a non-orthogonal diagonalization takes matrices, not tensors of order %d",
+               input->packed->order);
+    PD_AUTO(polyad_tensor) dense = {0};
+    PD_TRY(polyad_symmetric_unpack(input->packed, &dense));
+    const polyad_tensor stack = dense.order == 2 ? pd_repeated(&dense, 0, 1) : pd_view(&dense);
+    return pd_diagonalize_by_congruence(&stack, &options, result);
+}
+
 static polyad_status diagonalize(const pd_stack_input *input, const polyad_tensor *entries,
                                  const polyad_diagonalize_options *options,
                                  polyad_diagonalization *result) {
@@ -146,13 +166,16 @@ static polyad_status diagonalize(const pd_stack_input *input, const polyad_tenso
     PD_REQUIRE(polyad_tensor_size(entries) > 0, "the stack is empty");
     PD_REQUIRE((unsigned)settings.route <= POLYAD_ROUTE_QUASI_NEWTON, "there is no route %d",
                (int)settings.route);
-    PD_REQUIRE(!is_complex || settings.route != POLYAD_ROUTE_QUASI_NEWTON,
+    PD_REQUIRE(!is_complex || settings.non_orthogonal ||
+                   settings.route != POLYAD_ROUTE_QUASI_NEWTON,
                "the quasi-Newton route takes real stacks only");
     PD_REQUIRE(settings.starts >= 0, "the number of starts is %" PRId64, settings.starts);
     for (int64_t k = 0; settings.weights && k < input->count; k++)
         PD_REQUIRE(settings.weights[k] >= 0 && isfinite(settings.weights[k]),
                    "weight %" PRId64 " is %g", k, settings.weights[k]);
     PD_TRY(pd_check_finite("stack", entries));
+    if (settings.non_orthogonal)
+        return diagonalize_freely(input, settings, result);
     PD_AUTO(pd_scope) scope = {0};
     pd_stack stack;
     PD_TRY(pd_stack_new(&scope, input, &stack));
@@ -191,7 +214,7 @@ polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
     PD_TRY(pd_check_order("matrices", matrices, 3));
     PD_REQUIRE(matrices->extent[1] == matrices->extent[2],
                "the matrices must be square, but the stack is %s", PD_SHAPE(matrices));
-    if (pd_is_complex(matrices->type))
+    if (pd_is_complex(matrices->type) || (options && options->non_orthogonal))
         return diagonalize(&(pd_stack_input){.matrices = matrices, .count = matrices->extent[0]},
                            matrices, options, result);
     PD_AUTO(polyad_symmetric) stack = {0};
@@ -199,7 +222,8 @@ polyad_status polyad_joint_diagonalize(const polyad_tensor *matrices,
     return polyad_diagonalize(&stack, options, result);
 }
 
-// The stack is a CP model whose factors are the diagonals and the rotation's rows.
+// The stack is a CP model whose factors are the diagonals and the rotation's rows, or the
+// mixing vectors.
 polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *result,
                                                  polyad_tensor *out) {
     PD_REQUIRE_POINTER(result);
@@ -207,7 +231,12 @@ polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *r
     PD_REQUIRE(result->order >= 2 && result->order < POLYAD_MAX_ORDER,
                "a dense stack cannot hold tensors of order %d", result->order);
     PD_AUTO(polyad_tensor) conjugate = {0};
-    PD_TRY(polyad_conjugate(&result->rotation, &conjugate));
+    const bool has_mixing = result->mixing.order != 0;
+    if (has_mixing)
+        PD_TRY(pd_check_order("the mixing matrix", &result->mixing, 2));
+    const polyad_tensor rows =
+        has_mixing ? pd_transposed(&result->mixing) : pd_view(&result->rotation);
+    PD_TRY(polyad_conjugate(&rows, &conjugate));
     pd_scalar one = 0;
     pd_set(conjugate.type, &one, 0, 1);
     polyad_cp_model model = {.order = result->order + 1,
@@ -217,7 +246,7 @@ polyad_status polyad_diagonalization_reconstruct(const polyad_diagonalization *r
                                          .extent = {conjugate.extent[0]}},
                              .factors = {pd_view(&result->diagonals)}};
     for (int n = 1; n <= result->order; n++)
-        model.factors[n] = pd_transposed(n == 1 ? &conjugate : &result->rotation);
+        model.factors[n] = pd_transposed(n == 1 + has_mixing ? &conjugate : &rows);
     return polyad_cp_reconstruct(&model, out);
 }
 
@@ -225,6 +254,7 @@ void polyad_diagonalization_free(polyad_diagonalization *result) {
     if (result) {
         polyad_tensor_free(&result->rotation);
         polyad_tensor_free(&result->diagonals);
+        polyad_tensor_free(&result->mixing);
         pd_notes_free(&result->notes);
         *result = (polyad_diagonalization){0};
     }

@@ -173,6 +173,7 @@ cdef extern from "<polyad/decomp.h>" nogil:
         int64_t starts
         uint64_t seed
         polyad_control control
+        c_bool non_orthogonal
 
     ctypedef struct polyad_diagonalization:
         int order
@@ -184,6 +185,8 @@ cdef extern from "<polyad/decomp.h>" nogil:
         int64_t starts_at_best
         polyad_convergence convergence
         polyad_notes notes
+        polyad_tensor mixing
+        c_bool is_definite
 
     polyad_status polyad_diagonalize(
         const polyad_symmetric *stack, const polyad_diagonalize_options *options,

@@ -120,6 +120,20 @@ def test_stacks_are_diagonalized_along_either_end(count, spec, phase):
     assert np.abs(rotation @ stack @ rotation.conj().T * (1 - np.eye(4))).max() < 1e-10
 
 
+@pytest.mark.parametrize(("lowest", "phase"), [(0.1, 0), (-1, 0), (0.1, 1j)])
+def test_stacks_are_diagonalized_without_orthogonality(lowest, phase):
+    random = np.random.default_rng(2)
+    mixing = random.standard_normal((4, 4)) + phase * random.standard_normal((4, 4))
+    stack = mixing * random.uniform(lowest, 1, (6, 1, 4)) @ mixing.conj().T
+    found = decompose("diagonalize", stack, "--non-orthogonal")
+    terms = found["mixing"] * found["diagonals"][:, None]
+    assert_allclose(terms @ found["mixing"].conj().T, stack, atol=1e-7)
+    assert_allclose(found["rotation"] @ found["mixing"], np.eye(4), atol=1e-10)
+    assert found["is_definite"] == (lowest > 0)
+    words = ["--non-orthogonal", "--route", "jacobi", "--out", "other"]
+    assert "Jacobi" in refusal("decompose", "diagonalize", "x.npy", *words)
+
+
 @pytest.mark.parametrize("words", [["--symmetrize"], ["--packed", 2]])
 def test_a_stack_may_be_unsymmetric_or_packed(words):
     # Both would also pass for one tensor: 4 x 4 x 4, and the 120 entries of a 15 x 15 matrix.

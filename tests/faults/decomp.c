@@ -142,6 +142,24 @@ Test(decomp_faults, diagonalization) {
     SURVIVES(polyad_tensor, polyad_diagonalization_reconstruct(found, &result))
 }
 
+Test(decomp_faults, congruence) {
+    const polyad_diagonalize_options cold = {.control = BRIEF, .non_orthogonal = true};
+    const polyad_diagonalize_options warm = {
+        .weights = (double[]){1, 2, 3}, .start = identity(3), .non_orthogonal = true};
+    const polyad_symmetric *matrix = pack(symmetric_gaussian(POLYAD_F64, 2, 3));
+    const polyad_tensor *indefinite = symmetric_gaussian(POLYAD_F32, 3, 3);
+    const polyad_tensor *definite = zeros(POLYAD_C128, SHAPE(3, 3, 3));
+    const polyad_tensor *deficient = zeros(POLYAD_F64, SHAPE(3, 3, 3));
+    EACH_INDEX (i, definite) {
+        put(definite, i, i[1] == i[2] ? 1 + uniform() : 0.1);
+        put(deficient, i, i[1] == i[2] && i[1] > 0);
+    }
+    SURVIVES(polyad_diagonalization, polyad_diagonalize(matrix, &cold, &result))
+    SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(indefinite, &cold, &result))
+    SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(deficient, &cold, &result))
+    SURVIVES(polyad_diagonalization, polyad_joint_diagonalize(definite, &warm, &result))
+}
+
 Test(decomp_faults, symmetric_cp_routes) {
     const polyad_control brief = {.max_iterations = 1};
     const polyad_symmetric_cp_options once = {.starts = 1, .control = brief};

@@ -1,4 +1,4 @@
-# Orthogonal diagonalization.
+# Diagonalization of stacks.
 
 Route = Literal["auto", "jacobi", "quasi-newton"]
 
@@ -11,20 +11,26 @@ cdef dict ROUTES = {
 
 @dataclass(slots=True, eq=False)
 class Diagonalization(Result):
-    """The rotation that makes a stack most nearly diagonal.
+    """The rotation, or the invertible matrix, that makes a stack most nearly diagonal.
 
     Attributes
     ----------
     order : int
         Of the stack's tensors.
     rotation : ndarray
-        R, whose rows diagonalize: ``R @ A @ R.conj().T``, or R in every mode.
+        R, whose rows diagonalize: ``R @ A @ R.conj().T``, or R in every mode. With
+        ``orthogonal=False`` it is any matrix, with a row for each direction that the stack spans.
     diagonals : ndarray, shape (count, dimension)
     criterion : float
-        The weighted sum of their squared magnitudes.
+        The weighted sum of their squared magnitudes. With ``orthogonal=False``, the loss.
     off_diagonal, relative_error : float
-        The share of the squared norm that is left off them, and its square root.
+        The share of the squared norm that is left off them, and the error of `reconstruct`. For
+        a rotation that is the share's square root.
     starts_at_best : int
+    mixing : ndarray or None
+        With ``orthogonal=False``, M with ``R @ M = I``; A is about ``M * diagonal @ M.conj().T``.
+    is_definite : bool
+        Whether such a fit took Pham's criterion, and not least squares.
     """
 
     order: int
@@ -34,6 +40,8 @@ class Diagonalization(Result):
     off_diagonal: float
     relative_error: float
     starts_at_best: int
+    mixing: Array | None = None
+    is_definite: bool = False
 
     def reconstruct(self) -> Array:
         """The dense stack that the diagonals alone make."""
@@ -43,6 +51,8 @@ class Diagonalization(Result):
         found.order = int_of(self.order)
         put_operand(call, self.rotation, &found.rotation)
         put_operand(call, self.diagonals, &found.diagonals)
+        if self.mixing is not None:
+            put_operand(call, self.mixing, &found.mixing)
         run(call, polyad_diagonalization_reconstruct(&found, &call.out))
         return take(&call.out)
 
@@ -56,6 +66,8 @@ cdef take_diagonalization(polyad_diagonalization *found):
     result.off_diagonal = found.off_diagonal
     result.relative_error = found.relative_error
     result.starts_at_best = found.starts_at_best
+    result.mixing = take(&found.mixing) if found.mixing.order else None
+    result.is_definite = found.is_definite
     return warned(result)
 
 
@@ -74,6 +86,7 @@ cdef polyad_diagonalize_options diagonalize_options(
 def joint_diagonalize(
     stack: ArrayLike,
     *,
+    orthogonal: bool = True,
     weights: ArrayLike | None = None,
     start: ArrayLike | None = None,
     route: Route = "auto",
@@ -89,10 +102,13 @@ def joint_diagonalize(
     ----------
     stack : array_like, shape (count, n, n)
         Real symmetric matrices, or any complex ones.
+    orthogonal : bool
+        If false, R is any invertible matrix, and complex matrices must be Hermitian. Definite
+        matrices get Pham's criterion, and others least squares. There is no Jacobi route.
     weights : array_like, shape (count,), optional
         Of each matrix's share of the criterion.
     start : array_like, shape (n, n), optional
-        A rotation to start from.
+        An R to start from.
     route : {"auto", "jacobi", "quasi-newton"}
     starts, seed : optional
     tol, max_iter, progress : optional
@@ -107,6 +123,7 @@ def joint_diagonalize(
     matrices = tensor(call, stack)
     options = diagonalize_options(call, start=start, route=route, starts=starts, seed=seed)
     options.control = control_of(call, tol, max_iter, progress)
+    options.non_orthogonal = not orthogonal
     if weights is not None and matrices.order == 3:  # the library refuses any other order
         options.weights = doubles(call, weights, matrices.extent[0], "weights")
     cdef polyad_diagonalization found

@@ -1,6 +1,7 @@
 // Orthogonal diagonalization of a stack of symmetric tensors: the rotation that maximizes the sum
 // of their squared diagonal entries. One tensor gives maximal diagonality, matrices give joint
-// diagonalization, and tensors of order 3 give STOTD.
+// diagonalization, and tensors of order 3 give STOTD. Matrices can also be diagonalized by any
+// invertible matrix.
 //
 // A result owns its tensors until its free function, which empties it and also takes an empty one;
 // a call that fails leaves it untouched. NaN, infinity or asymmetry gives POLYAD_ERROR_DATA.
@@ -26,6 +27,11 @@ typedef struct {
     int64_t starts;             // those after the first are random, and the best is kept
     uint64_t seed;
     polyad_control control;
+    // Any invertible V in V A V', for real symmetric or Hermitian matrices. There is no Jacobi
+    // route, the start is any such V (the default is algebraic), and the residual is the largest
+    // multiple of one row that another still wants.
+    bool non_orthogonal;
+    polyad_numbering numbering; // of the rows that notes name
 } polyad_diagonalize_options;
 
 // Rows come by falling share of the criterion, each with its largest entry real and positive.
@@ -39,6 +45,12 @@ typedef struct {
     int64_t starts_at_best;         // how many starts reached this criterion
     polyad_convergence convergence; // of the best start
     polyad_notes notes;
+    // Of a non-orthogonal fit, whose `rotation` is V, with a row for each direction that the stack
+    // spans. Each row's diagonal entries have a weighted mean magnitude of 1, and the rows come by
+    // falling norm of their mixing vectors. `criterion` is a loss, `off_diagonal` is the share in
+    // V A V', and `relative_error` is that of the reconstruction.
+    polyad_tensor mixing; // M with V M = I, so that A is about M diag M'; otherwise empty
+    bool is_definite;     // the criterion is Pham's, and not least squares
 } polyad_diagonalization;
 
 // For one real packed tensor of order 2 or more, or a stack of them. An iteration costs about one
