@@ -17,7 +17,7 @@
 
 static const double BARRIER = 0.5;          // mu, times the size
 static const double LEAST_STIFFNESS = 1e-5; // of a pair, relative to its diagonal
-static const double LONGEST_TURN = 0.3;
+static const double LONGEST_TURN = 1;
 
 typedef struct {
     const pd_balanced *stack;
