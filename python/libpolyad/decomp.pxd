@@ -144,6 +144,59 @@ cdef extern from "<polyad/decomp.h>" nogil:
         const polyad_cp_model *a, const polyad_cp_model *b, int64_t *partner, double *score)
     void polyad_cp_model_free(polyad_cp_model *model)
 
+    # cp_checks.h
+
+    ctypedef struct polyad_cp_influence:
+        int order
+        polyad_tensor leverages[POLYAD_MAX_ORDER]
+        polyad_tensor residuals[POLYAD_MAX_ORDER]
+
+    polyad_status polyad_cp_slice_influence(
+        const polyad_cp_model *model, const polyad_tensor *x, const polyad_tensor *weights,
+        polyad_cp_influence *influence)
+    void polyad_cp_influence_free(polyad_cp_influence *influence)
+
+    const int POLYAD_LONGEST_MODE
+
+    ctypedef struct polyad_cp_halves:
+        int mode
+        polyad_cp_model models[2]
+        polyad_tensor congruences
+        double agreement
+        polyad_notes notes
+
+    polyad_status polyad_cp_split_half(
+        const polyad_tensor *x, int64_t rank, int mode, const polyad_cp_options *options,
+        polyad_cp_halves *halves)
+    void polyad_cp_halves_free(polyad_cp_halves *halves)
+
+    ctypedef enum polyad_scan_criterion:
+        pass
+
+    const char *polyad_scan_criterion_name(polyad_scan_criterion criterion)
+
+    ctypedef struct polyad_cp_scan_options:
+        polyad_cp_options cp
+        int64_t first_rank, last_rank
+        const int *mode
+
+    ctypedef struct polyad_cp_candidate:
+        int64_t rank
+        polyad_cp_model model
+        double agreement, gain
+
+    ctypedef struct polyad_cp_ranks:
+        int64_t count, suggested
+        polyad_cp_candidate *candidates
+        int mode
+        polyad_scan_criterion criterion
+        char reason[256]
+        polyad_notes notes
+
+    polyad_status polyad_cp_scan(
+        const polyad_tensor *x, const polyad_cp_scan_options *options, polyad_cp_ranks *scan)
+    void polyad_cp_ranks_free(polyad_cp_ranks *scan)
+
     # cp_stack.h
 
     ctypedef struct polyad_cp_stack:

@@ -3,6 +3,7 @@
 #define POLYAD_DECOMP_H
 
 #include <polyad/decomp/cp.h>
+#include <polyad/decomp/cp_checks.h>
 #include <polyad/decomp/cp_stack.h>
 #include <polyad/decomp/diagonalize.h>
 #include <polyad/decomp/eigenpairs.h>

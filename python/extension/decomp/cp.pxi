@@ -94,7 +94,7 @@ class CPResult(Result):
         return self.to_tensorly()[index]
 
 
-cdef take_cp(polyad_cp_model *model):
+cdef take_quiet_cp(polyad_cp_model *model):
     result = new_result(CPResult, &model.convergence, &model.notes)
     result.weights = take(&model.weights)
     result.factors = take_list(model.order, model.factors)
@@ -106,7 +106,11 @@ cdef take_cp(polyad_cp_model *model):
     result.spectrum = take(&model.spectrum)
     result.core_consistency = model.core_consistency
     result.nonnegative = tuple([n for n in range(model.order) if model.nonnegative >> n & 1])
-    return warned(result)
+    return result
+
+
+cdef take_cp(polyad_cp_model *model):
+    return warned(take_quiet_cp(model))
 
 
 cdef int view_cp(Call call, weights, factors, polyad_cp_model *model) except -1:
@@ -163,6 +167,23 @@ cdef polyad_cp_model *start_of(Call call, start) except? NULL:
     return model
 
 
+cdef polyad_cp_options cp_options_of(
+    Call call, const polyad_tensor *entries, nonnegative, unimodal, ridge, weights, start, fixed,
+    starts, seed,
+) except *:
+    cdef polyad_cp_options options
+    clear(&options)
+    options.nonnegative = mode_set_of(nonnegative, entries.order)
+    options.unimodal = mode_set_of(unimodal, entries.order)
+    options.fixed = mode_set_of(fixed, entries.order)
+    options.ridge = real_of(ridge)
+    options.weights = entry_weights(call, weights, entries)
+    options.start = start_of(call, start)
+    options.starts = count_of(starts)
+    options.seed = seed_of(seed)
+    return options
+
+
 def cp(
     x: ArrayLike,
     rank: int,
@@ -212,16 +233,8 @@ def cp(
     """
     call = new_call()
     cdef polyad_tensor *entries = tensor(call, x)
-    cdef polyad_cp_options options
-    clear(&options)
-    options.nonnegative = mode_set_of(nonnegative, entries.order)
-    options.unimodal = mode_set_of(unimodal, entries.order)
-    options.fixed = mode_set_of(fixed, entries.order)
-    options.ridge = real_of(ridge)
-    options.weights = entry_weights(call, weights, entries)
-    options.start = start_of(call, start)
-    options.starts = count_of(starts)
-    options.seed = seed_of(seed)
+    cdef polyad_cp_options options = cp_options_of(
+        call, entries, nonnegative, unimodal, ridge, weights, start, fixed, starts, seed)
     options.control = control_of(call, tol, max_iter, progress)
     cdef polyad_cp_model model
     clear(&model)

@@ -1,0 +1,190 @@
+// The best term of white noise of variance v has a square of about v (sum_n sqrt(I_n))^2 at most.
+// A rank's gain is d log(e_below^2 / e^2) over that sum's square, with e the error and d the
+// entries less the unknowns; so noise gains less than 1. Where the error falls to such noise, that
+// decides. Real data often hold more than noise beside their terms, and then the checks decide.
+#include "decomp/cp_checks/suggestion.h"
+
+#include "decomp/cp_checks/halves.h"
+#include "decomp/notes.h"
+#include "tensor/dense/tensor.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    HIGHEST_RANK = 30,
+    RANKS_THAT_FAIL = 3, // and so end a scan
+    HIDDEN_TERMS = 12    // of equal size, which a scan must not take for noise
+};
+
+static const double LEAST_CONSISTENCY = 80;
+static const double CLEAR_STEP = 3;     // from a gain down to noise
+static const double STEEP_STEP = 5;     // down to gains that are more than noise
+static const double THINNING = 0.8;     // of the gain over two ranks
+static const double NOISE_MARGIN = 0.5; // in deviations of the noise
+
+static double freedom_at(const pd_scan_facts *facts, int64_t rank) {
+    double unknowns = facts->x->order == 2 ? 2 - (double)rank : 1; // a matrix's terms can be mixed
+    for (int n = 0; n < facts->x->order; n++)
+        unknowns += (double)facts->x->extent[n] - 1;
+    return facts->entries - (double)rank * unknowns;
+}
+
+static double noise_bound(const pd_scan_facts *facts) {
+    double sum = NOISE_MARGIN;
+    for (int n = 0; n < facts->x->order; n++)
+        sum += facts->x->extent[n] > 1 ? sqrt((double)facts->x->extent[n]) : 0;
+    return sum * sum;
+}
+
+// Sweeps leave more than rounding.
+static double exact_error(const pd_scan_facts *facts) {
+    return pd_is_single(facts->x->type) ? 1e-5 : 1e-10;
+}
+
+int64_t pd_highest_rank(const pd_scan_facts *facts) {
+    int64_t rank = 1;
+    while (rank < HIGHEST_RANK && freedom_at(facts, rank + 1) > 0)
+        rank++;
+    return rank;
+}
+
+void pd_measure_gain(const pd_scan_facts *facts, polyad_cp_ranks *scan) {
+    polyad_cp_candidate *last = &scan->candidates[scan->count - 1];
+    double below = facts->error_below;
+    for (const polyad_cp_candidate *lower = scan->candidates; lower < last; lower++)
+        below = fmin(below, lower->model.relative_error);
+    const double fall = 2 * log(below / fmax(last->model.relative_error, exact_error(facts)));
+    last->gain = fmax(fall, 0) * fmax(freedom_at(facts, last->rank), 0) / noise_bound(facts);
+}
+
+static bool is_reproduced(const polyad_cp_candidate *candidate) {
+    return !candidate->model.is_degenerate && !(candidate->agreement < PD_LEAST_AGREEMENT);
+}
+
+// A gain over the largest at a higher rank, or 0 for the last.
+static double step_after(const polyad_cp_ranks *scan, int64_t place) {
+    double largest = DBL_MIN;
+    for (int64_t i = place + 1; i < scan->count; i++)
+        largest = fmax(largest, scan->candidates[i].gain);
+    return place + 1 < scan->count ? scan->candidates[place].gain / largest : 0;
+}
+
+// Collinear terms have a low core consistency at the right rank too, and beyond an extent there is
+// none. So a steep step may stand for it.
+static bool passes_checks(const polyad_cp_ranks *scan, int64_t place) {
+    const polyad_cp_candidate *candidate = &scan->candidates[place];
+    return candidate->gain > 1 && is_reproduced(candidate) &&
+           (candidate->model.core_consistency >= LEAST_CONSISTENCY ||
+            step_after(scan, place) > STEEP_STEP);
+}
+
+// Places among the candidates, or -1.
+typedef struct {
+    int64_t exact;   // the first
+    int64_t gaining; // the last that gains more than noise
+    int64_t passing; // the last
+    int64_t steep;   // the last that gains more than noise, and has a steep step after it
+    bool is_clear;   // the gains step down to noise
+} landmarks;
+
+static landmarks survey(const pd_scan_facts *facts, const polyad_cp_ranks *scan) {
+    const polyad_cp_candidate *all = scan->candidates;
+    landmarks found = {.exact = -1, .gaining = -1, .passing = -1, .steep = -1};
+    for (int64_t i = 0; i < scan->count && found.exact < 0; i++) {
+        if (all[i].model.relative_error <= exact_error(facts) &&
+            (all[i].rank == 1 || freedom_at(facts, all[i].rank) > 0))
+            found.exact = i;
+        found.gaining = all[i].gain > 1 ? i : found.gaining;
+        found.passing = passes_checks(scan, i) ? i : found.passing;
+        found.steep = all[i].gain > 1 && step_after(scan, i) > STEEP_STEP ? i : found.steep;
+    }
+    found.is_clear = found.gaining >= 0 && step_after(scan, found.gaining) > CLEAR_STEP;
+    return found;
+}
+
+bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan) {
+    const landmarks found = survey(facts, scan);
+    const int64_t last = scan->count - 1;
+    const polyad_cp_candidate *all = scan->candidates;
+    if (found.exact >= 0)
+        return true;
+    // In a small tensor, one of many terms takes no larger share of the rest than noise would.
+    const double share = noise_bound(facts) / freedom_at(facts, all[last].rank);
+    const bool may_hide_terms = share * (double)(HIDDEN_TERMS - all[last].rank) > 1;
+    if (found.gaining < last)
+        return last - found.gaining >= 2 ? found.is_clear || !may_hide_terms
+                                         : found.is_clear && !may_hide_terms;
+    // As terms run out, each takes a larger share of the rest. Other structure thins out instead.
+    if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL)
+        return false;
+    return all[last].gain < THINNING * all[last - 2].gain && all[last].gain < all[last - 1].gain;
+}
+
+static void choose(const landmarks *found, polyad_cp_ranks *scan) {
+    const bool ends_in_noise = found->gaining >= 0 && found->gaining + 1 < scan->count;
+    if (found->exact >= 0) {
+        scan->criterion = POLYAD_SCAN_EXACT;
+        scan->suggested = found->exact;
+    } else if (ends_in_noise &&
+               (found->is_clear || is_reproduced(&scan->candidates[found->gaining]))) {
+        scan->criterion = POLYAD_SCAN_NOISE;
+        scan->suggested = found->gaining;
+    } else if (found->steep > found->passing) {
+        scan->criterion = POLYAD_SCAN_FALL;
+        scan->suggested = found->steep;
+    } else {
+        scan->criterion = found->passing >= 0 ? POLYAD_SCAN_CHECKS : POLYAD_SCAN_NONE;
+        scan->suggested = pd_max(found->passing, 0);
+    }
+}
+
+// NULL if there is none.
+static const char *doubt_about(const pd_scan_facts *facts, const landmarks *found,
+                               const polyad_cp_ranks *scan) {
+    const polyad_cp_candidate *chosen = &scan->candidates[scan->suggested];
+    if (scan->criterion == POLYAD_SCAN_NONE)
+        return found->gaining >= 0
+                   ? "no model both gains more than noise would and passes the checks"
+               : chosen->rank > 1 ? "no rank gains more than noise would; scan lower ranks"
+                                  : "no term gains more than it would from noise alone";
+    if (scan->criterion == POLYAD_SCAN_EXACT && chosen->rank > 1 &&
+        facts->error_below <= exact_error(facts))
+        return "a lower rank is exact too";
+    if (chosen->model.is_degenerate)
+        return "its model is degenerate";
+    if (scan->criterion == POLYAD_SCAN_EXACT)
+        return NULL;
+    if (scan->suggested == scan->count - 1)
+        return "it is the last that was fitted; scan higher ranks";
+    if (!is_reproduced(chosen))
+        return "fits of two halves do not agree on its terms";
+    if (scan->criterion == POLYAD_SCAN_CHECKS && found->steep != scan->suggested)
+        return "higher ranks still gain much, though they fail the checks";
+    return NULL;
+}
+
+polyad_status pd_suggest_rank(const pd_scan_facts *facts, polyad_cp_ranks *scan) {
+    static const char *const REASONS[] = {
+        [POLYAD_SCAN_EXACT] = "is the lowest of the scan that fits exactly",
+        [POLYAD_SCAN_NOISE] = "is the last that lowers the error by more than noise would",
+        [POLYAD_SCAN_CHECKS] = "is the highest that passes the checks: higher ranks still lower "
+                               "the error, but their cores are inconsistent, their halves "
+                               "disagree or they are degenerate",
+        [POLYAD_SCAN_FALL] = "is the last at which the error falls steeply",
+        [POLYAD_SCAN_NONE] = "is only the lowest of the scan, since nothing supports any rank"};
+    const landmarks found = survey(facts, scan);
+    choose(&found, scan);
+    const int64_t rank = scan->candidates[scan->suggested].rank;
+    snprintf(scan->reason, sizeof scan->reason, "Rank %" PRId64 " %s.", rank,
+             REASONS[scan->criterion]);
+    const char *doubt = doubt_about(facts, &found, scan);
+    return doubt ? pd_note(&scan->notes, POLYAD_NOTE_DOUBTFUL_RANK,
+                           "Rank %" PRId64 " is doubtful: %s.", rank, doubt)
+                 : POLYAD_OK;
+}
+
+const char *polyad_scan_criterion_name(polyad_scan_criterion criterion) {
+    static const char *const NAMES[] = {"exact", "noise", "checks", "fall", "none"};
+    return (unsigned)criterion <= POLYAD_SCAN_NONE ? NAMES[criterion] : "unknown";
+}
