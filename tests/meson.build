@@ -1,5 +1,6 @@
 test_sources = files(
   'decomp/cp.c',
+  'decomp/cp_checks.c',
   'decomp/diagonalize.c',
   'decomp/eigenpairs.c',
   'decomp/eigenpairs_complete.c',
@@ -86,7 +87,7 @@ test_programs = {
   'results': executable('polyad-tests', test_sources, dependencies: [support, polyad_dep]),
   'faults': executable(
     'polyad-faults',
-    files('faults/allocation.c', 'faults/decomp.c', 'faults/eigen.c', 'faults/ica.c', 'faults/tensor.c'),
+    files('faults/allocation.c', 'faults/cp_checks.c', 'faults/decomp.c', 'faults/eigen.c', 'faults/ica.c', 'faults/tensor.c'),
     objects: libpolyad.extract_all_objects(recursive: false),
     link_with: kernel_libraries,
     link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free',

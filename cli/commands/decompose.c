@@ -82,7 +82,7 @@ polyad_status command_decompose(int count, char **words) {
     const char *input = *job.inputs.words;
     polyad_tensor x;
     TRY(check_output_format(keep_text("the results.%s", found.extension), NULL));
-    TRY(array_read(input, &job.reading, &x));
+    TRY(array_read_with_axes(input, &job.reading, &x, result.axes));
     json_auto_t *summary = result.summary =
         json_pack("{ss so so ss s[] s[]}", "method", chosen->name, "input", json_text(input),
                   "shape", json_shape(&x), "type", polyad_type_name(x.type), "warnings", "notes");

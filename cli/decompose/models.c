@@ -19,8 +19,7 @@ void add_tucker_model(polyad_tucker_model *model, bool has_iterated, decompositi
     for (int n = 0; n < order; n++) {
         add_array(result, keep_text("singular_values%d", n + 1),
                   keep_text("Singular values of mode %d", n + 1), &model->singular_values[n]);
-        add_array(result, keep_text("factor%d", n + 1), keep_text("Loadings of mode %d", n + 1),
-                  &model->factors[n]);
+        add_loadings(result, n, &model->factors[n]);
     }
 }
 

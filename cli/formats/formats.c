@@ -70,14 +70,20 @@ polyad_status recording_read(int count, const char *const *paths, const read_opt
     return POLYAD_OK;
 }
 
-polyad_status array_read(const char *path, const read_options *options, polyad_tensor *view) {
+polyad_status array_read_with_axes(const char *path, const read_options *options,
+                                   polyad_tensor *view, array_axis *axes) {
     read_options settings = *options;
     settings.purpose = AS_ARRAY;
     recording data;
     TRY(recording_read(1, &path, &settings, &data));
     *view = data.samples;
+    if (axes && data.format->read_axes)
+        TRY(about_file(path, data.format->read_axes(&data, view, axes)));
     if (!data.channels)
         return POLYAD_OK;
+    if (axes)
+        TRY(axis_of_samples(&data, data.epoch_length ? data.epoch_length : data.length,
+                            &axes[data.epoch_length > 0]));
     index_list signals;
     TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals, NULL)));
     data = recording_columns(&data, signals);
@@ -87,6 +93,19 @@ polyad_status array_read(const char *path, const read_options *options, polyad_t
         return POLYAD_OK;
     NOTE("The modes are epochs, samples and channels.");
     return polyad_reshape(view, 3, (int64_t[]){-1, data.epoch_length, data.width}, view);
+}
+
+polyad_status array_read(const char *path, const read_options *options, polyad_tensor *view) {
+    return array_read_with_axes(path, options, view, NULL);
+}
+
+polyad_status numbers_read(const char *path, polyad_tensor *view) {
+    const size_t noted = json_array_size(notes());
+    TRY(array_read(path, &(read_options){.time_column = CHOSEN_NO, .header = HEADER_OF_WORDS},
+                   view));
+    while (json_array_size(notes()) > noted)
+        json_array_remove(notes(), noted);
+    return POLYAD_OK;
 }
 
 polyad_status check_output_format(const char *path, const recording *data) {

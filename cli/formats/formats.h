@@ -1,6 +1,7 @@
 // Reading and writing files in the format that their extension names.
 #pragma once
 
+#include "cli/recording/axis.h"
 #include "cli/recording/derived.h"
 #include "cli/run/files.h"
 
@@ -43,6 +44,11 @@ typedef struct {
 polyad_status recording_read(int count, const char *const *paths, const read_options *options,
                              recording *data);
 polyad_status array_read(const char *path, const read_options *options, polyad_tensor *view);
+// `axes` starts empty, with room for every mode; or it is NULL.
+polyad_status array_read_with_axes(const char *path, const read_options *options,
+                                   polyad_tensor *view, array_axis *axes);
+// An array beside the input, of which no column is time and nothing is noted.
+polyad_status numbers_read(const char *path, polyad_tensor *view);
 
 // Refuses an output whose format is unknown, or cannot hold this recording, if one is given.
 polyad_status check_output_format(const char *path, const recording *data);
@@ -55,11 +61,13 @@ double memory_allowed(const read_options *options, bool is_plain);
 // A reader leaves its file's name out of its messages, and may leave channels without names.
 typedef polyad_status format_reader(const char *path, const read_options *options, recording *data);
 typedef polyad_status format_writer(const recording *data, const char *path);
+typedef polyad_status axes_reader(const recording *data, const polyad_tensor *x, array_axis *axes);
 
 struct file_format {
     const char *name;
     const char *extensions; // each between spaces
     format_reader *read;
+    axes_reader *read_axes; // or NULL
     format_writer *write;
     polyad_status (*write_array)(const polyad_tensor *x, const char *path);
     bool needs_rate; // which then stands for any time channel

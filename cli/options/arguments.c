@@ -52,6 +52,22 @@ static polyad_status set_list(const option_spec *option, const char *text) {
     return POLYAD_OK;
 }
 
+static polyad_status set_modes(const option_spec *option, const char *text) {
+    index_list list = {0};
+    if (strcmp(text, "all") == 0)
+        *option->modes = POLYAD_ALL_MODES;
+    else if (set_list(&(option_spec){.name = option->name, .list = &list}, text) != POLYAD_OK)
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "--%s takes all, or modes from 1 such as 1,3, not \"%s\"", option->name, text);
+    for (int64_t i = 0; i < list.count; i++) {
+        if (list.indices[i] > POLYAD_MAX_ORDER)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s: a tensor has no mode %" PRId64, option->name,
+                        list.indices[i]);
+        *option->modes |= POLYAD_MODE(list.indices[i] - 1);
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status set_choice(const option_spec *option, const char *word) {
     const char *choice = option->value;
     for (int place = 1; *choice; place++) {
@@ -85,6 +101,8 @@ static polyad_status set_option(const option_spec *option, const char *word) {
         if (*end || !*word || (is_low && !option->is_signed) || !isfinite(*option->number))
             return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a %snumber, not \"%s\"", option->name,
                         option->is_signed ? "" : "positive ", word);
+    } else if (option->modes) {
+        return set_modes(option, word);
     } else {
         return option->list ? set_list(option, word) : set_choice(option, word);
     }

@@ -3,6 +3,8 @@
 
 #include "cli/recording/derived.h"
 
+#include <polyad/decomp.h>
+
 // Exactly one target is set. A choice's target gets the place of the word, from 1, in `value`.
 typedef struct {
     const char *name;
@@ -13,9 +15,10 @@ typedef struct {
     int64_t *count;
     double *number;
     int *choice;
-    index_list *list; // of positive numbers and ranges, such as "1-5,10,20"
-    bool allows_zero; // for a count or a number
-    bool is_signed;   // for a number that may be anything finite
+    index_list *list;       // of positive numbers and ranges, such as "1-5,10,20"
+    polyad_mode_set *modes; // "all", or such a list, from 1
+    bool allows_zero;       // for a count or a number
+    bool is_signed;         // for a number that may be anything finite
 } option_spec;
 
 enum {

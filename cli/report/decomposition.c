@@ -26,6 +26,19 @@ void add_array(decomposition *result, const char *name, const char *title, polya
     json_object_set_new(result->summary, name, list);
 }
 
+void add_loadings(decomposition *result, int mode, polyad_tensor *factor) {
+    const array_axis *axis = &result->axes[mode];
+    add_array(result, keep_text("factor%d", mode + 1),
+              keep_text("Loadings of mode %d%s%s", mode + 1, axis->places ? " against " : "",
+                        axis->places ? axis->name : ""),
+              factor);
+    result->arrays[result->count - 1].axis = axis->places ? axis : NULL;
+}
+
+void add_line(decomposition *result, const char *line) {
+    result->lines = keep_text("%s%s\n", result->lines ? result->lines : "", line);
+}
+
 void add_fit(decomposition *result, double relative_error, const polyad_convergence *convergence,
              const polyad_notes *found) {
     add_library_notes(result->summary, found);
@@ -43,18 +56,17 @@ void add_fit(decomposition *result, double relative_error, const polyad_converge
     result->fit = keep_text("%s%s", result->fit, convergence_text(convergence));
 }
 
-static const char *values_text(const polyad_tensor *vector) {
-    const double *entries = real_parts(vector);
+const char *values_text(const polyad_tensor *x) {
+    const double *entries = real_parts(x);
+    const int64_t count = polyad_tensor_size(x);
     const char *text = "";
-    for (int64_t i = 0; i < MIN(vector->extent[0], MOST_PRINTED); i++)
+    for (int64_t i = 0; i < MIN(count, MOST_PRINTED); i++)
         text = keep_text("%s%s%.7g", text, i ? "  " : "", entries[i]);
-    return vector->extent[0] > MOST_PRINTED
-               ? keep_text("%s  ... (%" PRId64 " in all)", text, vector->extent[0])
-               : text;
+    return count > MOST_PRINTED ? keep_text("%s  ... (%" PRId64 " in all)", text, count) : text;
 }
 
 void decomposition_print(const decomposition *result) {
-    printf("%s\n%s\n", result->title, result->fit);
+    printf("%s\n%s%s\n", result->title, result->lines ? result->lines : "", result->fit);
     for (const named_array *array = result->arrays; array < result->arrays + result->count; array++)
         if (array->title && array->values->order == 1)
             printf("%s: %s\n", array->title, values_text(array->values));
@@ -82,7 +94,8 @@ static void draw_values(FILE *page, const polyad_tensor *vector) {
     plot_close(&figure);
 }
 
-static void draw_vectors(FILE *page, const polyad_tensor *matrix, int64_t first) {
+static void draw_vectors(FILE *page, const polyad_tensor *matrix, const array_axis *axis,
+                         int64_t first) {
     const int64_t length = matrix->extent[0];
     const int64_t count = MIN(MOST_DRAWN, matrix->extent[1] - first);
     const polyad_tensor columns = range_of(matrix, 1, first, count);
@@ -94,6 +107,12 @@ static void draw_vectors(FILE *page, const polyad_tensor *matrix, int64_t first)
                    .left = 1,
                    .right = (double)length,
                    .is_counted = true};
+    if (axis) {
+        figure.places = axis->places;
+        figure.left = fmin(axis->places[0], axis->places[length - 1]);
+        figure.right = fmax(axis->places[0], axis->places[length - 1]);
+        figure.is_counted = false;
+    }
     plot_fit(&figure, values, count * length, true);
     plot_open(&figure, keep_text("%s%" PRId64 " to %" PRId64 " of %" PRId64,
                                  is_complex_type(matrix->type) ? "real parts of " : "", first + 1,
@@ -110,6 +129,8 @@ polyad_status decomposition_page_write(const void *context, FILE *page) {
     page_open(page, result->title);
     page_element(page, "p", result->fit);
     page_remarks(page, result->summary);
+    if (result->opening.draw)
+        result->opening.draw(result->opening.context, page);
     fputs("<div class=row>", page);
     for (const named_array *array = result->arrays; array < result->arrays + result->count;
          array++) {
@@ -127,11 +148,13 @@ polyad_status decomposition_page_write(const void *context, FILE *page) {
         } else {
             for (int64_t j = 0; j < MIN(values.extent[1], (int64_t)MOST_PLOTS * MOST_DRAWN);
                  j += MOST_DRAWN)
-                draw_vectors(page, &values, j);
+                draw_vectors(page, &values, array->axis, j);
         }
         fputs("</section>\n", page);
     }
     fputs("</div>", page);
+    if (result->closing.draw)
+        result->closing.draw(result->closing.context, page);
     page_close(page);
     return POLYAD_OK;
 }

@@ -19,6 +19,7 @@ typedef struct {
     double left, right, low, high;
     const char *unit;         // of the horizontal axis, or NULL
     const char *const *names; // of the places along it, or NULL
+    const double *places;     // of a line's values, or NULL
     bool is_counted;          // it has the places 1, 2, 3 and so on
     bool is_logarithmic;      // the values are powers of ten
 } plot;
@@ -32,6 +33,10 @@ void plot_open(const plot *figure, const char *caption);
 void plot_line(const plot *figure, const double *values, int64_t count, int colour);
 void plot_bars(const plot *figure, const double *values, int64_t count);
 void plot_band(const plot *figure, const double *lows, const double *highs, int64_t count);
+// A point with NaN is left out. `label` may be NULL.
+void plot_dot(const plot *figure, double x, double y, int colour, const char *label);
+// However many the points, the page grows by no more than a dot for each place that shows.
+void plot_cloud(const plot *figure, const double *xs, const double *ys, int64_t count);
 void plot_key(const plot *figure, const char *name, int colour);
 void plot_close(const plot *figure);
 

@@ -11,6 +11,7 @@ enum {
     BOTTOM_MARGIN = 18,
     KEY_WIDTH = 30,
     NAME_WIDTH = 30,
+    DOT_RADIUS = 3,
     FINE = 2 // paths have whole coordinates, in these parts of a pixel
 };
 
@@ -155,7 +156,10 @@ void plot_line(const plot *figure, const double *values, int64_t count, int colo
         find_extremes(values, count, slot, slots, extremes);
         for (int i = 0; i < 2; i++) {
             const int64_t at = extremes[i ^ (extremes[0] > extremes[1])];
-            draw_to(&tip, x_of(figure, place_of(figure, (double)at, count)), values[at]);
+            draw_to(&tip,
+                    x_of(figure,
+                         figure->places ? figure->places[at] : place_of(figure, (double)at, count)),
+                    values[at]);
         }
     }
     close_path(figure);
@@ -193,6 +197,31 @@ void plot_band(const plot *figure, const double *lows, const double *highs, int6
                 i < count ? highs[at] : lows[at]);
     }
     close_path(figure);
+}
+
+void plot_dot(const plot *figure, double x, double y, int colour, const char *label) {
+    if (isnan(x) || isnan(y))
+        return;
+    const int across = x_of(figure, x) / FINE;
+    const int down = y_of(figure, y) / FINE;
+    fprintf(figure->page, "<circle cx=%d cy=%d r=%d fill=%s />", across, down, DOT_RADIUS,
+            COLOURS[colour]);
+    if (label)
+        put_label(figure, across - DOT_RADIUS - 1, down - 1, "end", label);
+}
+
+void plot_cloud(const plot *figure, const double *xs, const double *ys, int64_t count) {
+    const int64_t columns = figure->width / DOT_RADIUS + 1;
+    bool *is_drawn = KEPT(bool, (figure->height / DOT_RADIUS + 1) * columns);
+    for (int64_t i = 0; i < count; i++) {
+        if (isnan(xs[i]) || isnan(ys[i]))
+            continue;
+        bool *place = &is_drawn[y_of(figure, ys[i]) / FINE / DOT_RADIUS * columns +
+                                x_of(figure, xs[i]) / FINE / DOT_RADIUS];
+        if (!*place)
+            plot_dot(figure, xs[i], ys[i], 0, NULL);
+        *place = true;
+    }
 }
 
 void plot_key(const plot *figure, const char *name, int colour) {

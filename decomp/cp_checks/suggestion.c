@@ -21,6 +21,7 @@ static const double LEAST_CONSISTENCY = 80;
 static const double CLEAR_STEP = 3;     // from a gain down to noise
 static const double STEEP_STEP = 5;     // down to gains that are more than noise
 static const double THINNING = 0.8;     // of the gain over two ranks
+static const double USUAL_NOISE = 0.7;  // its gain; a lower one is a local minimum's
 static const double NOISE_MARGIN = 0.5; // in deviations of the noise
 
 static double freedom_at(const pd_scan_facts *facts, int64_t rank) {
@@ -62,9 +63,13 @@ static bool is_reproduced(const polyad_cp_candidate *candidate) {
     return !candidate->model.is_degenerate && !(candidate->agreement < PD_LEAST_AGREEMENT);
 }
 
+static bool is_overfitted(const polyad_cp_candidate *candidate) {
+    return !is_reproduced(candidate) && !(candidate->model.core_consistency > 0);
+}
+
 // A gain over the largest at a higher rank, or 0 for the last.
 static double step_after(const polyad_cp_ranks *scan, int64_t place) {
-    double largest = DBL_MIN;
+    double largest = USUAL_NOISE;
     for (int64_t i = place + 1; i < scan->count; i++)
         largest = fmax(largest, scan->candidates[i].gain);
     return place + 1 < scan->count ? scan->candidates[place].gain / largest : 0;
@@ -115,10 +120,15 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
     if (found.gaining < last)
         return last - found.gaining >= 2 ? found.is_clear || !may_hide_terms
                                          : found.is_clear && !may_hide_terms;
-    // As terms run out, each takes a larger share of the rest. Other structure thins out instead.
-    if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL)
+    if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL - 1)
         return false;
-    return all[last].gain < THINNING * all[last - 2].gain && all[last].gain < all[last - 1].gain;
+    // Noise that is not white gains more than white noise does, but little, and at every rank.
+    if (share * all[last].gain * HIDDEN_TERMS < 1 && is_overfitted(&all[last]) &&
+        is_overfitted(&all[last - 1]))
+        return true;
+    // As terms run out, each takes a larger share of the rest. Other structure thins out instead.
+    return last >= RANKS_THAT_FAIL && all[last].gain < THINNING * all[last - 2].gain &&
+           all[last].gain < all[last - 1].gain;
 }
 
 static void choose(const landmarks *found, polyad_cp_ranks *scan) {
@@ -168,9 +178,8 @@ polyad_status pd_suggest_rank(const pd_scan_facts *facts, polyad_cp_ranks *scan)
     static const char *const REASONS[] = {
         [POLYAD_SCAN_EXACT] = "is the lowest of the scan that fits exactly",
         [POLYAD_SCAN_NOISE] = "is the last that lowers the error by more than noise would",
-        [POLYAD_SCAN_CHECKS] = "is the highest that passes the checks: higher ranks still lower "
-                               "the error, but their cores are inconsistent, their halves "
-                               "disagree or they are degenerate",
+        [POLYAD_SCAN_CHECKS] =
+            "is the highest that passes the checks of its core, its halves and its degeneracy",
         [POLYAD_SCAN_FALL] = "is the last at which the error falls steeply",
         [POLYAD_SCAN_NONE] = "is only the lowest of the scan, since nothing supports any rank"};
     const landmarks found = survey(facts, scan);

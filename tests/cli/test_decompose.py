@@ -188,7 +188,7 @@ def test_a_cumulant_is_its_definition_and_feeds_a_decomposition():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["cp"], "needs --rank"),
+        (["tucker"], "needs --rank"),
         (["hosvd", "--rank", "1,2"], "each of the 4"),
         (["hosvd", "--starts", 2], "unknown option"),
         (["svd"], "takes a method"),

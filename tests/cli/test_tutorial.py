@@ -11,6 +11,7 @@ import mne
 import numpy as np
 import pytest
 import soundfile
+from numpy.testing import assert_allclose
 from scipy.io import loadmat
 from scipy.signal import find_peaks
 from scipy.stats import kurtosis
@@ -66,7 +67,34 @@ def test_three_sounds():
 def test_three_amino_acids():
     follow("Three amino acids")
     published = loadmat(shared("tensors/claus.mat"))
-    error = json.loads(Path("acids/summary.json").read_text())["relative_error"]
-    assert (error * np.linalg.norm(published["X"])) ** 2 == pytest.approx(1.4451e6, rel=1e-4)
-    found = np.loadtxt("acids/factor1.csv", delimiter=",")
-    assert best_correlations(found.T, published["y"].T).min() > 0.99
+    page = (ROOT / "docs/tutorial.md").read_text()
+    summary = json.loads(Path("scan/summary.json").read_text())
+    squares = (summary["relative_error"] * np.linalg.norm(published["X"])) ** 2
+    assert (summary["rank"], summary["notes"]) == (3, [])
+    assert squares == pytest.approx(1.4451e6, rel=1e-4)
+    keys = ("rank", "relative_error", "gain", "core_consistency", "agreement")
+    shown = np.loadtxt(re.findall(r"^   \d .*", page, re.MULTILINE), usecols=range(5))
+    assert_allclose([[row[k] for k in keys] for row in summary["scan"]["ranks"][:4]], shown, 5e-3)
+    assert np.load("scan/factor2.npy").min() < 0
+    for folder in ("scan", "acids"):
+        report = Path(folder, "report.html").read_text()
+        assert "mode 2 against EmAx" in report
+        assert "mode 3 against ExAx" in report
+
+    def table(name):
+        return np.loadtxt(f"{name}.csv", delimiter=",")
+
+    assert min(table(f"acids/factor{n}").min() for n in (1, 2, 3)) >= 0
+    known, pure, new = (
+        1e6 * published["y"],
+        table("acids/factor1").diagonal(),
+        table("score/factor1"),
+    )
+    found = new / pure * known.diagonal()
+    assert_allclose(found, known[4], 0.15)
+    shown = np.loadtxt(
+        re.findall(r"^\| \d \|.*", page, re.MULTILINE), delimiter="|", usecols=range(3, 8)
+    )
+    assert_allclose([known.diagonal(), pure, new, found, known[4]], shown.T, 3e-3)
+    old = table("acids/residuals1")
+    assert_allclose([table("score/residuals1"), old.min(), old.max()], [6.1, 3.8, 5.3], 0, 0.051)

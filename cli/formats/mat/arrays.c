@@ -229,6 +229,7 @@ static polyad_status write_array(const polyad_tensor *x, const char *path) {
 const file_format MAT_FORMAT = {.name = "a MAT file",
                                 .extensions = " mat ",
                                 .read = read_mat,
+                                .read_axes = mat_read_axes,
                                 .write = write_mat,
                                 .write_array = write_array,
                                 .holds_complex = true,

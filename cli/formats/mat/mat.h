@@ -24,6 +24,9 @@ polyad_status mat_load_all(const mat_file *file);
 // Saves all of a file's variables, as they now are, and one more unless that is NULL.
 polyad_status mat_save_whole(const mat_file *file, matvar_t *added, const char *path);
 
+// axes.c
+axes_reader mat_read_axes;
+
 // lengths.c
 polyad_status mat_check_lengths(FILE *stream, int64_t size);
 
