@@ -87,6 +87,8 @@ polyad_status array_read_with_axes(const char *path, const read_options *options
     index_list signals;
     TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals, NULL)));
     data = recording_columns(&data, signals);
+    if (axes)
+        axes[1 + (data.epoch_length > 0)] = axis_of_channels(&data);
     polyad_tensor *room = keep_tensor();
     TRY(recording_view(&data, 0, data.length, room, view));
     if (data.epoch_length == 0)
@@ -101,8 +103,12 @@ polyad_status array_read(const char *path, const read_options *options, polyad_t
 
 polyad_status numbers_read(const char *path, polyad_tensor *view) {
     const size_t noted = json_array_size(notes());
-    TRY(array_read(path, &(read_options){.time_column = CHOSEN_NO, .header = HEADER_OF_WORDS},
-                   view));
+    read_options options = {.time_column = CHOSEN_NO, .header = HEADER_OF_WORDS};
+    if (format_of(path) == &MAT_FORMAT) // our own name, without which a single number is not found
+        options.variable = "data";
+    const polyad_status status = array_read(path, &options, view);
+    TRY(status == POLYAD_OK || !options.variable ? status
+                                                 : array_read(path, &(read_options){0}, view));
     while (json_array_size(notes()) > noted)
         json_array_remove(notes(), noted);
     return POLYAD_OK;

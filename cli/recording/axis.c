@@ -1,6 +1,7 @@
 #include "cli/recording/axis.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 array_axis axis_of(const char *name, const polyad_tensor *values) {
     const int64_t count = polyad_tensor_size(values);
@@ -30,4 +31,16 @@ polyad_status axis_of_samples(const recording *data, int64_t count, array_axis *
         *axis = axis_of("seconds", &times);
     }
     return POLYAD_OK;
+}
+
+array_axis axis_of_channels(const recording *data) {
+    double *numbers = KEPT(double, data->width);
+    for (int64_t c = 0; c < data->width; c++) {
+        char *end = NULL;
+        numbers[c] = strtod(data->channels[c].name, &end);
+        if (*end || end == data->channels[c].name)
+            return (array_axis){0};
+    }
+    const polyad_tensor view = polyad_tensor_view(POLYAD_F64, numbers, 1, &data->width, NULL);
+    return axis_of("the headings", &view);
 }

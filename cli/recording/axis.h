@@ -13,3 +13,6 @@ array_axis axis_of(const char *name, const polyad_tensor *values);
 
 // Of so many first samples: the file's time channel, or else seconds if there is a rate.
 polyad_status axis_of_samples(const recording *data, int64_t count, array_axis *axis);
+
+// Their names, where all are numbers.
+array_axis axis_of_channels(const recording *data);

@@ -1,7 +1,8 @@
-// Split-half analysis (Harshman and Lundy 1984): a model of the right rank is unique, so two halves
-// of one mode must give the same vectors in the others. The halves follow the Thue-Morse sequence.
-// Each gets one of every two neighbours, so both see every peak of a spectrum and every group of
-// sorted samples; and unlike even and odd slices, both see each of two alternating conditions.
+// Split-half analysis (DeSarbo 1984; Murphy et al. 2013): a model of the right rank is unique, so
+// two halves of one mode must give the same vectors in the others. The halves follow the Thue-Morse
+// sequence. Each gets one of every two neighbours, so both see every peak of a spectrum and every
+// group of sorted samples; and unlike even and odd slices, both see each of two alternating
+// conditions.
 #include "decomp/cp_checks/halves.h"
 
 #include "decomp/assignment.h"

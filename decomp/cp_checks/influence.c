@@ -1,5 +1,5 @@
-// Each slice's leverage and residual (Bro 1997). The leverages of a mode are the diagonal of the
-// projector A (A' A)^+ A' onto its factor's columns.
+// Each slice's leverage and residual, as in regression. The leverages of a mode are the diagonal of
+// the projector A (A' A)^+ A' onto its factor's columns.
 #include "decomp/cp/model.h"
 #include "decomp/observed.h"
 #include "tensor/linalg/lapack.h"

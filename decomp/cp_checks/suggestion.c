@@ -123,24 +123,35 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
     if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL - 1)
         return false;
     // Noise that is not white gains more than white noise does, but little, and at every rank.
-    if (share * all[last].gain * HIDDEN_TERMS < 1 && is_overfitted(&all[last]) &&
-        is_overfitted(&all[last - 1]))
+    const bool gains_little = share * all[last].gain * HIDDEN_TERMS < 1 ||
+                              (found.steep >= 0 && all[last].gain < CLEAR_STEP);
+    if (gains_little && is_overfitted(&all[last]) && is_overfitted(&all[last - 1]))
         return true;
     // As terms run out, each takes a larger share of the rest. Other structure thins out instead.
     return last >= RANKS_THAT_FAIL && all[last].gain < THINNING * all[last - 2].gain &&
            all[last].gain < all[last - 1].gain;
 }
 
+// A spike gains more than noise would, but lies in one half only, and stands out less than the
+// terms.
+static bool is_told_from_noise(const landmarks *found, const polyad_cp_ranks *scan) {
+    if (found->gaining < 0 || found->gaining == scan->count - 1)
+        return false;
+    return is_reproduced(&scan->candidates[found->gaining]) ||
+           (found->is_clear && (found->passing < 0 || step_after(scan, found->gaining) >
+                                                          step_after(scan, found->passing)));
+}
+
 static void choose(const landmarks *found, polyad_cp_ranks *scan) {
-    const bool ends_in_noise = found->gaining >= 0 && found->gaining + 1 < scan->count;
     if (found->exact >= 0) {
         scan->criterion = POLYAD_SCAN_EXACT;
         scan->suggested = found->exact;
-    } else if (ends_in_noise &&
-               (found->is_clear || is_reproduced(&scan->candidates[found->gaining]))) {
+    } else if (is_told_from_noise(found, scan)) {
         scan->criterion = POLYAD_SCAN_NOISE;
         scan->suggested = found->gaining;
-    } else if (found->steep > found->passing) {
+    } else if (found->steep > found->passing &&
+               (found->passing < 0 ||
+                step_after(scan, found->steep) > step_after(scan, found->passing))) {
         scan->criterion = POLYAD_SCAN_FALL;
         scan->suggested = found->steep;
     } else {
@@ -169,7 +180,8 @@ static const char *doubt_about(const pd_scan_facts *facts, const landmarks *foun
         return "it is the last that was fitted; scan higher ranks";
     if (!is_reproduced(chosen))
         return "fits of two halves do not agree on its terms";
-    if (scan->criterion == POLYAD_SCAN_CHECKS && found->steep != scan->suggested)
+    if (scan->criterion == POLYAD_SCAN_CHECKS &&
+        (found->steep != scan->suggested || found->is_clear))
         return "higher ranks still gain much, though they fail the checks";
     return NULL;
 }

@@ -152,11 +152,13 @@ def test_loadings_are_plotted_against_a_mat_file_s_axes(prefix):
     assert ticks_after("Loadings of mode 3<")[-1] == 9
 
 
-def test_loadings_are_plotted_against_a_table_s_time():
+def test_loadings_are_plotted_against_a_table_s_time_and_headings():
     table = np.column_stack([100 + np.arange(20) / 2, EXACT[0]])
-    np.savetxt("x.csv", table, delimiter=",", header="time,a,b,c,d,e,f,g,h,i", comments="")
-    run("decompose", "cp", "x.csv", "--rank", 1, "--out", "out")
+    header = ",".join(["time", *map(str, range(400, 490, 10))])
+    np.savetxt("x.csv", table, delimiter=",", header=header, comments="")
+    run("decompose", "cp", "x.csv", "--rank", 1, "--time-column", "yes", "--out", "out")
     assert ticks_after("Loadings of mode 1 against time")[0] == 100
+    assert ticks_after("Loadings of mode 2 against the headings")[-1] == 480
 
 
 @pytest.mark.parametrize(

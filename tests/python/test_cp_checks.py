@@ -154,6 +154,13 @@ def test_the_planted_rank_is_suggested_without_doubt(kind):
         assert scan.ranks[-1] <= rank + 5
 
 
+def test_a_spike_is_not_taken_for_a_term():
+    x = planted(7)
+    x[3, 4, 5] += 0.03 * np.linalg.norm(x)
+    scan = polyad.cp_scan(x)
+    assert (scan.rank, codes(scan)) == (3, ["doubtful_rank"])
+
+
 def test_noise_is_doubted():
     for seed in range(20):
         random = np.random.default_rng(seed)
