@@ -32,14 +32,15 @@ static polyad_status find_leverages(const polyad_tensor *factor, double *leverag
     return POLYAD_OK;
 }
 
-// Of each slice of one mode.
+// Of one slice. Those of all modes lie in one array.
 typedef struct {
-    double *squares, *counts;
+    double squares, count;
 } tally;
 
-// The residual and any weights are row-major, in double precision.
-static void add_entries(const polyad_tensor *residual, const double *weights,
-                        const tally *tallies) {
+// The residual and any weights are row-major, in double precision. Each mode has its first slice's
+// place among the tallies.
+static void add_entries(const polyad_tensor *residual, const double *weights, const int64_t *places,
+                        tally *tallies) {
     const int last = residual->order - 1;
     const int64_t length = residual->extent[last];
     const int64_t lines = polyad_tensor_size(residual) / length;
@@ -55,21 +56,22 @@ static void add_entries(const polyad_tensor *residual, const double *weights,
                            : parts[at] * parts[at];
             if (isnan(square) || weight == 0)
                 continue;
-            tallies[last].squares[i] += weight * square;
-            tallies[last].counts[i]++;
+            tallies[places[last] + i].squares += weight * square;
+            tallies[places[last] + i].count++;
             squares += weight * square;
             count++;
         }
         int64_t rest = line;
         for (int n = last - 1; n >= 0; rest /= residual->extent[n--]) {
-            tallies[n].squares[rest % residual->extent[n]] += squares;
-            tallies[n].counts[rest % residual->extent[n]] += count;
+            tally *slice = &tallies[places[n] + rest % residual->extent[n]];
+            slice->squares += squares;
+            slice->count += count;
         }
     }
 }
 
 static polyad_status add_slab(const pd_observed *data, const polyad_cp_model *model, pd_slabs cut,
-                              int64_t first, const tally *tallies) {
+                              int64_t first, tally *tallies) {
     const polyad_type type = model->weights.type;
     const polyad_tensor x = pd_slab_of(&data->input.tensor, cut, first);
     PD_AUTO(pd_scope) scope = {0};
@@ -84,32 +86,30 @@ static polyad_status add_slab(const pd_observed *data, const polyad_cp_model *mo
     if (weights.data)
         pd_scale(1 / data->weight_unit, &weights, &weights);
     polyad_tensor rows[POLYAD_MAX_ORDER];
-    tally shifted[POLYAD_MAX_ORDER] = {0};
+    int64_t places[POLYAD_MAX_ORDER] = {0};
+    int64_t earlier = 0;
     for (int n = 0; n < x.order; n++) {
-        const int64_t offset = n == cut.mode ? first : 0;
         rows[n] = pd_slab_rows(&model->factors[n], n, cut, first);
-        shifted[n] = (tally){tallies[n].squares + offset, tallies[n].counts + offset};
+        places[n] = earlier + (n == cut.mode ? first : 0);
+        earlier += data->input.tensor.extent[n];
     }
     PD_TRY(pd_tensor_new(type, x.order, x.extent, &fitted));
     PD_TRY(pd_cp_expand(&model->weights, rows, &fitted));
     pd_map_tensors(PD_COMBINE, 1, &residual, -1, &fitted, &residual);
-    add_entries(&residual, weights.data, shifted);
+    add_entries(&residual, weights.data, places, tallies);
     return POLYAD_OK;
 }
 
 static polyad_status find_residuals(const pd_observed *data, const polyad_cp_model *model,
-                                    const polyad_tensor *residuals) {
+                                    polyad_tensor *residuals) {
     const polyad_tensor *x = &data->input.tensor;
     const polyad_type type = pd_double_type(x->type);
     PD_AUTO(pd_scope) scope = {0};
     polyad_cp_model scaled = {.weights = pd_scope_copy(&scope, type, &model->weights)};
-    tally tallies[POLYAD_MAX_ORDER] = {0};
-    for (int n = 0; n < x->order; n++) {
+    const pd_cp_target layout = pd_layout_of(x);
+    tally *tallies = pd_scope_zeros(&scope, pd_target_rows(&layout), sizeof *tallies);
+    for (int n = 0; n < x->order; n++)
         scaled.factors[n] = pd_scope_copy(&scope, type, &model->factors[n]);
-        pd_fill(0, &residuals[n]);
-        tallies[n] = (tally){.squares = residuals[n].data,
-                             .counts = pd_scope_zeros(&scope, x->extent[n], sizeof(double))};
-    }
     PD_TRY(scope.status);
     pd_scale(1 / data->input.unit, &scaled.weights, &scaled.weights);
     const pd_slabs cut = pd_slabs_among(x, ~0U, PD_SLAB_ENTRIES);
@@ -117,12 +117,14 @@ static polyad_status find_residuals(const pd_observed *data, const polyad_cp_mod
         PD_TRY(pd_check_interruption());
         PD_TRY(add_slab(data, &scaled, cut, first, tallies));
     }
-    for (int n = 0; n < x->order; n++)
-        for (int64_t i = 0; i < x->extent[n]; i++)
-            tallies[n].squares[i] = tallies[n].counts[i] == 0
-                                        ? NAN
-                                        : sqrt(tallies[n].squares[i] / tallies[n].counts[i]) *
-                                              sqrt(data->weight_unit) * data->input.unit;
+    for (int n = 0; n < x->order; n++) {
+        PD_TRY(pd_tensor_new(POLYAD_F64, 1, &x->extent[n], &residuals[n]));
+        double *roots = residuals[n].data;
+        for (int64_t i = 0; i < x->extent[n]; i++, tallies++)
+            roots[i] = tallies->count == 0 ? NAN
+                                           : sqrt(tallies->squares / tallies->count) *
+                                                 sqrt(data->weight_unit) * data->input.unit;
+    }
     return POLYAD_OK;
 }
 
@@ -145,7 +147,6 @@ polyad_status polyad_cp_slice_influence(const polyad_cp_model *model, const poly
     PD_AUTO(polyad_cp_influence) found = {.order = x->order};
     for (int n = 0; n < x->order; n++) {
         PD_TRY(pd_tensor_new(POLYAD_F64, 1, &extent[n], &found.leverages[n]));
-        PD_TRY(pd_tensor_new(POLYAD_F64, 1, &extent[n], &found.residuals[n]));
         PD_TRY(find_leverages(&model->factors[n], found.leverages[n].data));
     }
     PD_TRY(find_residuals(&data, model, found.residuals));

@@ -76,9 +76,6 @@ polyad_status polyad_cp_scan(const polyad_tensor *x, const polyad_cp_scan_option
     const int64_t first = settings.first_rank;
     const int64_t last =
         settings.last_rank ? settings.last_rank : pd_max(first, pd_highest_rank(&facts));
-    found.candidates = calloc((size_t)(last - first + 1), sizeof *found.candidates);
-    if (!found.candidates)
-        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the models of a scan");
     bool is_cancelled = false;
     if (first > 1) {
         PD_AUTO(polyad_cp_model) below = {0};
@@ -86,6 +83,9 @@ polyad_status polyad_cp_scan(const polyad_tensor *x, const polyad_cp_scan_option
         facts.error_below = below.relative_error;
         is_cancelled = pd_was_cancelled(&below);
     }
+    found.candidates = calloc((size_t)(last - first + 1), sizeof *found.candidates);
+    if (!found.candidates)
+        return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate the models of a scan");
     do {
         polyad_cp_candidate *candidate = &found.candidates[found.count];
         candidate->rank = first + found.count++;

@@ -4,11 +4,11 @@ import pickle
 import warnings
 
 import numpy as np
+import polyad
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat
 
-import polyad
 from support import shared
 
 pytestmark = pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
