@@ -1,5 +1,6 @@
 #include "cli/report/cp_checks.h"
 
+#include "cli/recording/derived.h"
 #include "cli/report/outcome.h"
 #include "cli/report/page.h"
 
@@ -112,15 +113,34 @@ typedef struct {
     bool has_leverages;
 } outliers;
 
-static void mark_highest(const double *values, int64_t count, bool *is_named) {
+static void list_highest(const double *values, int64_t count, index_list *named) {
     bool *is_taken = KEPT(bool, count);
     for (int taken = 0; taken < NAMED_SLICES; taken++) {
         int64_t highest = -1;
         for (int64_t i = 0; i < count; i++)
             if (!is_taken[i] && !isnan(values[i]) && (highest < 0 || values[i] > values[highest]))
                 highest = i;
-        if (highest >= 0)
-            is_taken[highest] = is_named[highest] = true;
+        if (highest < 0)
+            return;
+        is_taken[highest] = true;
+        named->indices[named->count++] = highest;
+    }
+}
+
+// A number that would overlap an earlier one is left out.
+static void draw_numbers(const plot *figure, const double *xs, const double *ys, index_list named) {
+    const double width = (figure->right - figure->left) / 15;
+    const double height = (figure->high - figure->low) / 18;
+    int64_t drawn = 0;
+    for (int64_t k = 0; k < named.count; k++) {
+        const int64_t i = named.indices[k];
+        bool is_free = true;
+        for (const int64_t *j = named.indices; j < named.indices + drawn; j++)
+            is_free &= fabs(xs[i] - xs[*j]) > width || fabs(ys[i] - ys[*j]) > height;
+        if (!is_free)
+            continue;
+        plot_dot(figure, xs[i], ys[i], 0, keep_text("%" PRId64, i + 1));
+        named.indices[drawn++] = i;
     }
 }
 
@@ -129,11 +149,11 @@ static void draw_slices(FILE *page, const outliers *found, int mode) {
     const int64_t count = found->slices.residuals[mode].extent[0];
     const double *residuals = found->slices.residuals[mode].data;
     double *across = real_parts(&found->slices.leverages[mode]);
-    bool *is_named = KEPT(bool, count);
+    index_list named = {.indices = (int64_t[2 * NAMED_SLICES]){0}};
     plot figure = {.page = page, .width = 380, .height = 220, .is_counted = !found->has_leverages};
-    mark_highest(residuals, count, is_named);
+    list_highest(residuals, count, &named);
     if (found->has_leverages) {
-        mark_highest(across, count, is_named);
+        list_highest(across, count, &named);
         plot_fit(&figure, across, count, true);
         figure.right = figure.high;
     } else {
@@ -146,9 +166,7 @@ static void draw_slices(FILE *page, const outliers *found, int mode) {
     plot_open(&figure, keep_text("Mode %d: residual against %s", mode + 1,
                                  found->has_leverages ? "leverage" : "slice"));
     plot_cloud(&figure, across, residuals, count);
-    for (int64_t i = 0; i < count; i++)
-        if (is_named[i])
-            plot_dot(&figure, across[i], residuals[i], 0, keep_text("%" PRId64, i + 1));
+    draw_numbers(&figure, across, residuals, named);
     plot_close(&figure);
 }
 
