@@ -124,12 +124,13 @@ def show_growth(random: np.random.Generator) -> None:
     for length in (2000, 20_000):
         x = with_noise(random, planted(random, Case("", (length, 40, 50), 5)), 0.05)
         gapped = np.where(random.random(x.shape) < 0.3, np.nan, x)
-        for name, work in {
+        works: dict[str, Callable[[], object]] = {
             "HOSVD": partial(polyad.hosvd, x, 5),
             "Tucker": partial(polyad.tucker, x, 5),
             "CP": partial(polyad.cp, x, 5),
             "CP, 30% missing": partial(polyad.cp, gapped, 5),
-        }.items():
+        }
+        for name, work in works.items():
             share = peak_megabytes(work) * 1e6 / x.nbytes
             row(name, describe(x), duration(best_time(work)), f"{share:.2f}")
 

@@ -71,7 +71,7 @@ polyad_status command_cumulant(int count, char **words) {
     recording signals;
     TRY(check_output_format(job.output.path, NULL));
     TRY(request_read(&job, &data));
-    TRY(request_signals(&job, &data, &plain, &signals, NULL));
+    TRY(request_signals(&job, &data, &plain, &signals));
     TRY(check_size(&wanted, signals.width));
     TRY(request_hold(&job, &signals));
     signals.break_count = 0;

@@ -251,7 +251,7 @@ polyad_status command_ica(int count, char **words) {
     recording fitted;
     TRY(request_read(shared, &data));
     TRY(check_output_format(sources_file(&job), &data));
-    TRY(request_signals(shared, &data, &plain, &fitted, NULL));
+    TRY(request_signals(shared, &data, &plain, &fitted));
 
     AUTO(polyad_ica) model = {0};
     AUTO(polyad_ica_trust) trust = {0};

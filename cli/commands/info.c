@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
 #include "cli/recording/channels.h"
+#include "cli/recording/roles.h"
 
 #include <math.h>
 
@@ -31,6 +32,8 @@ static json_t *json_recording(const recording *data, const channel_range *ranges
         json_t *entry = json_pack("{so so ss sf}", "name", json_text(about->name), "unit",
                                   json_text(about->unit), "role", role_name(about->role),
                                   "rounding_step", about->step);
+        json_object_set_new(entry, "reason",
+                            about->reason ? json_text(about->reason) : json_null());
         json_object_update_new(entry, json_range(ranges[c]));
         json_array_append_new(channels, entry);
     }
@@ -61,13 +64,17 @@ static polyad_status describe_recording(const recording *data, bool as_json) {
                data->epoch_length ? "epochs" : "stretches");
     if (data->annotation_count > 0)
         printf("%" PRId64 " annotations\n", data->annotation_count);
-    printf("\nchannel  %-16s %-8s %12s %12s %12s %12s\n", "name", "unit", "minimum", "maximum",
-           "mean", "deviation");
-    for (int64_t i = 0; i < listed.count; i++) {
-        const channel *about = &data->channels[listed.indices[i]];
-        printf("%7" PRId64 "  %-16s %-8s ", i + 1, about->name, about->unit);
-        print_range(ranges[listed.indices[i]]);
-        puts(about->role == CHANNEL_SIGNAL ? "" : keep_text("  %s", role_name(about->role)));
+    printf("\nchannel  %-16s %-8s %12s %12s %12s %12s  role\n", "name", "unit", "minimum",
+           "maximum", "mean", "deviation");
+    for (int64_t c = 0, number = 0; c < data->width; c++) {
+        const channel *about = &data->channels[c];
+        printf("%7s  %-16s %-8s ",
+               about->role == CHANNEL_TIME ? "" : keep_text("%" PRId64, ++number), about->name,
+               about->unit);
+        print_range(ranges[c]);
+        puts(about->role == CHANNEL_SIGNAL
+                 ? "  signal"
+                 : keep_text("  %s: it %s", role_name(about->role), about->reason));
     }
     return POLYAD_OK;
 }

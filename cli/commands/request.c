@@ -60,7 +60,7 @@ static void add_reading(command_spec *spec, unsigned traits, read_options *readi
          .text = &reading->variable},
         {.name = "time-column",
          .value = "yes|no",
-         .help = "whether the first column is time (default: if it rises evenly)",
+         .help = "whether the first column is time (default: if it rises steadily)",
          .choice = &reading->time_column},
         {.name = "header",
          .value = "yes|no",
@@ -70,6 +70,10 @@ static void add_reading(command_spec *spec, unsigned traits, read_options *readi
          .value = "point|comma",
          .help = "a table's decimal mark (default: whichever fits)",
          .choice = &reading->decimal_mark},
+        {.name = "encoding",
+         .value = "NAME",
+         .help = "of a table, such as windows-1252 or utf-16 (default: utf-8)",
+         .text = &reading->encoding},
         {0},
     };
     if (!(traits & TAKES_ARRAY))
@@ -155,9 +159,9 @@ polyad_status request_read(const request *job, recording *data) {
 }
 
 polyad_status request_signals(const request *job, const recording *data, recording *plain,
-                              recording *filtered, index_list *others) {
+                              recording *filtered) {
     index_list chosen;
-    TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen, others)));
+    TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen, NULL)));
     *filtered = *plain = recording_columns(data, chosen);
     plain->names_for_model = filtered->names_for_model = names_for_model(data, chosen);
     if (job->highpass > 0)

@@ -34,9 +34,9 @@ polyad_status request_model(const request *job, const char *folder, polyad_ica *
 // The input within its time range.
 polyad_status request_read(const request *job, recording *data);
 
-// Its chosen signals, as they are and after any filter; `others` is as for choose_channels.
+// Its chosen signals, as they are and after any filter.
 polyad_status request_signals(const request *job, const recording *data, recording *plain,
-                              recording *filtered, index_list *others);
+                              recording *filtered);
 
 // Brings the samples into memory if they are few enough.
 polyad_status request_hold(const request *job, recording *data);

@@ -1,7 +1,9 @@
 #include "cli/formats/formats.h"
 
 #include "cli/recording/channels.h"
+#include "cli/recording/clock.h"
 #include "cli/recording/marks.h"
+#include "cli/recording/roles.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,10 +58,14 @@ polyad_status recording_read(int count, const char *const *paths, const read_opt
     data->path = count > 1 ? keep_text("%s and %d more", *paths, count - 1) : *paths;
     if (!data->channels)
         return POLYAD_OK;
+    TRY(about_file(data->path, break_at_gaps(data)));
     break_at_boundaries(data);
     if (options->rate > 0 && options->rate != data->rate)
         change_rate(options->rate, data);
-    settle_channels(data);
+    const role_options roles = {.sets_aside =
+                                    options->purpose != AS_ARRAY || data->format != &TABLE_FORMAT,
+                                .takes_counters = options->time_column != CHOSEN_NO};
+    TRY(about_file(data->path, settle_channels(roles, data)));
     const index_list times = channels_with(data, CHANNEL_TIME, true);
     if (times.count == data->width)
         return FAIL(POLYAD_ERROR_FORMAT, "%s: there is time, but no channel", data->path);
@@ -131,6 +137,15 @@ polyad_status check_output_format(const char *path, const recording *data) {
     return POLYAD_OK;
 }
 
+static void note_lost_times(const recording *data, const file_format *format) {
+    const bool has_times = channels_with(data, CHANNEL_TIME, true).count > 0;
+    if (format->needs_rate && has_times)
+        NOTE("The time column is not written; %s holds the rate instead.", format->name);
+    else if (format == &NPY_FORMAT && !has_times && data->rate > 0 && !data->is_sources)
+        NOTE("The rate of %.10g Hz is not written, since %s cannot hold it.", data->rate,
+             format->name);
+}
+
 polyad_status recording_write(const recording *data, const char *path) {
     TRY(check_output_format(path, data));
     const file_format *format = format_of(path);
@@ -139,6 +154,10 @@ polyad_status recording_write(const recording *data, const char *path) {
     if (data->annotation_count > 0 && !data->is_sources && !format->holds_annotations)
         NOTE("The %" PRId64 " annotations are not written, since %s cannot hold them.",
              data->annotation_count, format->name);
+    if (data->extras && !data->is_sources && format != data->format)
+        NOTE("The input's %s are not written, since %s cannot hold them.", data->extras,
+             format->name);
+    note_lost_times(data, format);
     recording written = *data;
     if (format->needs_rate)
         written = recording_columns(data, channels_with(data, CHANNEL_TIME, false));

@@ -1,5 +1,7 @@
 #include "cli/formats/matrix.h"
 
+#include "cli/recording/clock.h"
+
 polyad_status check_stored_shape(const polyad_tensor *shape, const read_options *options,
                                  bool *is_recording) {
     *is_recording = options->purpose != AS_ARRAY && shape->order == 2;
@@ -41,6 +43,7 @@ polyad_status recording_of_array(const stored_array *array, const read_options *
     channel *known = array->lines[!in_columns];
     data->channels = known ? known : KEPT(channel, data->width);
     const bool is_settled = array->has_stamps && !in_columns && options->time_column == CHOSEN_YES;
-    find_time_channels(is_settled ? 0 : options->time_column, data);
+    if (options->time_column != CHOSEN_NO)
+        find_clocks(options->time_column == CHOSEN_YES && !is_settled, data);
     return POLYAD_OK;
 }

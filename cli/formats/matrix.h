@@ -18,6 +18,3 @@ bool has_samples_in_columns(const polyad_tensor *matrix, int samples_axis);
 
 polyad_status recording_of_array(const stored_array *array, const read_options *options,
                                  recording *data);
-
-// Gives the time channels their role, and the recording its rate, with a note on each.
-void find_time_channels(int choice, recording *data);

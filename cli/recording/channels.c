@@ -4,42 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-bool is_status_name(const char *name) {
-    static const char *const NAMES[] = {"status",    "trigger", "triggers", "trig",
-                                        "dig dtrig", "marker",  "markers",  "event",
-                                        "events",    "sti 014", "epoch"};
-    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
-        if (strcasecmp(name, NAMES[i]) == 0)
-            return true;
-    return false;
-}
-
-const char *role_name(channel_role role) {
-    return (const char *[]){"signal", "time", "status", "dummy"}[role];
-}
-
-void settle_channels(recording *data) {
-    for (int64_t c = 0, number = 0; c < data->width; c++) {
-        channel *about = &data->channels[c];
-        number += about->role != CHANNEL_TIME;
-        about->unit = about->unit ? about->unit : "";
-        if (about->name && *about->name)
-            data->has_names = true;
-        else
-            about->name = about->role == CHANNEL_TIME ? "time" : keep_text("ch%" PRId64, number);
-        if (is_status_name(about->name))
-            about->role = CHANNEL_STATUS;
-    }
-    for (channel_role role = CHANNEL_STATUS; role <= CHANNEL_DUMMY; role++) {
-        name_list aside = {0};
-        for (int64_t c = 0; c < data->width; c++)
-            if (data->channels[c].role == role)
-                list_name(&aside, data->channels[c].name);
-        if (aside.count > 0)
-            NOTE("Never mixed in, as a %s channel: %s.", role_name(role), listed_names(&aside));
-    }
-}
-
 index_list channels_with(const recording *data, channel_role role, bool has_it) {
     index_list found = {.count = 0, .indices = KEPT(int64_t, data->width)};
     for (int64_t c = 0; c < data->width; c++)
@@ -59,13 +23,18 @@ static bool names_match(const char *a, const char *b, bool is_exact) {
     return lengths[0] == lengths[1] && strncasecmp(a, b, lengths[0]) == 0;
 }
 
+static bool goes_by(const channel *about, const char *name, bool is_exact) {
+    return names_match(about->name, name, is_exact) ||
+           (about->heading && names_match(about->heading, name, is_exact));
+}
+
 // The place in `among` of the first channel of this name that is not taken, or -1.
 static int64_t find_name(const recording *data, index_list among, const char *name,
                          const bool *is_taken) {
     for (int is_exact = 1; is_exact >= 0; is_exact--)
         for (int64_t i = 0; i < among.count; i++)
             if (!(is_taken && is_taken[i]) &&
-                names_match(data->channels[among.indices[i]].name, name, is_exact))
+                goes_by(&data->channels[among.indices[i]], name, is_exact))
                 return i;
     return -1;
 }
@@ -78,42 +47,50 @@ static int64_t find_name_or_number(const recording *data, index_list among, cons
     return named >= 0 || *end || number < 1 || number > among.count ? named : number - 1;
 }
 
+typedef enum {
+    UNLISTED,
+    AMONG_OTHERS,
+    BY_ITSELF
+} listing;
+
 // A name may have dashes of its own, so each dash is tried as the one between two ends.
-static bool mark_range(const recording *data, index_list among, char *item, bool *is_listed) {
+static bool mark_range(const recording *data, index_list among, char *item, listing *marks) {
     for (char *dash = strchr(item, '-'); dash; dash = strchr(dash + 1, '-')) {
         *dash = '\0';
         const int64_t first = find_name_or_number(data, among, item);
         const int64_t last = find_name_or_number(data, among, dash + 1);
         *dash = '-';
-        for (int64_t i = first; first >= 0 && i <= last; i++)
-            is_listed[i] = true;
-        if (first >= 0 && first <= last)
-            return true;
+        if (first < 0 || first > last)
+            continue;
+        bool has_signal = false;
+        for (int64_t i = first; i <= last; i++)
+            has_signal |= data->channels[among.indices[i]].role == CHANNEL_SIGNAL;
+        for (int64_t i = first; i <= last; i++)
+            marks[i] = has_signal && marks[i] != BY_ITSELF ? AMONG_OTHERS : BY_ITSELF;
+        return true;
     }
     return false;
 }
 
 static polyad_status mark_listed(const recording *data, index_list among, const char *list,
-                                 bool needs_signals, bool *is_listed) {
+                                 listing *marks) {
     char *rest = keep_text("%s", list);
     for (char *item = strsep(&rest, ","); item; item = strsep(&rest, ",")) {
         const int64_t found = find_name_or_number(data, among, item);
-        if (found < 0 && !mark_range(data, among, item, is_listed))
+        if (found < 0 && !mark_range(data, among, item, marks))
             return FAIL(POLYAD_ERROR_ARGUMENT,
                         "\"%s\" is no name, number or range of the %" PRId64
                         " channels; polyad info lists them",
                         item, among.count);
         if (found < 0)
             continue;
-        const channel *about = &data->channels[among.indices[found]];
-        if (needs_signals && about->role != CHANNEL_SIGNAL)
-            return FAIL(POLYAD_ERROR_ARGUMENT, "%s is a %s channel, which is never mixed in",
-                        about->name, role_name(about->role));
         // A name stands for every channel that has it, and a number for one.
+        const channel *about = &data->channels[among.indices[found]];
         const bool is_name = names_match(about->name, item + strspn(item, " "), false);
         for (int64_t i = found; i < among.count; i++)
-            is_listed[i] |= i == found || (is_name && strcmp(data->channels[among.indices[i]].name,
-                                                             about->name) == 0);
+            if (i == found ||
+                (is_name && strcmp(data->channels[among.indices[i]].name, about->name) == 0))
+                marks[i] = BY_ITSELF;
     }
     return POLYAD_OK;
 }
@@ -121,22 +98,26 @@ static polyad_status mark_listed(const recording *data, index_list among, const 
 polyad_status choose_channels(const recording *data, const char *wanted, const char *unwanted,
                               index_list *chosen, index_list *others) {
     const index_list among = channels_with(data, CHANNEL_TIME, false);
-    bool *is_wanted = KEPT(bool, among.count);
-    bool *is_unwanted = KEPT(bool, among.count);
+    listing *is_wanted = KEPT(listing, among.count);
+    listing *is_unwanted = KEPT(listing, among.count);
     if (wanted)
-        TRY(mark_listed(data, among, wanted, !others, is_wanted));
+        TRY(mark_listed(data, among, wanted, is_wanted));
     if (unwanted)
-        TRY(mark_listed(data, among, unwanted, false, is_unwanted));
+        TRY(mark_listed(data, among, unwanted, is_unwanted));
     *chosen = (index_list){.count = 0, .indices = KEPT(int64_t, among.count)};
     if (others)
         *others = (index_list){.count = 0, .indices = KEPT(int64_t, among.count)};
     for (int64_t i = 0; i < among.count; i++) {
+        const channel_role role = data->channels[among.indices[i]].role;
         index_list *list =
-            data->channels[among.indices[i]].role == CHANNEL_SIGNAL ? chosen : others;
+            role == CHANNEL_SIGNAL || (is_wanted[i] == BY_ITSELF && !others) ? chosen : others;
         if (list && (!wanted || is_wanted[i]) && !is_unwanted[i])
             list->indices[list->count++] = among.indices[i];
     }
-    return chosen->count > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_DATA, "no signal channel is left");
+    return chosen->count > 0 || (others && others->count > 0)
+               ? POLYAD_OK
+               : FAIL(POLYAD_ERROR_DATA,
+                      "no signal channel is left; polyad info gives each one's role");
 }
 
 // A name that only some of its bearers go by, or a mere number, would not say which one is meant.
@@ -200,7 +181,7 @@ polyad_status match_channels(const recording *data, const polyad_ica *model, ind
     if (data->has_names && has_own_names(model))
         return FAIL(POLYAD_ERROR_DATA, "the model's channels %s are not among its channels",
                     listed_names(&missing));
-    *matched = channels_with(data, CHANNEL_SIGNAL, true);
+    *matched = among.count == count ? among : channels_with(data, CHANNEL_SIGNAL, true);
     if (matched->count != count)
         return FAIL(POLYAD_ERROR_DATA,
                     "it has %" PRId64 " channels and the model %" PRId64

@@ -13,6 +13,9 @@ typedef struct {
 recording recording_columns(const recording *data, index_list columns);
 recording recording_samples(const recording *data, int64_t first, int64_t length);
 
+// With the channels of `part`, which has its type, in place of these.
+recording recording_replaced(const recording *data, index_list columns, const recording *part);
+
 // The channels of recordings of one length, side by side and in double precision.
 recording recording_joined(int count, const recording *parts);
 

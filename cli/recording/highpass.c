@@ -163,6 +163,8 @@ polyad_status recording_highpass(const recording *data, double hertz, recording 
                         .window_room = keep_tensor()};
     channel *channels = keep_copy(data->channels, (size_t)data->width * sizeof *channels);
     TRY(pass_on_rounding(data, channels));
+    for (int64_t c = 0; c < data->width; c++)
+        channels[c].highpass = hertz;
     *filtered = recording_derived(data, fill_filtered, &job, sizeof job);
     filtered->channels = channels;
     return POLYAD_OK;

@@ -34,10 +34,21 @@ void break_at_boundaries(recording *data) {
         breaks[count++] = data->breaks[i];
     qsort(breaks, (size_t)count, sizeof *breaks, by_sample);
     data->breaks = breaks;
-    data->break_count = 0;
+    data->break_count = data->break_room = 0;
     for (int64_t i = 0; i < count; i++)
         if (i == 0 || breaks[i] != breaks[i - 1])
             breaks[data->break_count++] = breaks[i];
+}
+
+void add_break(recording *data, int64_t sample) {
+    if (data->break_count >= data->break_room) {
+        data->break_room = 2 * data->break_count + 64;
+        int64_t *larger = KEPT(int64_t, data->break_room);
+        for (int64_t i = 0; i < data->break_count; i++)
+            larger[i] = data->breaks[i];
+        data->breaks = larger;
+    }
+    data->breaks[data->break_count++] = sample;
 }
 
 void add_annotation(recording *data, annotation mark) {

@@ -8,6 +8,8 @@ bool is_boundary(const char *text);
 void break_at_boundaries(recording *data);
 void mark_breaks(recording *data);
 
+// break_at_boundaries puts the breaks in order.
+void add_break(recording *data, int64_t sample);
 void add_annotation(recording *data, annotation mark);
 
 // Annotations stay with their samples.

@@ -6,8 +6,11 @@
 
 typedef enum {
     CHANNEL_SIGNAL, // only these are ever mixed
-    CHANNEL_TIME,
-    CHANNEL_STATUS,
+    CHANNEL_TIME,   // these have no numbers, and a rate can stand for them
+    CHANNEL_COUNTER,
+    CHANNEL_STATUS,  // markers and class labels
+    CHANNEL_READING, // of quality or a battery
+    CHANNEL_MOTION,
     CHANNEL_DUMMY,
 } channel_role;
 
@@ -15,6 +18,9 @@ typedef struct {
     const char *name, *unit; // one line of UTF-8 each; the unit may be empty
     double step;             // to which the values were rounded; 0 if unknown
     channel_role role;
+    const char *reason;  // for any role but a signal's
+    const char *heading; // the name with its unit, if a table had them so
+    double highpass;     // the cut-off in Hz of our filter, if it was applied
     const void *in_file; // its signal in an EDF file
     int64_t number;      // its place in an EEGLAB set, from 1
 } channel;
@@ -39,9 +45,11 @@ struct recording {
     const char **names_for_model; // once signals are chosen
     double rate;                  // in Hz; 0 if unknown
     const recording *clock;       // the time channels of its file, if there are any
-    int64_t first_sample;         // its place in the file
-    int64_t epoch_length;         // 0 unless all stretches are trials of one length
-    int64_t break_count;
+    int64_t timing_channel; // a step of over `longest_step` in it is a break, unless that is 0
+    double longest_step;
+    int64_t first_sample; // its place in the file
+    int64_t epoch_length; // 0 unless all stretches are trials of one length
+    int64_t break_count, break_room;
     int64_t *breaks; // rising: the samples before which time jumps
     int64_t annotation_count, annotation_room;
     annotation *annotations;
@@ -55,6 +63,7 @@ struct recording {
     const char *path;
     const file_format *format;
     const void *file;   // the format's own
+    const char *extras; // what only its own format can hold, such as "comments"; or NULL
     bool is_whole;      // the channels are the file's
     bool is_cut;        // the samples are only some of the file's
     bool has_new_rate;  // which the file lacks, or has wrong
@@ -78,6 +87,13 @@ polyad_status recording_hold(recording *data, double megabytes);
 
 // The recording must outlive its source.
 polyad_source recording_source(const recording *data);
+
+// Of real samples in memory.
+static inline double value_at(const polyad_tensor *samples, int64_t sample, int64_t column) {
+    const int64_t at = sample * samples->stride[0] + column * samples->stride[1];
+    return samples->type == POLYAD_F32 ? ((float *)samples->data)[at]
+                                       : ((double *)samples->data)[at];
+}
 
 // The stretch between two breaks in which a sample lies.
 void recording_stretch(const recording *data, int64_t sample, int64_t *start, int64_t *end);

@@ -64,6 +64,32 @@ recording recording_columns(const recording *data, index_list columns) {
     return part;
 }
 
+typedef struct {
+    selection chosen;
+    recording part;
+} replacement;
+
+static polyad_status fill_replaced(const recording *data, int64_t first,
+                                   const polyad_tensor *block) {
+    const replacement *job = data->state;
+    polyad_tensor narrow;
+    TRY(recording_fill(&job->chosen.whole, first, block));
+    TRY(recording_view(&job->part, first, block->extent[0], job->chosen.room, &narrow));
+    return copy_columns(block, job->chosen.columns, true, &narrow);
+}
+
+recording recording_replaced(const recording *data, index_list columns, const recording *part) {
+    if (columns.count == data->width)
+        return *part;
+    const replacement job = {.chosen = {.whole = *data, .columns = columns, .room = keep_tensor()},
+                             .part = *part};
+    recording replaced = recording_derived(data, fill_replaced, &job, sizeof job);
+    replaced.channels = keep_copy(data->channels, (size_t)data->width * sizeof(channel));
+    for (int64_t c = 0; c < columns.count; c++)
+        replaced.channels[columns.indices[c]] = part->channels[c];
+    return replaced;
+}
+
 static polyad_status fill_samples(const recording *data, int64_t first,
                                   const polyad_tensor *block) {
     const selection *chosen = data->state;
@@ -72,7 +98,7 @@ static polyad_status fill_samples(const recording *data, int64_t first,
 
 static void shift_marks(const recording *data, int64_t first, recording *part) {
     part->breaks = KEPT(int64_t, data->break_count);
-    part->break_count = part->annotation_count = part->annotation_room = 0;
+    part->break_count = part->break_room = part->annotation_count = part->annotation_room = 0;
     for (int64_t i = 0; i < data->break_count; i++)
         if (data->breaks[i] > first && data->breaks[i] <= first + part->length)
             part->breaks[part->break_count++] = data->breaks[i] - first;

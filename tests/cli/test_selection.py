@@ -23,6 +23,7 @@ def save(path, columns, names=NAMES):
         (["--channels", "2-6"], [1, 2, 3, 4]),
         (["--channels", "Fp1-F7-EOG"], [1, 2, 3]),
         (["--channels", "Cz"], [2, 4]),
+        (["--channels", "1,EOG,Status"], [0, 3, 5]),
         (["--exclude", "3", "--exclude", "EOG"], [0, 1, 4]),
         (["--channels", "1-4", "--exclude", "2, Cz"], [0, 3]),
     ],
@@ -59,7 +60,6 @@ def test_channels_are_matched_by_name_or_else_by_order():
     [
         (["--channels", "Pz"], '"Pz" is no name'),
         (["--channels", "5-7"], "of the 6 channels"),
-        (["--channels", "Status"], "never mixed"),
         (["--exclude", "1-5"], "no signal channel"),
         (["--highpass", 1], "--rate"),
         (["--highpass", 50, "--rate", 100], "100 Hz"),

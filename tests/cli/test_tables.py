@@ -74,7 +74,7 @@ def test_a_spreadsheet_gets_its_table_back():
     assert_array_equal(values[:, 3], np.arange(200) % 3 / 10)
     run("apply", "model", "x.csv", "--out", "sources.tsv")
     sources = cells("sources.tsv", "\t")
-    assert sources[0] == ["stamp", "time (ms) [ms]", "IC1", "IC2", "IC3"]
+    assert sources[0] == ["stamp", "time [ms]", "IC1", "IC2", "IC3"]
     assert sources[8][:2] == ["10:00:7", "28"]
 
 

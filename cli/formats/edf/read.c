@@ -1,5 +1,5 @@
 #include "cli/formats/edf/edf.h"
-#include "cli/recording/channels.h"
+#include "cli/recording/names.h"
 
 #include <math.h>
 #include <string.h>

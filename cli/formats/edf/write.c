@@ -1,6 +1,6 @@
 // Goes through the samples twice: to find each signal's range, and to write its integers.
 #include "cli/formats/edf/edf.h"
-#include "cli/recording/channels.h"
+#include "cli/recording/names.h"
 
 #include <math.h>
 #include <string.h>

@@ -59,6 +59,7 @@ static bool is_spreadsheet_error(const char *at, char separator) {
 
 static polyad_status split_line(row_reader *reader) {
     const char *at = skip_blanks(reader->next, reader->separator);
+    reader->start = at;
     reader->line = reader->next_line;
     reader->is_comment = *at == '%' || (*at == '#' && !is_spreadsheet_error(at, reader->separator));
     at += reader->is_comment;

@@ -14,6 +14,7 @@ typedef struct {
     char separator; // a space stands for any run of blanks
 
     // The present row. Empty cells at its end do not count.
+    const char *start;
     int64_t line;
     bool is_comment;
     cell *cells;

@@ -4,6 +4,7 @@
 #include "cli/recording/units.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 // pandas heads unnamed columns with 0, 1, 2 and so on, and people with 1, 2, 3.
@@ -52,6 +53,24 @@ static bool has_empty_corner(const dialect *spelling, const row_reader *row) {
            (spelling->is_text[0] || (*next == '0' && next[1] == spelling->separator));
 }
 
+// After a word, numbers are headings if they are in order or are ids. A cell that ends as a number
+// does is more likely a damaged one.
+static bool heads_numbers(const dialect *spelling, const row_reader *row) {
+    bool are_ids = true;
+    bool goes[2] = {true, true}; // up and down
+    double before = NAN;
+    for (int64_t c = 1; c < row->count; c++) {
+        number parsed;
+        if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed))
+            continue;
+        are_ids &= !parsed.has_mark && parsed.value >= 0;
+        goes[0] &= !(parsed.value <= before);
+        goes[1] &= !(parsed.value >= before);
+        before = parsed.value;
+    }
+    return !isdigit((unsigned char)row->cells[0].end[-1]) && (are_ids || goes[0] || goes[1]);
+}
+
 // A row with a gap or a slip in it is still data, to be refused rather than skipped as a title.
 static bool is_data(const dialect *spelling, const row_reader *row, bool follows_header) {
     int64_t kinds[CELL_TEXT + 1] = {0};
@@ -66,7 +85,8 @@ static bool is_data(const dialect *spelling, const row_reader *row, bool follows
     const cell first = row->cells[0];
     const bool starts_with_word = !spelling->is_text[0] &&
                                   kind_of(first, spelling->decimal) == CELL_TEXT &&
-                                  !strchr("+-.0123456789", *first.start);
+                                  !strchr("+-.0123456789", *first.start) &&
+                                  (kinds[CELL_TEXT] > 1 || heads_numbers(spelling, row));
     return !starts_with_word && !heads_timestamps(spelling, row) &&
            !counts_columns(spelling, row) && !has_empty_corner(spelling, row);
 }

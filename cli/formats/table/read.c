@@ -1,11 +1,12 @@
 #include "cli/formats/table/table.h"
 
 #include "cli/formats/matrix.h"
+#include "cli/formats/table/headings.h"
 #include "cli/formats/table/preamble.h"
 #include "cli/formats/table/rows.h"
-#include "cli/recording/channels.h"
+#include "cli/formats/table/text.h"
+#include "cli/recording/names.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -13,11 +14,9 @@
 
 enum {
     QUOTED_LENGTH = 40,
-    READ_BYTES = 1 << 18,
+
     FEWEST_TIMED_ROWS = 33 // a small matrix may well have a column that rises evenly
 };
-
-static const int64_t LARGEST_BYTES = INT64_C(8) << 30;
 
 typedef struct {
     table_file *file;
@@ -26,61 +25,12 @@ typedef struct {
     stored_array array;
     int64_t header_cells;
     bool *is_marker; // for each of them: its column holds events, and is mostly empty
-    bool allows_gaps, has_remarks;
+    bool allows_gaps, has_remarks, has_comments;
     int64_t empty_rows; // between rows of numbers
 } parser;
 
 static void parser_free(parser *state) {
     row_reader_free(&state->row);
-}
-
-// A pipe has no size, so the room may have to grow. A binary file is refused at its first NUL.
-static polyad_status read_text(const char *path, const char **start, const char **end) {
-    FILE *file = NULL;
-    int64_t size = 0;
-    TRY(input_open(path, &file, &size));
-    char *text = NULL;
-    int64_t length = 0;
-    for (int64_t room = 0; !feof(file);) {
-        if (MAX(size, length) > LARGEST_BYTES)
-            return FAIL(POLYAD_ERROR_FORMAT,
-                        "a text table may have at most 8 GiB; save it as .npy");
-        if (length == room) {
-            polyad_tensor larger;
-            room = MAX(size + 1, 2 * length);
-            TRY(keep_matrix(POLYAD_F64, room / 8 + 1, 1, &larger));
-            text = length ? memcpy(larger.data, text, (size_t)length) : larger.data;
-        }
-        const size_t count = fread(text + length, 1, (size_t)MIN(room - length, READ_BYTES), file);
-        const char *nul = memchr(text + length, '\0', count);
-        if (ferror(file))
-            return system_failure();
-        if (nul)
-            return FAIL(
-                POLYAD_ERROR_FORMAT,
-                "byte %td is not text; a table must be saved as UTF-8, and any other format "
-                "needs its extension",
-                nul + 1 - text);
-        length += (int64_t)count;
-    }
-    if (length == 0)
-        return FAIL(POLYAD_ERROR_FORMAT, "the file is empty");
-    *start = text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    *end = text + length;
-    return POLYAD_OK;
-}
-
-// A heading may end with its unit, as in "Fp1 [uV]".
-static void take_heading(cell text, channel *about) {
-    char *name = cell_text(text);
-    char *bracket = strrchr(name, '[');
-    about->name = name;
-    if (!bracket || bracket < name + 2 || bracket[-1] != ' ' ||
-        isdigit((unsigned char)bracket[1]) || name[strlen(name) - 1] != ']')
-        return;
-    name[strlen(name) - 1] = '\0';
-    bracket[-1] = '\0';
-    about->unit = bracket + 1;
 }
 
 static polyad_status take_headings(parser *state, const row_reader *header, row_reader *units) {
@@ -92,7 +42,8 @@ static polyad_status take_headings(parser *state, const row_reader *header, row_
     state->is_marker = KEPT(bool, state->header_cells);
     for (int64_t c = header_offset(spelling, header); c < state->header_cells; c++)
         state->is_marker[c] =
-            is_status_name(cell_text(header->cells[c - header_offset(spelling, header)]));
+            role_in_name(cell_text(header->cells[c - header_offset(spelling, header)])) !=
+            CHANNEL_SIGNAL;
     for (int64_t c = 0; c < spelling->columns; c++) {
         if (spelling->is_text[c])
             continue;
@@ -220,19 +171,13 @@ static polyad_status describe_channels(parser *state, int samples_axis) {
         about->step = rounding_step((by_rows ? state->rows.of_rows : state->rows.of_columns)[i],
                                     (double *)values->data + i * values->stride[!by_rows],
                                     values->extent[by_rows], values->stride[by_rows]);
-        json_auto_t *name = json_string(about->name ? about->name : "");
-        if (!name)
-            return FAIL(POLYAD_ERROR_FORMAT,
-                        "the name of channel %" PRId64 " is not UTF-8; save the table as UTF-8",
-                        i + 1);
-        if (about->unit)
-            about->unit = line_of("UTF-8", about->unit, strlen(about->unit));
     }
     return POLYAD_OK;
 }
 
 static polyad_status read_rows(parser *state) {
     while (state->row.count > 0) {
+        state->has_comments |= state->row.is_comment;
         if (!state->row.is_comment)
             TRY(read_row(state));
         // A label in the first column may name a channel, if the rows turn out to be few.
@@ -289,12 +234,47 @@ static polyad_status parse(const table_file *start, const char *end, const read_
     return read_rows(state);
 }
 
+// Rows with labels of their own may as well be the channels.
+static bool has_channels_in_columns(const parser *state) {
+    const channel *columns = state->array.lines[1];
+    if (!columns[0].name || state->rows.columns < 2)
+        return false;
+    if (state->file->spelling.is_text[0] && !state->array.has_stamps)
+        return false;
+    return (strncasecmp(columns[0].name, "time", 4) == 0 &&
+            strncasecmp(columns[1].name, "time", 4) != 0) ||
+           name_channels_apart(columns, state->rows.columns);
+}
+
+// A clock with jitter gives the rate less well than a line that states it.
+static void take_stated_rate(const table_file *file, recording *data) {
+    const double rate = stated_rate(file->text, file->first_line);
+    if (rate == 0 || rate == data->rate)
+        return;
+    const bool agrees = data->rate == 0 || fabs(data->rate / rate - 1) < 0.05;
+    NOTE("The text above the numbers states a rate of %.10g Hz, which %s.", rate,
+         agrees ? "is taken" : "the time column contradicts (--rate overrides)");
+    data->rate = agrees ? rate : data->rate;
+}
+
+static const char *extras_of(const parser *state) {
+    const table_file *file = state->file;
+    const bool has_text = state->has_remarks || state->rows.columns < file->spelling.columns;
+    const bool has_lines = state->has_comments || file->header_line > 1 ||
+                           file->first_line > file->header_line + 2 ||
+                           (!file->header_line && file->first_line > 1);
+    return has_text && has_lines ? "comments and text columns"
+           : has_text            ? "text columns"
+           : has_lines           ? "titles and comments"
+                                 : NULL;
+}
+
 polyad_status table_read(const char *path, const read_options *options, recording *data) {
     table_file start = {0};
     const char *end = NULL;
     AUTO(parser) state = {0};
     const size_t earlier_notes = json_array_size(notes());
-    TRY(read_text(path, &start.text, &end));
+    TRY(read_text(path, options->encoding, &start.text, &end));
     TRY(parse(&start, end, options, options->header, &state));
     if (starts_with_headings(&state, options)) {
         while (json_array_size(notes()) > earlier_notes)
@@ -302,9 +282,7 @@ polyad_status table_read(const char *path, const read_options *options, recordin
         NOTE("The first row's numbers are in order, so they are headings (--header no overrides).");
         TRY(parse(&start, end, options, CHOSEN_YES, &state));
     }
-    const char *first_name = state.array.lines[1][0].name;
-    if (first_name && strncasecmp(first_name, "time", 4) == 0 && !state.file->spelling.is_text[0] &&
-        state.rows.columns > 1 && strncasecmp(state.array.lines[1][1].name, "time", 4) != 0)
+    if (has_channels_in_columns(&state))
         state.array.samples_axis = SAMPLES_IN_ROWS;
     read_options settings = *options;
     if (options->purpose == AS_ARRAY) {
@@ -316,7 +294,11 @@ polyad_status table_read(const char *path, const read_options *options, recordin
     TRY(describe_channels(&state, settings.samples_axis ? settings.samples_axis
                                                         : state.array.samples_axis));
     data->file = state.file;
-    return recording_of_array(&state.array, &settings, data);
+    data->extras = extras_of(&state);
+    TRY(recording_of_array(&state.array, &settings, data));
+    if (options->purpose != AS_ARRAY)
+        take_stated_rate(state.file, data);
+    return POLYAD_OK;
 }
 
 const file_format TABLE_FORMAT = {.name = "a text table",

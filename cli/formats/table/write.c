@@ -17,7 +17,7 @@ typedef struct {
     recording data;
     const table_file *origin;
     char separator, decimal;
-    bool has_header;
+    bool has_header, has_stamps;
 } table_job;
 
 static void start_cell(cell_writer *out) {
@@ -80,20 +80,53 @@ static void copy_cell(cell_writer *out, const table_file *origin, cell text) {
     put_cell(out, text, text.start > origin->text && text.start[-1] == '"');
 }
 
-// Writes what stands above the next row of numbers in the input, and moves to that row.
+// Whether a spreadsheet could take some part of a line for a formula.
+static bool hides_formula(const char *start, const char *end) {
+    for (const char *at = start; at < end; at++)
+        if (*at == '"' ||
+            (strchr(",;\t", *at) && starts_formula(at + 1 + strspn(at + 1, " ")) && at + 1 < end))
+            return true;
+    return false;
+}
+
+static void copy_text_row(cell_writer *out, const table_file *origin, const row_reader *row) {
+    const char *end = row->start + strcspn(row->start, "\r\n");
+    const bool is_header = row->line == origin->header_line;
+    if (row->is_comment && (!is_header || out->separator == row->separator) &&
+        !hides_formula(row->start, end)) {
+        fwrite_unlocked(row->start, 1, (size_t)(end - row->start), out->file);
+    } else {
+        if (row->is_comment)
+            fprintf(out->file, "%c ", *row->start);
+        for (int64_t c = 0; c < row->written; c++)
+            copy_cell(out, origin, row->cells[c]);
+    }
+    end_row(out);
+}
+
+// Writes what stands above the next row of numbers in the input, and moves to that row. Other
+// channels than the input's keep only its comments.
 static polyad_status copy_text_rows(cell_writer *out, const table_job *job, row_reader *row) {
     const table_file *origin = job->origin;
     for (;;) {
         TRY(row_reader_next(row));
         if (row->count == 0 || (row->line >= origin->first_line && !row->is_comment))
             return POLYAD_OK;
-        if (job->data.is_whole) {
-            fputs(row->is_comment ? "# " : "", out->file);
-            for (int64_t c = 0; c < row->written; c++)
-                copy_cell(out, origin, row->cells[c]);
-            end_row(out);
-        }
+        if (job->data.is_whole ||
+            (row->is_comment && row->line != origin->header_line && !job->data.is_sources))
+            copy_text_row(out, origin, row);
     }
+}
+
+// A number that is unchanged keeps its spelling, and so digits beyond a double's.
+static void put_value(cell_writer *out, const table_file *origin, cell before,
+                      const double *value) {
+    number parsed;
+    if (out->decimal == origin->spelling.decimal &&
+        number_take(before.start, out->decimal, &parsed) == before.end && parsed.value == *value)
+        put_cell(out, before, false);
+    else
+        put_numbers(out, value, 1);
 }
 
 // Other channels than the input's get its first column, if that has text such as timestamps.
@@ -108,24 +141,23 @@ static polyad_status put_stamp_heading(cell_writer *out, const table_file *origi
     return POLYAD_OK;
 }
 
-static polyad_status put_row(cell_writer *out, const table_job *job, row_reader *row,
-                             const double *values) {
-    if (job->origin)
-        TRY(copy_text_rows(out, job, row));
+static void put_row(cell_writer *out, const table_job *job, const row_reader *row,
+                    const double *values) {
     if (job->origin && job->data.is_whole) {
-        for (int64_t c = 0; c < row->written; c++) {
+        for (int64_t c = 0, column = 0; c < row->written; c++) {
             if (is_text_cell(&job->origin->spelling, c))
                 copy_cell(out, job->origin, row->cells[c]);
+            else if (job->data.channels && job->data.channels[column].role != CHANNEL_SIGNAL)
+                put_value(out, job->origin, row->cells[c], &values[column++]);
             else
-                put_numbers(out, values++, 1);
+                put_numbers(out, &values[column++], 1);
         }
     } else {
-        if (job->origin)
+        if (job->has_stamps)
             copy_cell(out, job->origin, row->cells[0]);
         put_numbers(out, values, job->data.width);
     }
     end_row(out);
-    return POLYAD_OK;
 }
 
 static polyad_status write_rows(const void *context, FILE *file) {
@@ -135,16 +167,22 @@ static polyad_status write_rows(const void *context, FILE *file) {
     AUTO(row_reader) row = {.next = origin ? origin->text : "",
                             .next_line = 1,
                             .separator = (char)(origin ? origin->spelling.separator : ' ')};
-    if (job->has_header && origin)
+    if (origin)
+        TRY(copy_text_rows(&out, job, &row));
+    if (job->has_stamps)
         TRY(put_stamp_heading(&out, origin));
     if (job->has_header)
         put_header(&out, &job->data);
     for (int64_t skipped = 0; origin && skipped < job->data.first_sample; skipped++)
         TRY(copy_text_rows(&out, job, &row));
     AUTO(block_walk) walk = {.data = &job->data};
-    while (!ferror(file) && block_walk_next(&walk))
-        for (int64_t t = 0; t < walk.count; t++)
-            TRY(put_row(&out, job, &row, walk.values + t * job->data.width));
+    while (!ferror(file) && block_walk_next(&walk)) {
+        for (int64_t t = 0; t < walk.count; t++) {
+            if (origin && walk.first + t > 0)
+                TRY(copy_text_rows(&out, job, &row));
+            put_row(&out, job, &row, walk.values + t * job->data.width);
+        }
+    }
     return walk.status == POLYAD_OK && origin && !job->data.is_cut && !ferror(file)
                ? copy_text_rows(&out, job, &row)
                : walk.status;
@@ -199,11 +237,10 @@ polyad_status table_write(const recording *data, const char *path) {
     if (data->has_new_rate && data->clock)
         NOTE("The time column stays as it was, whatever --rate says.");
     if (!job.origin || !data->is_whole || (data->is_cut && data->is_transposed)) {
-        const bool has_stamps =
-            job.origin && job.origin->spelling.is_text[0] && job.origin->has_samples_in_rows;
-        job.origin = has_stamps ? job.origin : NULL;
+        job.origin = job.origin && job.origin->has_samples_in_rows ? job.origin : NULL;
+        job.has_stamps = job.origin && job.origin->spelling.is_text[0];
         job.data = with_time(data);
-        job.has_header = data->has_names || job.data.width > data->width || has_stamps;
+        job.has_header = data->has_names || job.data.width > data->width || job.has_stamps;
     } else if (data->is_transposed) {
         polyad_tensor samples;
         TRY(recording_view(data, 0, data->length, keep_tensor(), &samples));
