@@ -20,6 +20,7 @@ SUITES = (
     "cp_shapes",
     "nonnegative",
     "long_modes",
+    "parafac2",
     "symmetric_cp",
     "diagonalize",
     "congruence",

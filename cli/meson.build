@@ -16,6 +16,7 @@ command_sources = files(
   'decompose/hosvd.c',
   'decompose/models.c',
   'decompose/options.c',
+  'decompose/parafac2.c',
   'decompose/rank1.c',
   'decompose/saved_cp.c',
   'decompose/stacks.c',

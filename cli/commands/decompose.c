@@ -49,7 +49,8 @@ static polyad_status parse(const decompose_method *chosen, int count, char **wor
                   "Example: polyad decompose %s %s --out result\n",
                   chosen->name, chosen->help, chosen->name, chosen->example);
     words[0] = keep_text("decompose %s", chosen->name);
-    TRY(request_parse(usage, own.options, WRITES_FOLDER | TAKES_ARRAY, count, words, job));
+    const unsigned traits = WRITES_FOLDER | TAKES_ARRAY | (chosen->run_several ? TAKES_SEVERAL : 0);
+    TRY(request_parse(usage, own.options, traits, count, words, job));
     prepare_reading(&own, &job->reading);
     return POLYAD_OK;
 }
@@ -65,6 +66,27 @@ static polyad_status write_results(void *context, const char *folder) {
                                                   needs_npy ? "npy" : found->extension))));
     }
     return stream_write(path_in(folder, "report.html"), decomposition_page_write, found->result);
+}
+
+// `first` is the array of the first file, which the summary describes so far.
+static polyad_status run_on_several(const decompose_method *chosen, void *settings,
+                                    const request *job, const polyad_tensor *first,
+                                    decomposition *result) {
+    const operand_list *inputs = &job->inputs;
+    if (inputs->count == 1)
+        return about_file(*inputs->words, chosen->run_several(settings, 1, first, result));
+    polyad_tensor *arrays = keep(inputs->count, sizeof *arrays);
+    json_t *names = json_array();
+    json_object_set_new(result->summary, "inputs", names);
+    *arrays = *first;
+    for (int i = 0; i < inputs->count; i++) {
+        json_array_append_new(names, json_text(inputs->words[i]));
+        if (i > 0)
+            TRY(array_read(inputs->words[i], &job->reading, &arrays[i]));
+    }
+    result->title = keep_text("%s of %d files, %s to %s", chosen->name, inputs->count,
+                              name_of(*inputs->words), name_of(inputs->words[inputs->count - 1]));
+    return chosen->run_several(settings, inputs->count, arrays, result);
 }
 
 polyad_status command_decompose(int count, char **words) {
@@ -89,7 +111,8 @@ polyad_status command_decompose(int count, char **words) {
     result.title =
         keep_text("%s of %s, %s", chosen->name, name_of(input), shape_text(x.order, x.extent));
     progress_stage("fitting");
-    TRY(about_file(input, chosen->run(settings, &x, &result)));
+    TRY(chosen->run ? about_file(input, chosen->run(settings, &x, &result))
+                    : run_on_several(chosen, settings, &job, &x, &result));
     TRY(output_folder(&job.output, write_results, &found, summary));
     if (output_summary(summary, job.as_json)) {
         decomposition_print(&result);

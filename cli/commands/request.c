@@ -87,7 +87,8 @@ static polyad_status take_operands(unsigned traits, const char *name, request *j
         job->model = *inputs->words++;
         inputs->count--;
     }
-    if (inputs->count == 0 || (traits & TAKES_ARRAY && inputs->count > 1))
+    if (inputs->count == 0 ||
+        (traits & TAKES_ARRAY && !(traits & TAKES_SEVERAL) && inputs->count > 1))
         return FAIL(POLYAD_ERROR_ARGUMENT, "%s takes %s; see polyad %s --help", name,
                     traits & TAKES_MODEL ? "a model's folder and an input file" : "an input file",
                     name);

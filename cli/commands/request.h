@@ -11,7 +11,8 @@ typedef enum {
     TAKES_MODEL = 4, // before its input
     TAKES_TIMES = 8,
     TAKES_CHANNELS = 16,
-    TAKES_ARRAY = 32, // and so one file only
+    TAKES_ARRAY = 32,   // and so one file only
+    TAKES_SEVERAL = 64, // arrays, each from a file
 } command_traits;
 
 typedef struct {

@@ -12,6 +12,9 @@ typedef struct {
     size_t settings_size;
     void (*declare)(void *settings, command_spec *spec);
     polyad_status (*run)(void *settings, const polyad_tensor *x, decomposition *result);
+    // In place of `run`, for a method that takes the arrays of one or more files.
+    polyad_status (*run_several)(void *settings, int count, const polyad_tensor *arrays,
+                                 decomposition *result);
 } decompose_method;
 
 // It ends with NULL.

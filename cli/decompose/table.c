@@ -1,6 +1,7 @@
 #include "cli/decompose/method.h"
 
-extern const decompose_method HOSVD, HOEVD, TUCKER, CP, SYMCP, DIAGONALIZE, EIGENPAIRS, RANK1;
+extern const decompose_method HOSVD, HOEVD, TUCKER, CP, PARAFAC2, SYMCP, DIAGONALIZE, EIGENPAIRS,
+    RANK1;
 
 const decompose_method *const DECOMPOSE_METHODS[] = {
-    &HOSVD, &HOEVD, &TUCKER, &CP, &SYMCP, &DIAGONALIZE, &EIGENPAIRS, &RANK1, NULL};
+    &HOSVD, &HOEVD, &TUCKER, &CP, &PARAFAC2, &SYMCP, &DIAGONALIZE, &EIGENPAIRS, &RANK1, NULL};

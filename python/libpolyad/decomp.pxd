@@ -197,6 +197,28 @@ cdef extern from "<polyad/decomp.h>" nogil:
         const polyad_tensor *x, const polyad_cp_scan_options *options, polyad_cp_ranks *scan)
     void polyad_cp_ranks_free(polyad_cp_ranks *scan)
 
+    # parafac2.h
+
+    ctypedef struct polyad_parafac2_model:
+        polyad_cp_model cp
+        int64_t count
+        polyad_tensor *projections
+
+    ctypedef struct polyad_parafac2_options:
+        int64_t starts
+        uint64_t seed
+        polyad_control control
+        polyad_mode_set nonnegative
+
+    polyad_status polyad_parafac2(
+        int64_t count, const polyad_tensor *slices, int64_t rank,
+        const polyad_parafac2_options *options, polyad_parafac2_model *model)
+    polyad_status polyad_parafac2_profiles(
+        const polyad_parafac2_model *model, int64_t slice, polyad_tensor *out)
+    polyad_status polyad_parafac2_reconstruct(
+        const polyad_parafac2_model *model, int64_t slice, polyad_tensor *out)
+    void polyad_parafac2_model_free(polyad_parafac2_model *model)
+
     # cp_stack.h
 
     ctypedef struct polyad_cp_stack:

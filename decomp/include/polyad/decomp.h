@@ -9,6 +9,7 @@
 #include <polyad/decomp/eigenpairs.h>
 #include <polyad/decomp/iteration.h>
 #include <polyad/decomp/notes.h>
+#include <polyad/decomp/parafac2.h>
 #include <polyad/decomp/tucker.h>
 
 #endif
