@@ -17,7 +17,7 @@ enum {
     // While the error looks like noise, and while it does not.
     FIRST_AGREEMENT = 2,
     FIRST_STARTS = 4,
-    LATER_AGREEMENT = 8,
+    LATER_AGREEMENT = 16,
     LATER_STARTS = 200,
     INFORMED_STARTS = 2,
     CP_SWEEPS = 20,
@@ -57,7 +57,7 @@ static polyad_status descend(const problem *p, const pd_slice_core *core,
 }
 
 // Descends, and then again from new signs for as long as that helps: from those that C implies, and
-// from single changes.
+// from single changes. Late starts also try a change that does not help at once.
 static polyad_status descend_over_signs(problem *p, const pd_slice_core *core, double rival,
                                         pd_monitor *monitor) {
     const pd_slices *slices = &core->slices;
@@ -71,13 +71,14 @@ static polyad_status descend_over_signs(problem *p, const pd_slice_core *core, d
         if (p->small.error <= p->precision * slices->norm || pd_monitor_was_interrupted(monitor))
             break;
         const bool flips = round % 2;
+        const bool insists = p->started > FIRST_STARTS;
         options.rival = p->small.error * (1 - 3 * monitor->control.tolerance);
         failures++;
         pd_terms_copy(&p->small, &p->other);
-        PD_TRY(flips ? pd_flip_signs(slices, &p->other)
+        PD_TRY(flips ? pd_flip_signs(slices, insists, &p->other)
                      : pd_complete_from_columns(slices, false, &p->other));
         p->budget.spent += (double)(flips ? rank : 2) * pd_projection_cycles(slices, rank);
-        if (flips && p->other.error >= options.rival)
+        if (flips && !insists && p->other.error >= options.rival)
             continue;
         pd_monitor own = *monitor;
         PD_TRY(descend(p, core, &options, &own, &p->other));
@@ -109,20 +110,36 @@ static polyad_status columns_of_cross_products(const pd_slices *white, uint64_t 
 }
 
 // Whitened, C is orthogonal if the profiles are, and seldom far from that. Every third start has
-// positive weights, as most data do.
-static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
-    problem *p = context;
-    const polyad_tensor c = pd_parafac2_factors_of(&p->white.slices, &p->small).c;
-    index = p->started++; // over both stages
+// positive weights, as most data do. Few slices can leave C far from orthogonal, so every other
+// late start is wholly random.
+static polyad_status guess(problem *p, int64_t index, uint64_t seed) {
+    const pd_slices *white = &p->white.slices;
+    const pd_parafac2_factors f = pd_parafac2_factors_of(white, &p->small);
+    const bool is_positive = holds(p, PD_SLICE_MODE) || index % 3 == 0;
+    if (index >= FIRST_STARTS && index % 2) {
+        pd_random_normal(seed, &p->small.vectors);
+        for (int64_t r = 0; r < f.a.extent[1]; r++)
+            for (int64_t k = 0; holds(p, PD_SLICE_MODE) && k < white->count; k++)
+                *pd_at(&f.a, k, r) = fabs(*pd_at(&f.a, k, r));
+        pd_parafac2_normalize(white, &p->small);
+        for (int64_t r = 0; r < f.a.extent[1]; r++)
+            p->small.weights[r] = 1;
+        return POLYAD_OK;
+    }
     if (index < INFORMED_STARTS)
-        PD_TRY(columns_of_cross_products(&p->white.slices, seed, &c));
+        PD_TRY(columns_of_cross_products(white, seed, &f.c));
     else
-        pd_random_normal(seed, &c);
-    PD_TRY(pd_orthonormalize(&c, &c));
-    PD_TRY(pd_complete_from_columns(&p->white.slices, holds(p, PD_SLICE_MODE) || index % 3 == 0,
-                                    &p->small));
+        pd_random_normal(seed, &f.c);
+    PD_TRY(pd_orthonormalize(&f.c, &f.c));
+    return pd_complete_from_columns(white, is_positive, &p->small);
+}
+
+static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
+    (void)index; // which begins again in the second stage
+    problem *p = context;
     pd_monitor monitor = {.control = {.tolerance = OPENING_TOLERANCE,
                                       .max_iterations = p->monitor.control.max_iterations}};
+    PD_TRY(guess(p, p->started++, seed));
     PD_TRY(descend_over_signs(p, &p->white, INFINITY, &monitor));
     PD_TRY(pd_from_slice_core(&p->white, &p->small, &p->other));
     const polyad_tensor coloured = pd_parafac2_factors_of(&p->core.slices, &p->other).c;

@@ -111,10 +111,13 @@ polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, 
     return POLYAD_OK;
 }
 
-polyad_status pd_flip_signs(const pd_slices *slices, pd_terms *terms) {
+polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *terms) {
     const int64_t rank = pd_terms_rank(terms);
     const polyad_tensor a = pd_parafac2_factors_of(slices, terms).a;
     terms->error = slices->outside;
+    double mildest = INFINITY;
+    int64_t row = 0;
+    int64_t column = 0;
     for (int64_t k = 0; k < slices->count; k++) {
         PD_AUTO(pd_scope) scope = {0};
         const polyad_tensor projection =
@@ -126,12 +129,21 @@ polyad_status pd_flip_signs(const pd_slices *slices, pd_terms *terms) {
             double error = 0;
             pd_set_entry(&a, k, r, -pd_entry(&a, k, r));
             PD_TRY(pd_fit_projection(slices, k, terms, &projection, &error));
+            if (error < mildest * least) {
+                mildest = error / least;
+                row = k;
+                column = r;
+            }
             if (error < least)
                 least = error;
             else
                 pd_set_entry(&a, k, r, -pd_entry(&a, k, r));
         }
         terms->error = hypot(terms->error, least);
+    }
+    if (insists && mildest >= 1) {
+        pd_set_entry(&a, row, column, -pd_entry(&a, row, column));
+        terms->error = INFINITY;
     }
     return POLYAD_OK;
 }

@@ -8,5 +8,6 @@
 // `is_positive`, A has no signs.
 polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, pd_terms *terms);
 
-// Changes the sign of each entry of A where that lowers the error, and sets the error.
-polyad_status pd_flip_signs(const pd_slices *slices, pd_terms *terms);
+// Changes the sign of each entry of A where that lowers the error, and sets the error. If none does
+// and it `insists`, it makes the change that raises a slice's error by the least factor.
+polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *terms);
