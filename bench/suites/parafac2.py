@@ -19,7 +19,7 @@ def planted(count: int, rows: int, columns: int, rank: int, has_peaks: bool) -> 
     shared = random.standard_normal((rank, rank))
     loadings = random.standard_normal((columns, rank))
     slices = []
-    for length in random.integers(0.8 * rows, 1.2 * rows, count):
+    for length in random.integers(rows * 4 // 5, rows * 6 // 5, count):
         profiles = np.linalg.qr(random.standard_normal((length, rank)))[0] @ shared
         if has_peaks:
             times = (np.arange(length) / rows - 0.4) * (24 + 2 * rank) + random.uniform(-2, 2)

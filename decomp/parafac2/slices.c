@@ -105,7 +105,7 @@ polyad_status pd_fit_projections(const pd_slices *slices, pd_terms *terms,
 double pd_projection_cycles(const pd_slices *slices, int64_t rank) {
     const double parts = (double)pd_parts(slices->rows.type);
     const double r = (double)rank;
-    return parts * ((double)slices->count * (1e4 + 1e3 * r * r) +
+    return parts * ((double)slices->count * (2e3 + 300 * r * r) +
                     parts * (double)slices->rows.extent[0] *
                         (5 * r * r + (double)slices->rows.extent[1] * (3 + r / 3)));
 }

@@ -234,7 +234,7 @@ static double move(const equations *e, const pd_terms *terms, pd_terms *trial) {
 static double step_cycles(const pd_slices *slices, int64_t rank) {
     const double own = (double)(pd_parts(slices->rows.type) * rank);
     const double shared = 2 * own * (double)rank;
-    return (double)slices->count * (3e4 + shared * shared * (4 + own * (double)(rank + 3) / 16)) +
+    return (double)slices->count * (1e4 + shared * shared * (3 + own * (double)(rank + 3) / 16)) +
            shared * shared * shared / 20;
 }
 
