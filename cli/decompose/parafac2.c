@@ -7,7 +7,6 @@
 
 typedef struct {
     int64_t rank, slice_mode;
-    int nonnegative;
     polyad_parafac2_options options;
 } settings;
 
@@ -20,10 +19,10 @@ static void declare(void *context, command_spec *spec) {
                                    .help = "the mode of one array that counts slices (default: 1)",
                                    .count = &own->slice_mode});
     add_option(spec, (option_spec){.name = "nonnegative",
-                                   .value = "1|3|1,3|all",
+                                   .value = "MODES",
                                    .help = "hold so the slices' weights (1), the columns' loadings "
-                                           "(3), or both",
-                                   .choice = &own->nonnegative});
+                                           "(3), or all",
+                                   .modes = &own->options.nonnegative});
     declare_restarts(&own->options.starts, &own->options.seed, spec);
     declare_control(&own->options.control, spec);
 }
@@ -89,22 +88,23 @@ static polyad_status add_profiles(const polyad_parafac2_model *model, decomposit
 
 static polyad_status run_several(void *context, int count, const polyad_tensor *arrays,
                                  decomposition *result) {
-    static const polyad_mode_set CHOICES[] = {0, POLYAD_MODE(0), POLYAD_MODE(2), POLYAD_ALL_MODES,
-                                              POLYAD_ALL_MODES};
-    settings *own = context;
+    const settings *own = context;
     if (own->rank == 0)
         return FAIL(POLYAD_ERROR_ARGUMENT, "parafac2 needs --rank");
     int64_t slice_count = count;
     polyad_tensor *slices = NULL;
     TRY(count == 1 ? slices_of_array(own, arrays, &slice_count, &slices)
                    : slices_of_files(own, count, arrays, &slices));
-    own->options.nonnegative = CHOICES[own->nonnegative];
     AUTO(polyad_parafac2_model) model = {0};
     TRY(polyad_parafac2(slice_count, slices, own->rank, &own->options, &model));
     TRY(add_profiles(&model, result));
     add_cp_terms(&model.cp, result);
-    add_array(result, "factor1", "Weights of the slices", &model.cp.factors[0]);
-    add_array(result, "factor3", "Loadings of the columns", &model.cp.factors[2]);
+    // The file's axes, in the model's order.
+    const array_axis of_columns = result->axes[count > 1 || own->slice_mode == 3 ? 1 : 2];
+    result->axes[0] = count > 1 ? (array_axis){0} : result->axes[MAX(own->slice_mode - 1, 0)];
+    result->axes[2] = of_columns;
+    add_loadings(result, 0, &model.cp.factors[0]);
+    add_loadings(result, 2, &model.cp.factors[2]);
     return POLYAD_OK;
 }
 

@@ -18,6 +18,7 @@ static const char *const RESULT_NAMES[] = {
     "core.*",
     "weights.*",
     "spectrum.*",
+    "profiles.*",
     "rotation.*",
     "diagonals.*",
     "values.*",

@@ -32,7 +32,8 @@ def check(x, *words):
 
 def test_a_padded_array_is_reproduced(padded):
     np.save("x.npy", padded)
-    _, parts = check(padded, "x.npy", "--nonnegative", "all")
+    check(padded, "x.npy")
+    _, parts = check(padded, "x.npy", "--nonnegative", "1,3", "--force")
     assert min(parts[1].min(), parts[3].min()) >= 0
 
 
