@@ -12,7 +12,8 @@
 #include <math.h>
 
 enum {
-    SPARE_VECTORS = 4,
+    SPARE_VECTORS = 2,
+    ROUGH_SPARE_VECTORS = 4, // few steps must do
     BLOCKS = 4, // in the basis; a restart keeps half of them
     MEMORY_BOUND_WIDTH = 16
 };
@@ -29,12 +30,12 @@ typedef struct {
     double *values;
 } solver;
 
-static int64_t block_for(int64_t count) {
-    return pd_round_up(count + SPARE_VECTORS, 8);
+static int64_t block_for(int64_t count, bool is_rough) {
+    return pd_round_up(count + (is_rough ? ROUGH_SPARE_VECTORS : SPARE_VECTORS), 8);
 }
 
-double pd_krylov_step_cost(const pd_unfolding *m, int64_t count) {
-    const double block = (double)block_for(count);
+double pd_krylov_step_cost(const pd_unfolding *m, int64_t count, bool is_rough) {
+    const double block = (double)block_for(count, is_rough);
     if (2 * BLOCKS * block > (double)m->rows)
         return INFINITY;
     return (double)m->columns * (2 * (double)m->rows * fmax(block, MEMORY_BOUND_WIDTH) +
@@ -154,7 +155,7 @@ static polyad_status give_vectors(const solver *s, const polyad_tensor *vectors,
 polyad_status pd_krylov_vectors(const pd_unfolding *m, pd_krylov_goal goal,
                                 const polyad_tensor *vectors, double *values, bool *has_converged) {
     const polyad_type type = vectors->type;
-    const int64_t block = block_for(vectors->extent[1]);
+    const int64_t block = block_for(vectors->extent[1], goal.is_rough);
     // The images of a full basis take at most a quarter of the tensor's memory, if they can.
     const int64_t affordable = m->rows * pd_bytes(m->x.type) / pd_bytes(type) / 4 / block;
     const int64_t blocks = pd_max(2, pd_min(pd_min(BLOCKS, goal.most_steps), affordable));

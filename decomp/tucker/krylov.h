@@ -8,10 +8,11 @@ typedef struct {
     double tolerance;  // on |M v - s u| / s
     double narrow_gap; // the tolerance shrinks where the spare values are within this share of s
     int64_t most_steps;
+    bool is_rough;
 } pd_krylov_goal;
 
 // The work of one step for so many vectors, in multiplications; infinite if they are too many.
-double pd_krylov_step_cost(const pd_unfolding *m, int64_t count);
+double pd_krylov_step_cost(const pd_unfolding *m, int64_t count, bool is_rough);
 
 // Fills all columns of `vectors`, of double precision, with left singular vectors, and `values`
 // with as many values.

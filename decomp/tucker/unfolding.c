@@ -7,6 +7,11 @@
 
 #include <math.h>
 
+enum {
+    SUMS_PER_COPY = 64, // a copy of the output pays if x is so many times larger
+    MOST_BANDED = 48    // vectors; for more, packing x pays
+};
+
 pd_unfolding pd_unfolding_of(const polyad_tensor *x, int mode) {
     polyad_tensor sorted = pd_view(x);
     sorted.extent[0] = x->extent[mode];
@@ -30,10 +35,11 @@ pd_unfolding pd_unfolding_of(const polyad_tensor *x, int mode) {
 }
 
 // By the unfolding itself, or its adjoint.
-static polyad_status multiply(const polyad_tensor *x, bool by_adjoint, const polyad_tensor *in,
-                              const polyad_tensor *out) {
+static polyad_status run_product(const polyad_tensor *x, bool by_adjoint, bool accumulate,
+                                 const polyad_tensor *in, const polyad_tensor *out) {
     pd_product product;
     pd_product_start(&product, x->type, x->data, in->data, out->data);
+    product.accumulate = accumulate;
     product.conjugate_a = by_adjoint && pd_is_complex(x->type);
     int64_t span = 1;
     for (int n = x->order - 1; n >= 0; span *= x->extent[n--]) {
@@ -47,6 +53,39 @@ static polyad_status multiply(const polyad_tensor *x, bool by_adjoint, const pol
     pd_nest_add(&product.group[PD_COLUMNS],
                 (pd_loop){.extent = out->extent[1], .stride = {0, in->stride[1], out->stride[1]}});
     return pd_product_run(&product);
+}
+
+// The engine reads x in place only if the vectors are row-major and stay in the cache.
+// So they are copied, and go in bands.
+static polyad_status multiply(const polyad_tensor *x, bool by_adjoint, const polyad_tensor *in,
+                              const polyad_tensor *out) {
+    const int64_t width = in->extent[1];
+    if (pd_is_complex(x->type) || x->order == 1 || width == 1 || width > MOST_BANDED ||
+        polyad_tensor_size(x) < PD_SLAB_ENTRIES)
+        return run_product(x, by_adjoint, false, in, out);
+    const int slowest = by_adjoint ? 0 : 1; // of the modes that are summed
+    const int64_t span = in->extent[0] / x->extent[slowest];
+    const int64_t most = PD_CACHED_BYTES / (width * pd_bytes(x->type)) / span;
+    if (most == 0 || (!pd_is_contiguous(out) && in->extent[0] < SUMS_PER_COPY * width))
+        return run_product(x, by_adjoint, false, in, out);
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor sums = pd_is_contiguous(out)
+                                   ? pd_view(out)
+                                   : pd_scope_matrix(&scope, x->type, out->extent[0], width);
+    const int64_t extent = x->extent[slowest];
+    const int64_t band = pd_divide_up(extent, pd_divide_up(extent, most));
+    const polyad_tensor room = pd_scope_matrix(&scope, x->type, band * span, width);
+    PD_TRY(scope.status);
+    for (int64_t first = 0; first < extent; first += band) {
+        const polyad_tensor part = pd_range(x, slowest, first, pd_min(band, extent - first));
+        const polyad_tensor rows = pd_range(in, 0, first * span, part.extent[slowest] * span);
+        const polyad_tensor packed = pd_range(&room, 0, 0, rows.extent[0]);
+        pd_copy(&rows, &packed);
+        PD_TRY(run_product(&part, by_adjoint, first > 0, &packed, &sums));
+    }
+    if (sums.data != out->data)
+        pd_copy(&sums, out);
+    return POLYAD_OK;
 }
 
 polyad_status pd_unfolding_times(const pd_unfolding *m, const polyad_tensor *in,
