@@ -21,6 +21,8 @@ SUITES = (
     "nonnegative",
     "long_modes",
     "parafac2",
+    "tucker_gaps",
+    "tensor_train",
     "symmetric_cp",
     "diagonalize",
     "congruence",

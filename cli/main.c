@@ -21,7 +21,7 @@ static const struct {
      .help = "write a recording without some of its components",
      .run = command_clean},
     {.name = "decompose",
-     .help = "fit a Tucker or CP model, diagonalize, or find eigenpairs",
+     .help = "fit a Tucker, CP or train model, diagonalize, or find eigenpairs",
      .run = command_decompose},
     {.name = "cumulant",
      .help = "give a recording's cumulant or moment tensor",

@@ -23,6 +23,7 @@ command_sources = files(
   'decompose/symcp.c',
   'decompose/symmetric_input.c',
   'decompose/table.c',
+  'decompose/tensor_train.c',
   'decompose/tucker.c',
   'formats/audio.c',
   'formats/edf/annotations.c',

@@ -88,7 +88,7 @@ test_programs = {
   'results': executable('polyad-tests', test_sources, dependencies: [support, polyad_dep]),
   'faults': executable(
     'polyad-faults',
-    files('faults/allocation.c', 'faults/cp_checks.c', 'faults/decomp.c', 'faults/eigen.c', 'faults/ica.c', 'faults/parafac2.c', 'faults/tensor.c'),
+    files('faults/allocation.c', 'faults/cp_checks.c', 'faults/decomp.c', 'faults/eigen.c', 'faults/ica.c', 'faults/parafac2.c', 'faults/tensor.c', 'faults/tucker.c'),
     objects: libpolyad.extract_all_objects(recursive: false),
     link_with: kernel_libraries,
     link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free',

@@ -3,7 +3,7 @@
 #include "cli/decompose/options.h"
 
 typedef struct {
-    index_list ranks;
+    index_list ranks, whole;
     polyad_tucker_options options;
 } settings;
 
@@ -11,6 +11,7 @@ static void declare(void *context, command_spec *spec) {
     settings *own = context;
     declare_ranks(&own->ranks, spec);
     declare_error(&own->options.relative_error, spec);
+    declare_whole(&own->whole, spec);
     add_option(spec, (option_spec){.name = "sequential",
                                    .help = "truncate each mode before the next, which is faster",
                                    .flag = &own->options.sequential});
@@ -23,6 +24,7 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     options.ranks = ranks;
     AUTO(polyad_tucker_model) model = {0};
     TRY(ranks_for(x, own->ranks, ranks));
+    TRY(whole_modes_for(x, own->whole, &options.whole));
     TRY(polyad_hosvd(x, &options, &model));
     add_tucker_model(&model, false, result);
     return POLYAD_OK;

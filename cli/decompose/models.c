@@ -10,6 +10,24 @@ polyad_status ranks_for(const polyad_tensor *x, index_list listed,
     return POLYAD_OK;
 }
 
+void declare_whole(index_list *modes, command_spec *spec) {
+    add_option(spec, (option_spec){.name = "whole",
+                                   .value = "LIST",
+                                   .help = "leave these modes as they are; they get no factor",
+                                   .list = modes});
+}
+
+polyad_status whole_modes_for(const polyad_tensor *x, index_list listed, polyad_mode_set *modes) {
+    *modes = 0;
+    for (int64_t i = 0; i < listed.count; i++) {
+        if (listed.indices[i] > x->order)
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--whole names mode %" PRId64 ", but there are %d",
+                        listed.indices[i], x->order);
+        *modes |= POLYAD_MODE(listed.indices[i] - 1);
+    }
+    return POLYAD_OK;
+}
+
 void add_tucker_model(polyad_tucker_model *model, bool has_iterated, decomposition *result) {
     const int order = model->core.order;
     add_fit(result, model->relative_error, has_iterated ? &model->convergence : NULL,
@@ -17,6 +35,8 @@ void add_tucker_model(polyad_tucker_model *model, bool has_iterated, decompositi
     json_object_set_new(result->summary, "ranks", json_shape(&model->core));
     add_array(result, "core", NULL, &model->core);
     for (int n = 0; n < order; n++) {
+        if (model->whole & POLYAD_MODE(n))
+            continue;
         add_array(result, keep_text("singular_values%d", n + 1),
                   keep_text("Singular values of mode %d", n + 1), &model->singular_values[n]);
         add_loadings(result, n, &model->factors[n]);

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "cli/recording/derived.h"
+#include "cli/options/arguments.h"
 #include "cli/report/decomposition.h"
 
 // One rank stands for all modes.
 polyad_status ranks_for(const polyad_tensor *x, index_list listed, int64_t ranks[POLYAD_MAX_ORDER]);
 
+void declare_whole(index_list *modes, command_spec *spec);
+polyad_status whole_modes_for(const polyad_tensor *x, index_list listed, polyad_mode_set *modes);
 void add_tucker_model(polyad_tucker_model *model, bool has_iterated, decomposition *result);
 polyad_status add_symmetric_tucker_model(polyad_symmetric_tucker_model *model, bool has_iterated,
                                          bool is_packed, decomposition *result);

@@ -3,8 +3,10 @@
 #include "cli/decompose/options.h"
 #include "cli/decompose/symmetric_input.h"
 
+#include <math.h>
+
 typedef struct {
-    index_list ranks;
+    index_list ranks, whole;
     bool is_symmetric;
     symmetric_input input;
     polyad_tucker_options options;
@@ -12,8 +14,10 @@ typedef struct {
 
 static void declare(void *context, command_spec *spec) {
     settings *own = context;
+    own->options.numbering = FROM_ONE;
     declare_ranks(&own->ranks, spec);
     declare_error(&own->options.relative_error, spec);
+    declare_whole(&own->whole, spec);
     add_option(spec, (option_spec){.name = "symmetric",
                                    .help = "one factor for all modes of a symmetric tensor",
                                    .flag = &own->is_symmetric});
@@ -25,6 +29,8 @@ static polyad_status run_symmetric(const settings *own, const polyad_tensor *x,
                                    decomposition *result) {
     if (own->ranks.count > 1)
         return FAIL(POLYAD_ERROR_ARGUMENT, "a symmetric model takes one number for --rank");
+    if (own->whole.count > 0)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "a symmetric model cannot leave a mode --whole");
     const polyad_symmetric_tucker_options options = {.rank =
                                                          own->ranks.count ? *own->ranks.indices : 0,
                                                      .relative_error = own->options.relative_error,
@@ -47,14 +53,18 @@ static polyad_status run(void *context, const polyad_tensor *x, decomposition *r
     options.ranks = ranks;
     AUTO(polyad_tucker_model) model = {0};
     TRY(ranks_for(x, own->ranks, ranks));
+    TRY(whole_modes_for(x, own->whole, &options.whole));
     TRY(polyad_tucker(x, &options, &model));
+    double norm = 0;
+    TRY(polyad_norm(x, &norm));
+    result->has_gaps = isnan(norm);
     add_tucker_model(&model, true, result);
     return POLYAD_OK;
 }
 
 const decompose_method TUCKER = {
     .name = "tucker",
-    .help = "a locally best Tucker model",
+    .help = "a locally best Tucker model; NaN marks a missing entry",
     .example = "claus.mat --rank 3,3,3",
     .settings_size = sizeof(settings),
     .declare = declare,

@@ -14,16 +14,18 @@ enum {
 
 static const double MOST_KEPT = 0.3;
 
-static int next_mode(const pd_core *core, int64_t kept) {
-    const polyad_tensor *x = &core->tensor;
+int pd_cheapest_cut(const polyad_tensor *x, const int64_t *kept) {
     const double size = (double)polyad_tensor_size(x);
     int best = -1;
     double lowest = INFINITY;
     for (int n = 0; n < x->order; n++) {
-        const double share = fmin((double)kept, size / (double)x->extent[n]) / (double)x->extent[n];
-        const double cost = pd_rough_subspace_cost(x, n, kept) + LATER_COST * size * share +
+        const double share =
+            fmin((double)kept[n], size / (double)x->extent[n]) / (double)x->extent[n];
+        if (kept[n] == 0 || share >= 1)
+            continue;
+        const double cost = pd_rough_subspace_cost(x, n, kept[n]) + LATER_COST * size * share +
                             (size > LARGE_ENTRIES && share > MOST_KEPT ? 1e6 * size * share : 0);
-        if (!core->bases[n].data && share < 1 && cost < lowest) {
+        if (cost < lowest) {
             best = n;
             lowest = cost;
         }
@@ -33,8 +35,12 @@ static int next_mode(const pd_core *core, int64_t kept) {
 
 polyad_status pd_compress(const polyad_tensor *x, int64_t rank, int64_t spare, pd_core *core) {
     const pd_truncation truncation = {.rank = rank + spare, .roughly = rank};
+    int64_t kept[POLYAD_MAX_ORDER];
+    for (int n = 0; n < POLYAD_MAX_ORDER; n++)
+        kept[n] = rank + spare;
     core->tensor = pd_view(x);
-    for (int n = next_mode(core, rank + spare); n >= 0; n = next_mode(core, rank + spare)) {
+    for (int n = pd_cheapest_cut(x, kept); n >= 0; n = pd_cheapest_cut(&core->tensor, kept)) {
+        kept[n] = 0;
         PD_AUTO(polyad_tensor) values = {0};
         polyad_tensor projected = {0};
         PD_TRY(pd_leading_subspace(&core->tensor, n, truncation, &core->bases[n], &values));

@@ -9,6 +9,10 @@ typedef struct {
     double next_value; // about the largest singular value beyond the rank, in a mode that was cut
 } pd_core;
 
+// The mode that is best cut next to its number of `kept` directions, or -1. It passes over modes
+// for which that is 0.
+int pd_cheapest_cut(const polyad_tensor *x, const int64_t *kept);
+
 // Keeps `rank` rough directions of each mode, and `spare` more. x is finite and of a safe scale. If
 // nothing is cut, the core may be a view of it.
 polyad_status pd_compress(const polyad_tensor *x, int64_t rank, int64_t spare, pd_core *core);

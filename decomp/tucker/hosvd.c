@@ -4,64 +4,90 @@
 //
 // also truncated in sequence (Vannieuwenhoven, Vandebril and Meerbergen 2012). Orthogonal iteration
 // then raises |core|: U_n becomes the leading subspace of x times U_m' in all other modes m.
-#include "decomp/canonical.h"
-#include "decomp/input.h"
 #include "decomp/notes.h"
-#include "decomp/slabs.h"
-#include "decomp/solvers/monitor.h"
-#include "decomp/tucker/subspace.h"
+#include "decomp/tucker/budget.h"
+#include "decomp/tucker/completion.h"
+#include "decomp/tucker/core.h"
+#include "decomp/tucker/model.h"
 #include "tensor/linalg/matrix.h"
 
-#include <polyad/decomp/tucker.h>
-
-#include <math.h>
-
 enum {
-    DEFAULT_SWEEPS = 500
+    DEFAULT_SWEEPS = 500,
+    LARGE_ENTRIES = 1 << 20 // from here on, passes over the tensor and memory count
 };
 
-static const double DEFAULT_TOLERANCE = 1e-9;
-
-static polyad_status project(const polyad_tensor *factor, int mode, polyad_tensor *x) {
-    polyad_tensor projected = {0};
-    PD_TRY(polyad_mode_product(x, factor, mode, POLYAD_ADJOINT, &projected));
-    polyad_tensor_free(x);
-    *x = projected;
-    return POLYAD_OK;
-}
+static const double DEFAULT_TOLERANCE = 1e-9, SINGLE_TOLERANCE = 1e-6;
+static const double MOST_MEMORY = 0.45; // of a large input's
 
 static double sum_of_squares(const polyad_tensor *values) {
     return creal(pd_dot(values, values));
 }
 
+// Truncates a core that is x times the factors before the mode. If the old and the new one are too
+// large to hold at once, x is read again.
+static polyad_status truncate_core(const polyad_tensor *x, int mode, polyad_tucker_model *model) {
+    const polyad_tensor *factor = &model->factors[mode];
+    const double size = (double)polyad_tensor_size(x);
+    const double old = (double)polyad_tensor_size(&model->core) / size;
+    const double both = old + old * (double)factor->extent[1] / (double)factor->extent[0];
+    if (size < LARGE_ENTRIES || old > MOST_MEMORY || both <= MOST_MEMORY)
+        return pd_multiply_mode(factor, mode, POLYAD_ADJOINT, &model->core);
+    polyad_tensor_free(&model->core);
+    return pd_times_factors(x, model, POLYAD_MODE(mode + 1) - 1, POLYAD_ADJOINT, &model->core);
+}
+
 // The squared error is at most the sum of what the modes drop, and equals it if they go in
-// sequence. Each mode may use an equal share of what the earlier ones left.
+// sequence.
 static polyad_status decompose(const pd_dense_input *input, const polyad_tucker_options *options,
                                polyad_tucker_model *model) {
     const polyad_tensor *x = &input->tensor;
-    const double rounding = 8 * pd_epsilon(x->type);
-    double budget = pow(fmax(options->relative_error - rounding, 0) * input->norm, 2);
+    pd_budget budget =
+        pd_budget_for(input, options->relative_error, x->order - __builtin_popcount(model->whole));
     double squares = input->norm * input->norm;
-    const bool is_all_dropped = input->norm == 0 && options->relative_error > 0;
-    polyad_tensor_free(&model->core);
     model->core = pd_view(x);
     for (int n = 0; n < x->order; n++) {
-        const int64_t rank = options->ranks ? options->ranks[n] : 0;
-        const pd_truncation truncation = {.rank = is_all_dropped ? 1 : rank,
-                                          .allowed_loss = budget / (x->order - n)};
-        PD_TRY(pd_leading_subspace(options->sequential ? &model->core : x, n, truncation,
+        if (pd_is_whole(model, n))
+            continue;
+        PD_TRY(pd_leading_subspace(options->sequential ? &model->core : x, n,
+                                   pd_next_truncation(&budget, options->ranks[n]),
                                    &model->factors[n], &model->singular_values[n]));
         const double kept = sum_of_squares(&model->singular_values[n]);
-        budget -= fmin(truncation.allowed_loss, fmax(squares - kept, 0) + rounding * squares);
+        pd_spend(&budget, squares, kept);
         if (options->sequential) {
             squares = kept;
-            PD_TRY(project(&model->factors[n], n, &model->core));
+            PD_TRY(truncate_core(x, n, model));
         }
     }
-    if (options->sequential)
+    if (model->core.storage)
         return POLYAD_OK;
     model->core = (polyad_tensor){0};
-    return polyad_mode_products(x, x->order, model->factors, NULL, POLYAD_ADJOINT, &model->core);
+    return pd_times_factors(x, model, POLYAD_ALL_MODES, POLYAD_ADJOINT, &model->core);
+}
+
+// Sweeps will follow, so rough subspaces in the cheapest order serve as well as exact ones.
+static polyad_status start_roughly(const polyad_tensor *x, const int64_t *ranks,
+                                   polyad_tucker_model *model) {
+    int64_t kept[POLYAD_MAX_ORDER] = {0};
+    for (int n = 0; n < x->order; n++)
+        kept[n] = ranks[n];
+    model->core = pd_view(x);
+    for (int n = pd_cheapest_cut(x, kept); n >= 0; n = pd_cheapest_cut(&model->core, kept)) {
+        PD_TRY(pd_leading_subspace(&model->core, n,
+                                   (pd_truncation){.rank = kept[n], .roughly = kept[n]},
+                                   &model->factors[n], &model->singular_values[n]));
+        PD_TRY(pd_multiply_mode(&model->factors[n], n, POLYAD_ADJOINT, &model->core));
+        kept[n] = 0;
+    }
+    return POLYAD_OK;
+}
+
+static bool can_start_roughly(const polyad_tensor *x, const polyad_tucker_options *options) {
+    bool answer = polyad_tensor_size(x) >= LARGE_ENTRIES && options->relative_error == 0 &&
+                  __builtin_popcount(options->whole) < x->order;
+    for (int n = 0; n < x->order; n++)
+        answer &= options->whole & POLYAD_MODE(n) ||
+                  (options->ranks[n] > 0 && options->ranks[n] < x->extent[n]);
+    return answer;
 }
 
 static polyad_status measure_error(const pd_dense_input *input, polyad_tucker_model *model) {
@@ -75,74 +101,60 @@ static polyad_status measure_error(const pd_dense_input *input, polyad_tucker_mo
     model->relative_error = 0;
     for (int64_t first = 0; first < slabs.extent; first += slabs.thickness) {
         const polyad_tensor slab = pd_slab_of(x, slabs, first);
-        polyad_tensor factors[POLYAD_MAX_ORDER];
-        for (int n = 0; n < x->order; n++)
-            factors[n] = pd_slab_rows(&model->factors[n], n, slabs, first);
         PD_AUTO(polyad_tensor) difference = {0};
-        PD_TRY(
-            polyad_mode_products(&model->core, x->order, factors, NULL, POLYAD_PLAIN, &difference));
+        PD_TRY(pd_expand_slab(model, slabs, first, &difference));
         pd_map_tensors(PD_COMBINE, 1, &difference, -1, &slab, &difference);
         model->relative_error = hypot(model->relative_error, pd_norm(&difference) / input->norm);
     }
     return POLYAD_OK;
 }
 
+// Of a large tensor the mode that shrinks most goes first, so that the others work on little.
+static int first_mode(const polyad_tensor *x, const polyad_tucker_model *model) {
+    const int64_t *ranks = model->core.extent;
+    int best = 0;
+    for (int n = 1; n < x->order && polyad_tensor_size(x) >= LARGE_ENTRIES; n++)
+        best = x->extent[n] * ranks[best] > x->extent[best] * ranks[n] ? n : best;
+    return best;
+}
+
 // Each factor becomes the best for the others. The product with the earlier ones is kept.
 static polyad_status sweep(const polyad_tensor *x, polyad_tucker_model *model) {
-    static const int MODES[POLYAD_MAX_ORDER + 1] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                    8, 9, 10, 11, 12, 13, 14, 15};
+    const int first = first_mode(x, model);
+    polyad_mode_set later = POLYAD_ALL_MODES;
     polyad_tensor_free(&model->core);
     model->core = pd_view(x);
-    for (int n = 0; n < x->order; n++) {
+    for (int i = 0; i < x->order; i++) {
+        const int n = (first + i) % x->order;
+        later &= ~POLYAD_MODE(n);
+        if (pd_is_whole(model, n))
+            continue;
         PD_AUTO(polyad_tensor) others = {0};
-        PD_TRY(polyad_mode_products(&model->core, x->order - 1 - n, model->factors + n + 1,
-                                    MODES + n + 1, POLYAD_ADJOINT, &others));
+        PD_TRY(pd_times_factors(&model->core, model, later, POLYAD_ADJOINT, &others));
         PD_TRY(pd_leading_subspace(&others, n, (pd_truncation){.rank = model->factors[n].extent[1]},
                                    &model->factors[n], &model->singular_values[n]));
-        PD_TRY(project(&model->factors[n], n, &model->core));
+        PD_TRY(pd_multiply_mode(&model->factors[n], n, POLYAD_ADJOINT, &model->core));
     }
     return POLYAD_OK;
 }
 
-// Turns the factors so that the core is all-orthogonal, as an HOSVD's is.
-static polyad_status align_with_core(const polyad_tensor *x, polyad_tucker_model *model) {
-    for (int n = 0; n < x->order; n++) {
-        PD_AUTO(polyad_tensor) turn = {0};
-        polyad_tensor turned = {0};
-        PD_TRY(pd_leading_subspace(&model->core, n, (pd_truncation){0}, &turn,
-                                   &model->singular_values[n]));
-        PD_TRY(polyad_mode_product(&model->factors[n], &turn, 1, POLYAD_TRANSPOSED, &turned));
-        pd_fix_phases(&turned);
-        const polyad_status status = pd_adjoint_matmul(&model->factors[n], &turned, &turn);
-        polyad_tensor_free(&model->factors[n]);
-        model->factors[n] = turned;
-        PD_TRY(status);
-        PD_TRY(project(&turn, n, &model->core));
-    }
-    return POLYAD_OK;
-}
-
-static polyad_status iterate(const pd_dense_input *input, const polyad_control *control,
+static polyad_status iterate(const pd_dense_input *input, pd_monitor *monitor,
                              polyad_tucker_model *model) {
     const double rounding = 8 * pd_epsilon(input->tensor.type);
-    pd_monitor monitor;
-    PD_TRY(pd_monitor_start(control, DEFAULT_TOLERANCE, DEFAULT_SWEEPS, &monitor));
     double fall = model->relative_error > rounding;
-    while (pd_monitor_continue(&monitor, fall)) {
+    while (pd_monitor_continue(monitor, fall)) {
         const double before = model->relative_error;
         PD_TRY(sweep(&input->tensor, model));
         PD_TRY(measure_error(input, model));
         fall = model->relative_error > rounding ? fmax(0, 1 - model->relative_error / before) : 0;
     }
-    model->convergence = monitor.convergence;
-    PD_TRY(pd_note_convergence(&model->notes, &model->convergence));
-    return align_with_core(&input->tensor, model);
+    return pd_align_with_core(model);
 }
 
 static polyad_status note_cut_ranks(const polyad_tensor *x, const int64_t *ranks,
                                     polyad_tucker_model *model) {
     const polyad_tensor *core = &model->core;
-    for (int n = 0; ranks && n < x->order; n++) {
+    for (int n = 0; n < x->order; n++) {
         const int64_t others = polyad_tensor_size(core) / core->extent[n];
         if (core->extent[n] < pd_min(ranks[n], x->extent[n]) && core->extent[n] >= others)
             return pd_note(&model->notes, POLYAD_NOTE_LOWER_RANK,
@@ -153,55 +165,99 @@ static polyad_status note_cut_ranks(const polyad_tensor *x, const int64_t *ranks
     return POLYAD_OK;
 }
 
-static polyad_status fit(const polyad_tensor *x, const polyad_tucker_options *options,
-                         bool iterates, polyad_tucker_model *model) {
-    polyad_tucker_options settings = options ? *options : (polyad_tucker_options){0};
-    settings.sequential |= iterates;
-    PD_REQUIRE_POINTER(model);
-    PD_REQUIRE(settings.relative_error >= 0, "the relative error must be at least 0, not %g",
-               settings.relative_error);
-    PD_AUTO(pd_scope) scope = {0};
-    pd_dense_input input;
-    PD_TRY(pd_dense_input_of(&scope, x, &input));
-    for (int n = 0; settings.ranks && n < x->order; n++)
-        PD_REQUIRE(settings.ranks[n] >= 0, "the rank of mode %d is %" PRId64, n, settings.ranks[n]);
-    PD_AUTO(polyad_tucker_model) found = {0};
-    PD_TRY(decompose(&input, &settings, &found));
-    PD_TRY(measure_error(&input, &found));
-    if (iterates)
-        PD_TRY(iterate(&input, &settings.control, &found));
-    PD_TRY(note_cut_ranks(x, settings.ranks, &found));
-    PD_TRY(pd_restore_unit(input.unit, &found.core));
+// Also puts the ranks in `ranks`, with 0 for a whole mode.
+static polyad_status take_options(const polyad_tensor *x, const polyad_tucker_options *options,
+                                  int64_t *ranks, polyad_tucker_options *settings) {
+    *settings = options ? *options : (polyad_tucker_options){0};
+    PD_REQUIRE(settings->relative_error >= 0, "the relative error must be at least 0, not %g",
+               settings->relative_error);
+    PD_TRY(pd_check_decomposable(x));
+    const polyad_mode_set all = POLYAD_MODE(x->order) - 1;
+    PD_REQUIRE(settings->whole == POLYAD_ALL_MODES || !(settings->whole & ~all),
+               "a mode to be left whole is beyond the tensor's %d", x->order);
+    settings->whole &= all;
+    for (int n = 0; n < x->order; n++) {
+        ranks[n] = settings->ranks && !(settings->whole & POLYAD_MODE(n)) ? settings->ranks[n] : 0;
+        PD_REQUIRE(ranks[n] >= 0, "the rank of mode %d is %" PRId64, n, ranks[n]);
+    }
+    settings->ranks = ranks;
+    return POLYAD_OK;
+}
+
+// A mode that keeps every direction of a tensor with gaps has no singular vectors to speak of.
+static polyad_status prepare_for_gaps(const polyad_tensor *x, polyad_tucker_options *settings) {
+    const polyad_mode_set all = POLYAD_MODE(x->order) - 1;
     for (int n = 0; n < x->order; n++)
-        PD_TRY(pd_restore_unit(input.unit, &found.singular_values[n]));
-    PD_HAND_OVER(found, model);
+        if (settings->ranks[n] == 0 || settings->ranks[n] >= x->extent[n])
+            settings->whole |= POLYAD_MODE(n);
+    if (settings->relative_error > 0 || settings->whole == all)
+        return PD_FAIL(POLYAD_ERROR_DATA,
+                       "x has missing entries (NaN), so a Tucker model needs a rank below the "
+                       "extent in some mode, and takes no relative error");
+    return POLYAD_OK;
+}
+
+static polyad_status finish(const pd_dense_input *input, polyad_tucker_model *found,
+                            polyad_tucker_model *model) {
+    PD_TRY(pd_add_identities(found));
+    for (int n = 0; n < input->tensor.order; n++)
+        PD_TRY(pd_restore_unit(input->unit, &found->singular_values[n]));
+    *model = *found;
+    *found = (polyad_tucker_model){0};
     return POLYAD_OK;
 }
 
 polyad_status polyad_hosvd(const polyad_tensor *x, const polyad_tucker_options *options,
                            polyad_tucker_model *model) {
-    return fit(x, options, false, model);
+    int64_t ranks[POLYAD_MAX_ORDER];
+    polyad_tucker_options settings;
+    PD_REQUIRE_POINTER(model);
+    PD_TRY(take_options(x, options, ranks, &settings));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_dense_input input;
+    PD_TRY(pd_dense_input_of(&scope, x, &input));
+    PD_AUTO(polyad_tucker_model) found = {.whole = settings.whole};
+    PD_TRY(decompose(&input, &settings, &found));
+    PD_TRY(measure_error(&input, &found));
+    PD_TRY(note_cut_ranks(x, ranks, &found));
+    PD_TRY(pd_restore_unit(input.unit, &found.core));
+    return finish(&input, &found, model);
+}
+
+static polyad_status fit_complete(const pd_dense_input *input, polyad_tucker_options *settings,
+                                  pd_monitor *monitor, polyad_tucker_model *model) {
+    settings->sequential = true;
+    PD_TRY(can_start_roughly(&input->tensor, settings)
+               ? start_roughly(&input->tensor, settings->ranks, model)
+               : decompose(input, settings, model));
+    PD_TRY(measure_error(input, model));
+    return iterate(input, monitor, model);
 }
 
 polyad_status polyad_tucker(const polyad_tensor *x, const polyad_tucker_options *options,
                             polyad_tucker_model *model) {
-    return fit(x, options, true, model);
-}
-
-polyad_status polyad_tucker_reconstruct(const polyad_tucker_model *model, polyad_tensor *out) {
+    int64_t ranks[POLYAD_MAX_ORDER];
+    polyad_tucker_options settings;
     PD_REQUIRE_POINTER(model);
-    return polyad_mode_products(&model->core, model->core.order, model->factors, NULL, POLYAD_PLAIN,
-                                out);
-}
-
-void polyad_tucker_model_free(polyad_tucker_model *model) {
-    if (!model)
-        return;
-    polyad_tensor_free(&model->core);
-    for (int n = 0; n < POLYAD_MAX_ORDER; n++) {
-        polyad_tensor_free(&model->factors[n]);
-        polyad_tensor_free(&model->singular_values[n]);
-    }
-    pd_notes_free(&model->notes);
-    *model = (polyad_tucker_model){0};
+    PD_TRY(take_options(x, options, ranks, &settings));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_observed data;
+    PD_TRY(pd_observed_of(&scope, x, &data));
+    if (data.has_gaps)
+        PD_TRY(prepare_for_gaps(x, &settings));
+    pd_monitor monitor;
+    PD_TRY(pd_monitor_start(&settings.control,
+                            data.has_gaps && pd_is_single(x->type) ? SINGLE_TOLERANCE
+                                                                   : DEFAULT_TOLERANCE,
+                            DEFAULT_SWEEPS, &monitor));
+    PD_AUTO(polyad_tucker_model) found = {.whole = settings.whole};
+    PD_TRY(data.has_gaps ? pd_complete(&data, ranks, &monitor, &found)
+                         : fit_complete(&data.input, &settings, &monitor, &found));
+    found.convergence = monitor.convergence;
+    PD_TRY(pd_note_convergence(&found.notes, &found.convergence));
+    PD_TRY(note_cut_ranks(x, ranks, &found));
+    PD_TRY(pd_restore_unit(data.input.unit, &found.core));
+    if (data.has_gaps)
+        PD_TRY(pd_judge_completion(&data, settings.numbering, &found));
+    return finish(&data.input, &found, model);
 }

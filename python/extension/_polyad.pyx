@@ -45,6 +45,7 @@ include "tensor/accumulator.pxi"
 
 include "decomp/iteration.pxi"
 include "decomp/tucker.pxi"
+include "decomp/tensor_train.pxi"
 include "decomp/cp_stack.pxi"
 include "decomp/cp.pxi"
 include "decomp/cp_checks.pxi"

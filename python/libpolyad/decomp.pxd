@@ -24,6 +24,9 @@ cdef extern from "<polyad/decomp.h>" nogil:
 
     # iteration.h
 
+    ctypedef uint32_t polyad_mode_set
+    const polyad_mode_set POLYAD_ALL_MODES
+
     ctypedef struct polyad_control:
         double tolerance
         int64_t max_iterations
@@ -40,18 +43,39 @@ cdef extern from "<polyad/decomp.h>" nogil:
 
     const char *polyad_stop_name(polyad_stop stop)
 
+    # tensor_train.h
+
+    ctypedef struct polyad_tensor_train_options:
+        const int64_t *ranks
+        double relative_error
+
+    ctypedef struct polyad_tensor_train_model:
+        int order
+        polyad_tensor cores[POLYAD_MAX_ORDER]
+        double relative_error
+        polyad_notes notes
+
+    polyad_status polyad_tensor_train(
+        const polyad_tensor *x, const polyad_tensor_train_options *options,
+        polyad_tensor_train_model *model)
+    polyad_status polyad_tensor_train_reconstruct(
+        const polyad_tensor_train_model *model, polyad_tensor *out)
+    void polyad_tensor_train_model_free(polyad_tensor_train_model *model)
+
     # tucker.h
 
     ctypedef struct polyad_tucker_options:
         const int64_t *ranks
         double relative_error
         c_bool sequential
+        polyad_mode_set whole
         polyad_control control
 
     ctypedef struct polyad_tucker_model:
         polyad_tensor core
         polyad_tensor factors[POLYAD_MAX_ORDER]
         polyad_tensor singular_values[POLYAD_MAX_ORDER]
+        polyad_mode_set whole
         double relative_error
         polyad_convergence convergence
         polyad_notes notes
@@ -89,9 +113,6 @@ cdef extern from "<polyad/decomp.h>" nogil:
         pass
 
     const char *polyad_rank_choice_name(polyad_rank_choice choice)
-
-    ctypedef uint32_t polyad_mode_set
-    const polyad_mode_set POLYAD_ALL_MODES
 
     ctypedef struct polyad_cp_model:
         double core_consistency

@@ -10,6 +10,7 @@
 #include <polyad/decomp/iteration.h>
 #include <polyad/decomp/notes.h>
 #include <polyad/decomp/parafac2.h>
+#include <polyad/decomp/tensor_train.h>
 #include <polyad/decomp/tucker.h>
 
 #endif

@@ -127,20 +127,6 @@ cdef int view_cp(Call call, weights, factors, polyad_cp_model *model) except -1:
     return 0
 
 
-cdef polyad_mode_set mode_set_of(modes, int order) except? 0:
-    """True stands for all modes."""
-    if modes is None or isinstance(modes, (bool, np.bool_)):
-        return POLYAD_ALL_MODES if modes else 0
-    cdef polyad_mode_set bits = 0
-    for mode in tuple_of(modes):
-        if isinstance(mode, (bool, np.bool_)):
-            raise TypeError("modes are given by their numbers, not by a flag for each")
-        if not 0 <= mode_of(mode, order) < order:
-            raise ValueError(f"a tensor of order {order} has no mode {mode}")
-        bits |= <polyad_mode_set>1 << mode_of(mode, order)
-    return bits
-
-
 cdef polyad_tensor *entry_weights(Call call, weights, const polyad_tensor *x) except? NULL:
     if weights is None:
         return NULL

@@ -42,6 +42,20 @@ class Result:
             setattr(self, name, value)
 
 
+cdef polyad_mode_set mode_set_of(modes, int order) except? 0:
+    """True stands for all modes."""
+    if modes is None or isinstance(modes, (bool, np.bool_)):
+        return POLYAD_ALL_MODES if modes else 0
+    cdef polyad_mode_set bits = 0
+    for mode in tuple_of(modes):
+        if isinstance(mode, (bool, np.bool_)):
+            raise TypeError("modes are given by their numbers, not by a flag for each")
+        if not 0 <= mode_of(mode, order) < order:
+            raise ValueError(f"a tensor of order {order} has no mode {mode}")
+        bits |= <polyad_mode_set>1 << mode_of(mode, order)
+    return bits
+
+
 cdef ask_progress(Call call, void *arguments):
     iteration = <Iteration *>arguments
     answer = call.progress(iteration.number, iteration.residual)

@@ -15,18 +15,24 @@ class TuckerResult(Result):
     singular_values : list of ndarray
         Those kept in each mode.
     relative_error : float
+        Over the observed entries.
+    whole : tuple of int
+        The modes that were left as they are. Each has a read-only identity as its factor, and no
+        singular values.
     """
 
     core: Any
     factors: list[Array]
     singular_values: list[Array]
     relative_error: float
+    whole: tuple[int, ...] = ()
 
     def reconstruct(self) -> Array:
         """The dense tensor of the model."""
         if isinstance(self.core, SymmetricTensor):
             return self.core.transform(self.factors[0]).to_dense()
-        return mode_products(self.core, self.factors)
+        modes = [n for n in range(len(self.factors)) if n not in self.whole]
+        return mode_products(self.core, [self.factors[n] for n in modes], modes)
 
     def to_tensorly(self) -> tuple[Array, list[Array]]:
         """TensorLy's ``(core, factors)``."""
@@ -59,8 +65,9 @@ ctypedef polyad_status (*TuckerSolver)(
 ) noexcept nogil
 
 
-cdef fit_tucker(Call call, TuckerSolver solve, x, ranks, polyad_tucker_options *options):
+cdef fit_tucker(Call call, TuckerSolver solve, x, ranks, whole, polyad_tucker_options *options):
     view = tensor(call, x)
+    options.whole = mode_set_of(whole, view.order)
     options.ranks = ranks_of(call, ranks, view.order)
     cdef polyad_tucker_model model
     clear(&model)
@@ -71,6 +78,9 @@ cdef fit_tucker(Call call, TuckerSolver solve, x, ranks, polyad_tucker_options *
         result.factors = take_list(view.order, model.factors)
         result.singular_values = take_list(view.order, model.singular_values)
         result.relative_error = model.relative_error
+        result.whole = tuple([n for n in range(view.order) if model.whole >> n & 1])
+        for mode in result.whole:
+            result.factors[mode].flags.writeable = False
     finally:
         polyad_tucker_model_free(&model)
     return warned(result)
@@ -82,6 +92,7 @@ def hosvd(
     tol: float | None = None,
     *,
     sequential: bool = False,
+    whole: int | Sequence[int] | None = None,
 ) -> TuckerResult:
     """The higher-order SVD, whole or truncated.
 
@@ -95,6 +106,8 @@ def hosvd(
     sequential : bool
         Truncate each mode before looking at the next, which is faster. Later modes' singular
         values are then those of the truncated tensor.
+    whole : int or sequence of int, optional
+        Modes to leave as they are, whatever their ranks.
 
     Returns
     -------
@@ -104,7 +117,7 @@ def hosvd(
     clear(&options)
     options.relative_error = real_of(tol)
     options.sequential = sequential
-    return fit_tucker(new_call(may_be_long=True), polyad_hosvd, x, ranks, &options)
+    return fit_tucker(new_call(may_be_long=True), polyad_hosvd, x, ranks, whole, &options)
 
 
 def tucker(
@@ -112,6 +125,7 @@ def tucker(
     ranks: int | Sequence[int] | None = None,
     *,
     relative_error: float | None = None,
+    whole: int | Sequence[int] | None = None,
     tol: float | None = None,
     max_iter: int | None = None,
     progress: Progress | None = None,
@@ -121,9 +135,12 @@ def tucker(
     Parameters
     ----------
     x : array_like
+        NaN marks a missing entry. The fit is then by alternating least squares, and needs `ranks`.
     ranks : int or sequence of int, optional
     relative_error : float, optional
         Take the smallest ranks that guarantee this error.
+    whole : int or sequence of int, optional
+        Modes to leave as they are, whatever their ranks.
     tol, max_iter, progress : optional
         The residual is the relative fall of the error in a sweep. The defaults are 1e-9 and 500.
 
@@ -136,7 +153,7 @@ def tucker(
     clear(&options)
     options.relative_error = real_of(relative_error)
     options.control = control_of(call, tol, max_iter, progress)
-    return fit_tucker(call, polyad_tucker, x, ranks, &options)
+    return fit_tucker(call, polyad_tucker, x, ranks, whole, &options)
 
 
 ctypedef polyad_status (*SymmetricTuckerSolver)(
@@ -159,6 +176,7 @@ cdef fit_symmetric_tucker(
         result.factors = [take(&model.factor)] * model.core.order
         result.singular_values = [take(&model.singular_values)] * model.core.order
         result.relative_error = model.relative_error
+        result.whole = ()
     finally:
         polyad_symmetric_tucker_model_free(&model)
     return warned(result)

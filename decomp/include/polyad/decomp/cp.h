@@ -20,11 +20,6 @@ typedef enum {
 // "given", "exact", "error", "gap" or "fall".
 POLYAD_API const char *polyad_rank_choice_name(polyad_rank_choice choice);
 
-// A set of modes has bit n for mode n.
-typedef uint32_t polyad_mode_set;
-#define POLYAD_MODE(n) ((polyad_mode_set)1 << (n))
-#define POLYAD_ALL_MODES (~(polyad_mode_set)0)
-
 // Terms come by falling magnitude of weight, or in the order of fixed factors. In a dense model the
 // weights are positive, and each vector has its largest entry positive, but for fixed ones and
 // those of the last mode without a constraint. In a symmetric model all factors are views of the

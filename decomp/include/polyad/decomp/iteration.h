@@ -7,6 +7,11 @@
 #include <polyad/decomp/notes.h>
 #include <polyad/tensor.h>
 
+// A set of modes has bit n for mode n.
+typedef uint32_t polyad_mode_set;
+#define POLYAD_MODE(n) ((polyad_mode_set)1 << (n))
+#define POLYAD_ALL_MODES (~(polyad_mode_set)0)
+
 // Called on the caller's thread at each iteration. Returning false cancels the solver.
 typedef bool polyad_progress(void *context, int64_t iteration, double residual);
 
