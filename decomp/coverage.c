@@ -12,8 +12,8 @@ static polyad_status count_slab(void *context, const pd_observed_slab *slab) {
     pd_labelled counts = *(const pd_labelled *)context;
     for (int i = 0; i < counts.tensor.order; i++)
         if (counts.label[i] == slab->cut.mode)
-            counts.tensor = pd_range(&counts.tensor, i, slab->first,
-                                     weights.tensor.extent[slab->cut.mode]);
+            counts.tensor =
+                pd_range(&counts.tensor, i, slab->first, weights.tensor.extent[slab->cut.mode]);
     return pd_contract(&weights, NULL, &counts);
 }
 

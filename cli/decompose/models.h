@@ -1,8 +1,8 @@
 // The arrays and figures of the models that several methods fit. Each takes the model's tensors.
 #pragma once
 
-#include "cli/recording/derived.h"
 #include "cli/options/arguments.h"
+#include "cli/recording/derived.h"
 #include "cli/report/decomposition.h"
 
 // One rank stands for all modes.

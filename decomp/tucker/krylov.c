@@ -14,7 +14,7 @@
 enum {
     SPARE_VECTORS = 2,
     ROUGH_SPARE_VECTORS = 4, // few steps must do
-    BLOCKS = 4, // in the basis; a restart keeps half of them
+    BLOCKS = 4,              // in the basis; a restart keeps half of them
     MEMORY_BOUND_WIDTH = 16
 };
 

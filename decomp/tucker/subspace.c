@@ -115,13 +115,14 @@ static double gram_cost(int64_t rows, int64_t columns) {
 
 double pd_rough_subspace_cost(const polyad_tensor *x, int mode, int64_t rank) {
     const pd_unfolding m = pd_unfolding_of(x, mode);
-    return fmin(gram_cost(m.rows, m.columns), (1 + ROUGH_STEPS) * pd_krylov_step_cost(&m, rank, true));
+    return fmin(gram_cost(m.rows, m.columns),
+                (1 + ROUGH_STEPS) * pd_krylov_step_cost(&m, rank, true));
 }
 
 // It gives up before it has cost more than the Gram matrix would.
 static polyad_status try_krylov(search *found, int64_t count, bool is_rough, bool *is_found) {
-    const double steps =
-        gram_cost(found->m.rows, found->m.columns) / pd_krylov_step_cost(&found->m, count, is_rough);
+    const double steps = gram_cost(found->m.rows, found->m.columns) /
+                         pd_krylov_step_cost(&found->m, count, is_rough);
     *is_found = false;
     if (steps < 1 + (is_rough ? ROUGH_STEPS : USUAL_STEPS))
         return POLYAD_OK;
@@ -129,7 +130,7 @@ static polyad_status try_krylov(search *found, int64_t count, bool is_rough, boo
                                  .tolerance = is_rough ? ROUGH_TOLERANCE : TOLERANCE,
                                  .narrow_gap = is_rough ? 0 : NARROW_GAP,
                                  .most_steps = is_rough ? MOST_ROUGH_STEPS : (int64_t)steps,
- .is_rough = is_rough};
+                                 .is_rough = is_rough};
     PD_TRY(make_room(found, count));
     PD_TRY(pd_krylov_vectors(&found->m, goal, &found->vectors, found->values, is_found));
     *is_found |= is_rough;

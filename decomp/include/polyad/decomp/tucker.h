@@ -12,10 +12,10 @@
 typedef struct {
     // One for each mode; 0 for no limit. A rank is cut to what the other extents allow.
     const int64_t *ranks;
-    double relative_error;  // the smallest ranks that guarantee this error are taken
-    bool sequential;        // truncate each mode before looking at the next, which is faster
-    polyad_control control; // for polyad_tucker
-    polyad_mode_set whole;  // these modes are left as they are, whatever their ranks
+    double relative_error;      // the smallest ranks that guarantee this error are taken
+    bool sequential;            // truncate each mode before looking at the next, which is faster
+    polyad_control control;     // for polyad_tucker
+    polyad_mode_set whole;      // these modes are left as they are, whatever their ranks
     polyad_numbering numbering; // of the modes and slices that notes name
 } polyad_tucker_options;
 
@@ -24,7 +24,7 @@ typedef struct {
     polyad_tensor core;
     polyad_tensor factors[POLYAD_MAX_ORDER];
     polyad_tensor singular_values[POLYAD_MAX_ORDER]; // float64: those kept in each mode
-    double relative_error;                           // in the Frobenius norm, over the observed entries
+    double relative_error; // in the Frobenius norm, over the observed entries
     polyad_convergence convergence;
     polyad_notes notes;
     // These modes have no singular values. Their factor is a read-only identity, whose rows overlap
