@@ -46,6 +46,7 @@ command_sources = files(
   'formats/table/cells.c',
   'formats/table/dialect.c',
   'formats/table/headings.c',
+  'formats/table/margins.c',
   'formats/table/number.c',
   'formats/table/preamble.c',
   'formats/table/read.c',

@@ -42,6 +42,13 @@ static polyad_status parse(const decompose_method *chosen, int count, char **wor
                              .value = "npy|mat|csv",
                              .help = "of the results; csv holds real matrices only (default: npy)",
                              .text = extension});
+    add_option(
+        &own,
+        (option_spec){
+            .name = "exclude",
+            .value = "LIST",
+            .help = "leave out these columns of a matrix, or channels: names, numbers and ranges",
+            .text = &job->reading.excluded});
     chosen->declare(settings, &own);
     const char *usage =
         keep_text("Usage: polyad decompose %s INPUT --out DIR [OPTION ...]\n\n"
@@ -108,6 +115,7 @@ polyad_status command_decompose(int count, char **words) {
     json_auto_t *summary = result.summary =
         json_pack("{ss so so ss s[] s[]}", "method", chosen->name, "input", json_text(input),
                   "shape", json_shape(&x), "type", polyad_type_name(x.type), "warnings", "notes");
+    json_object_set_new(summary, "axes", json_axes(&x, result.axes));
     result.title =
         keep_text("%s of %s, %s", chosen->name, name_of(input), shape_text(x.order, x.extent));
     progress_stage("fitting");

@@ -60,7 +60,7 @@ static void add_reading(command_spec *spec, unsigned traits, read_options *readi
          .text = &reading->variable},
         {.name = "time-column",
          .value = "yes|no",
-         .help = "whether the first column is time (default: if it rises steadily)",
+         .help = "whether the first column is time, or an axis (default: if it rises steadily)",
          .choice = &reading->time_column},
         {.name = "header",
          .value = "yes|no",

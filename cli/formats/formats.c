@@ -85,16 +85,28 @@ polyad_status array_read_with_axes(const char *path, const read_options *options
     *view = data.samples;
     if (axes && data.format->read_axes)
         TRY(about_file(path, data.format->read_axes(&data, view, axes)));
+    if (!data.channels && options->excluded && view->order == 2 &&
+        view->extent[1] <= MOST_CHANNELS) {
+        data.length = view->extent[0];
+        data.width = view->extent[1];
+        data.channels = KEPT(channel, data.width);
+        TRY(settle_channels((role_options){0}, &data));
+    }
     if (!data.channels)
-        return POLYAD_OK;
+        return options->excluded
+                   ? FAIL(POLYAD_ERROR_ARGUMENT, "--exclude takes a matrix's columns, but %s is %s",
+                          path, shape_text(view->order, view->extent))
+                   : POLYAD_OK;
     if (axes)
         TRY(axis_of_samples(&data, data.epoch_length ? data.epoch_length : data.length,
                             &axes[data.epoch_length > 0]));
     index_list signals;
-    TRY(about_file(path, choose_channels(&data, NULL, NULL, &signals, NULL)));
+    TRY(about_file(path, choose_channels(&data, NULL, options->excluded, &signals, NULL)));
     data = recording_columns(&data, signals);
     if (axes)
-        axes[1 + (data.epoch_length > 0)] = axis_of_channels(&data);
+        axes[1 + (data.epoch_length > 0)] =
+            data.has_names ? axis_of_labels("the headings", data.width, data.channels)
+                           : (array_axis){0};
     polyad_tensor *room = keep_tensor();
     TRY(recording_view(&data, 0, data.length, room, view));
     if (data.epoch_length == 0)

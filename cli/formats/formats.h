@@ -34,6 +34,7 @@ typedef enum {
 typedef struct {
     int samples_axis, time_column, decimal_mark, header;
     const char *variable;
+    const char *excluded; // the columns of an array that are left out
     const char *encoding; // of a table; NULL for UTF-8
     double rate;
     double megabytes; // 0 for the default

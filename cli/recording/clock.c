@@ -81,11 +81,12 @@ static bool measure(clock_column *clock, double rounding_step) {
     int64_t count = sorted_steps(clock, 1, steps);
     clock->single = steps[count / 2];
     const double long_step = steps[count - 1 - count / 50];
+    const double short_step = steps[count / 10];
     const int64_t window =
         MAX(MIN(MAX(WIDEST_WINDOW, 4 * clock->steps / clock->rises), clock->steps / 16), 1);
     count = sorted_steps(clock, window, steps);
     // Where jitter is slight, the median of single steps is the one that gaps do not move.
-    const bool is_steady = clock->single > 0 && long_step < 1.5 * clock->single;
+    const bool is_steady = short_step > 0.6 * clock->single && long_step < 1.5 * clock->single;
     clock->usual = is_steady ? clock->single : steps[count / 2] > 0 ? steps[count / 2] : mean;
     for (int64_t i = 0; i < count; i++)
         clock->straight +=
@@ -142,8 +143,9 @@ static tally count_periods(const clock_column *clock) {
         const double offset = fabs(step - multiple * clock->single);
         sum.seconds += step;
         sum.periods++;
-        sum.dropped += multiple - 1;
-        sum.stray += offset > 0.3 * clock->single;
+        const bool is_stray = offset > 0.3 * clock->single;
+        sum.dropped += is_stray ? 0 : multiple - 1;
+        sum.stray += is_stray;
         sum.jitter = offset > sum.jitter ? offset : sum.jitter;
     }
     return sum;
@@ -161,12 +163,14 @@ static double rate_of(const clock_column *clock, const channel *about, int64_t *
     const tally sum = count_periods(clock);
     const bool counts_drops =
         sum.stray <= 0.02 * sum.periods &&
-        (2 * clock->slack < clock->single || sum.dropped <= 0.02 * sum.periods + 1);
+        (clock->slack < 0.75 * clock->single || sum.dropped <= 0.02 * sum.periods + 1);
     const double last = time_at(clock, clock->steps);
     const double epsilon = clock->samples->type == POLYAD_F32 ? FLT_EPSILON : 4 * DBL_EPSILON;
     const double error =
-        (counts_drops || clock->is_even ? sum.jitter : 2 * sum.jitter) * sqrt(sum.stretches) +
-        epsilon * (fabs(last) + sum.seconds);
+        (counts_drops ? sum.jitter : fmax(clock->is_even ? 0 : 2 * sum.jitter, clock->slack)) *
+            sqrt(sum.stretches) +
+        epsilon * sum.stretches * (fabs(last) + sum.seconds) +
+        DBL_EPSILON * sum.periods * sum.seconds;
     *dropped = counts_drops ? (int64_t)sum.dropped : 0;
     return plain_rate((sum.periods + (double)*dropped) / sum.seconds / seconds_in_unit(about, last),
                       error / sum.seconds);

@@ -1,7 +1,5 @@
 #include "cli/recording/names.h"
 
-#include <polyad/ica.h>
-
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -82,11 +80,10 @@ static bool is_place(const char *name) {
     return false;
 }
 
-bool is_electrode(const channel *about) {
-    const char *last_word = about->name;
-    for (const char *at = about->name; *at; at++)
+bool is_electrode_name(const char *name) {
+    const char *last_word = name;
+    for (const char *at = name; *at; at++)
         last_word = strchr("_. ", *at) && isalpha((unsigned char)at[1]) ? at + 1 : last_word;
-    return strncasecmp(about->name, "EEG", 3) == 0 || strncasecmp(about->name, "EXG", 3) == 0 ||
-           is_place(about->name) || is_place(last_word) ||
-           (*about->unit && polyad_unit_ratio(about->unit, "uV") == 1);
+    return strncasecmp(name, "EEG", 3) == 0 || strncasecmp(name, "EXG", 3) == 0 || is_place(name) ||
+           is_place(last_word);
 }

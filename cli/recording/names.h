@@ -6,8 +6,8 @@
 // The role that some word of the name stands for, or a signal's.
 channel_role role_in_name(const char *name);
 
-// By a name of the 10-05 system or one that starts with EEG or EXG, or by its unit.
-bool is_electrode(const channel *about);
+// A name of the 10-05 system, or one that starts with EEG or EXG.
+bool is_electrode_name(const char *name);
 
 // Such as Status, Marker0 or STI 014, with no other word.
 bool is_status_name(const char *name);

@@ -61,7 +61,7 @@ static profile profile_of(const polyad_tensor *samples, int64_t column, double r
         if (levels.count < MANY_LEVELS)
             add_level(&levels, value);
         found.is_whole =
-            found.is_whole && !(fabs(value - rint(value)) > fmin(rounding_step, 0.1) / 2);
+            found.is_whole && !(fabs(value - rint(value)) > fmin(0.75 * rounding_step, 0.05));
         found.changes += changes;
         in_runs += run > 2;
         const double step = value - before;

@@ -25,6 +25,11 @@ const char *role_name(channel_role role) {
         "signal", "time", "counter", "status", "reading", "motion", "dummy"}[role];
 }
 
+static bool is_electrode(const channel *about) {
+    return is_electrode_name(about->name) ||
+           (*about->unit && polyad_unit_ratio(about->unit, "uV") == 1);
+}
+
 static neighbours neighbours_of(const recording *data, const profile *profiles) {
     double most[2] = {0, 0};
     int64_t continuous = 0;
@@ -58,7 +63,7 @@ static void judge(const profile *own, neighbours others, bool takes_counters, ch
                                   : own->is_whole         ? CHANNEL_STATUS
                                                           : CHANNEL_READING;
     const bool varies = own->levels > 1;
-    if (named == CHANNEL_SIGNAL && is_electrode(about) && !own->counts)
+    if (named == CHANNEL_SIGNAL && is_electrode_name(about->name) && !own->counts)
         return;
     if (own->counts && takes_counters)
         set_role(about, CHANNEL_COUNTER, "counts up");
@@ -72,7 +77,7 @@ static void judge(const profile *own, neighbours others, bool takes_counters, ch
         set_role(about, named, "is named so, beside EEG");
     else if (named != CHANNEL_SIGNAL && named != CHANNEL_MOTION && own->levels <= FEW_LEVELS)
         set_role(about, named, "is named so, and takes few values");
-    else if (own->levels == 1 && others.are_eeg)
+    else if (own->levels == 1 && others.are_eeg && !is_electrode(about))
         set_role(about, CHANNEL_READING, "is constant beside EEG, and no electrode");
 }
 
@@ -94,7 +99,7 @@ static void name_channels(recording *data) {
         number += about->role != CHANNEL_TIME;
         about->unit = about->unit ? about->unit : "";
         if (about->name && *about->name)
-            data->has_names = true;
+            data->has_names |= about->role != CHANNEL_TIME;
         else
             about->name = about->role == CHANNEL_TIME ? "time" : keep_text("ch%" PRId64, number);
         if (about->role != CHANNEL_SIGNAL && !about->reason)

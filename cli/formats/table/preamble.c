@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // pandas heads unnamed columns with 0, 1, 2 and so on, and people with 1, 2, 3.
@@ -21,6 +22,8 @@ static bool counts_columns(const dialect *spelling, const row_reader *row) {
             return false;
     }
     const char *next = row->next + strspn(row->next, "\r\n");
+    if (!first && strtod(next, NULL) == start + (double)row->count) // the next row counts on
+        return false;
     return row->count - first >= 2 && (first || (start == 0 && row->count > 2) ||
                                        memchr(next, spelling->decimal, strcspn(next, "\r\n")));
 }

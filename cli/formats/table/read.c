@@ -2,6 +2,7 @@
 
 #include "cli/formats/matrix.h"
 #include "cli/formats/table/headings.h"
+#include "cli/formats/table/margins.h"
 #include "cli/formats/table/preamble.h"
 #include "cli/formats/table/rows.h"
 #include "cli/formats/table/text.h"
@@ -13,9 +14,7 @@
 #include <sys/param.h>
 
 enum {
-    QUOTED_LENGTH = 40,
-
-    FEWEST_TIMED_ROWS = 33 // a small matrix may well have a column that rises evenly
+    QUOTED_LENGTH = 40
 };
 
 typedef struct {
@@ -77,13 +76,15 @@ static polyad_status read_preamble(parser *state, int header_choice) {
         if (spelling->is_text[c])
             list_name(&left_out, keep_text("%" PRId64, c + 1));
         else if (c == 0 && has_index)
-            NOTE("Column 1 is an index without a heading, so it is no channel.");
+            NOTE("Column 1 has no heading, so it labels the rows.");
         spelling->is_text[c] |= c == 0 && has_index;
         state->rows.columns += !spelling->is_text[c];
     }
     if (left_out.count > 0)
-        NOTE("Column %s holds no numbers, so it is no channel.", listed_names(&left_out));
-    state->rows.described = MIN(MAX(state->rows.columns, 1024), MOST_CHANNELS);
+        NOTE("Column %s holds no numbers, so it is kept as text.", listed_names(&left_out));
+    const bool keeps_labels = state->allows_gaps && spelling->is_text[0]; // of a matrix's rows
+    state->rows.described =
+        keeps_labels ? MOST_CHANNELS : MIN(MAX(state->rows.columns, 1024), MOST_CHANNELS);
     state->rows.of_columns = KEPT(precision, state->rows.columns);
     state->rows.of_rows = KEPT(precision, state->rows.described);
     state->array.lines[0] = KEPT(channel, state->rows.described);
@@ -198,26 +199,34 @@ static polyad_status read_rows(parser *state) {
     return POLYAD_OK;
 }
 
-// 2 if a row rises or falls in equal steps, 1 if it only rises or falls over many, and otherwise 0.
-static int orderliness(const number_rows *rows, int64_t row) {
-    const double *values = (double *)rows->values->data + row * rows->columns;
-    const double step = (values[rows->columns - 1] - values[0]) / (double)(rows->columns - 1);
-    bool is_even = rows->columns >= 4;
-    for (int64_t c = 1; c < rows->columns; c++) {
-        if (!((values[c] - values[c - 1]) * step > 0))
-            return 0;
-        is_even &= fabs(values[c] - values[c - 1] - step) <= fabs(step) / 100;
-    }
-    return is_even ? 2 : rows->columns >= 10;
-}
-
-// Such as wavelengths above spectra. Where rows are channels, such a row is their time.
+// Where rows are channels, a first row in order is their time.
 static bool starts_with_headings(const parser *state, const read_options *options) {
-    return !options->header && !state->file->header_line && state->rows.count > 2 &&
+    return !options->header && !state->file->header_line &&
            (options->purpose == AS_ARRAY ||
             !has_samples_in_columns(&state->array.values, options->samples_axis)) &&
-           orderliness(&state->rows, 0) >
-               MAX(orderliness(&state->rows, 1), orderliness(&state->rows, state->rows.count - 1));
+           first_row_is_axis(&state->array.values);
+}
+
+static bool is_numeral(const char *text) {
+    return text &&
+           number_parse(text, text + strlen(text), strchr(text, ',') ? ',' : '.', &(number){0});
+}
+
+// A matrix keeps every column, but for an axis in its margin.
+static void find_axis(const parser *state, int choice) {
+    channel *columns = state->array.lines[1];
+    const bool has_row_axis =
+        is_numeral(columns[state->rows.columns - 1].name) && !state->file->spelling.is_text[0];
+    if (choice == CHOSEN_NO ||
+        (choice == CHOSEN_YES
+             ? state->array.has_stamps
+             : !first_column_is_axis(&state->array.values, columns->name, has_row_axis)))
+        return;
+    columns->role = CHANNEL_TIME;
+    columns->name = !columns->name || is_numeral(columns->name) ? "column 1" : columns->name;
+    if (!choice)
+        NOTE("The first column's numbers are in order, so they are its rows' axis (--time-column "
+             "no overrides).");
 }
 
 static polyad_status parse(const table_file *start, const char *end, const read_options *options,
@@ -288,11 +297,15 @@ polyad_status table_read(const char *path, const read_options *options, recordin
     if (options->purpose == AS_ARRAY) {
         settings.purpose = AS_RECORDING;
         settings.samples_axis = SAMPLES_IN_ROWS;
-        if (!options->time_column && state.rows.count < FEWEST_TIMED_ROWS)
-            settings.time_column = CHOSEN_NO;
+        settings.time_column = CHOSEN_NO;
+        find_axis(&state, options->time_column);
     }
     TRY(describe_channels(&state, settings.samples_axis ? settings.samples_axis
                                                         : state.array.samples_axis));
+    state.file->row_labels =
+        state.file->spelling.is_text[0] && state.rows.count <= state.rows.described
+            ? state.array.lines[0]
+            : NULL;
     data->file = state.file;
     data->extras = extras_of(&state);
     TRY(recording_of_array(&state.array, &settings, data));
@@ -301,9 +314,17 @@ polyad_status table_read(const char *path, const read_options *options, recordin
     return POLYAD_OK;
 }
 
+static polyad_status read_axes(const recording *data, const polyad_tensor *x, array_axis *axes) {
+    const table_file *file = data->file;
+    if (file->row_labels)
+        axes[0] = axis_of_labels("column 1", x->extent[0], file->row_labels);
+    return POLYAD_OK;
+}
+
 const file_format TABLE_FORMAT = {.name = "a text table",
                                   .extensions = " csv tsv txt dat ",
                                   .read = table_read,
+                                  .read_axes = read_axes,
                                   .write = table_write,
                                   .write_array = table_write_array,
                                   .holds_names = true};

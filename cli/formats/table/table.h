@@ -10,6 +10,7 @@ typedef struct {
     int64_t header_line; // 0 if there is none
     int64_t first_line;  // of numbers
     bool has_samples_in_rows;
+    const channel *row_labels; // or NULL
 } table_file;
 
 format_reader table_read;
