@@ -173,7 +173,7 @@ static double rate_of(const clock_column *clock, const channel *about, int64_t *
         DBL_EPSILON * sum.periods * sum.seconds;
     *dropped = counts_drops ? (int64_t)sum.dropped : 0;
     return plain_rate((sum.periods + (double)*dropped) / sum.seconds / seconds_in_unit(about, last),
-                      error / sum.seconds);
+                      fmin(error / sum.seconds, 0.02));
 }
 
 static const char *manner_of(const clock_column *clock, int64_t dropped) {
@@ -197,7 +197,7 @@ static void judge_column(int64_t column, bool is_leading, bool is_chosen, bool *
     if (!is_chosen && !(rises && (is_named || is_evident(&clock) || (is_leading && clock.is_even))))
         return;
     int64_t dropped = 0;
-    const bool is_index = rises && clock.single == 1 && clock.slack >= 1 && !is_named;
+    const bool is_index = rises && clock.single == 1 && !is_named;
     const double rate = rises && clock.straight >= 0.5 ? rate_of(&clock, about, &dropped) : 0;
     const bool sets_rate =
         rate > 0 && !is_index && (data->rate == 0 || (clock.is_even && !*has_even_rate));

@@ -42,7 +42,7 @@ static neighbours neighbours_of(const recording *data, const profile *profiles) 
         most[1] = MAX(most[1], MIN(most[0], own->changes));
         most[0] = MAX(most[0], own->changes);
         continuous += own->steps >= FEWEST_STEPS &&
-                      own->levels >= MIN(MANY_LEVELS, own->steps / 4 + FEW_LEVELS * 2);
+                      own->levels >= MIN(MANY_LEVELS, own->steps / 4 + 2 * (int64_t)FEW_LEVELS);
         electrodes += is_electrode(&data->channels[c]) &&
                       role_in_name(data->channels[c].name) == CHANNEL_SIGNAL;
     }

@@ -121,7 +121,7 @@ def test_gaps_stay_gaps():
     onsets = [0, 1, 2, 3, 4, 60, 61, 62, 63, 64]
     lists = [b"+%d\x14\x14\0" % onset + b"+61.5\x14late\x14" * (onset == 61) for onset in onsets]
     stepped = eeg()
-    stepped[0]["values"] = np.repeat([0, 9000], 500)
+    stepped[0] |= {"label": "Cz", "values": np.repeat([0, 9000], 500)}
     write_edf("x.edf", [*stepped, notes(*lists)], 10, variant="EDF+D")
     about = run("info", "x.edf")
     assert (about["stretches"], about["annotations"][0]["onset"]) == (2, 6.5)

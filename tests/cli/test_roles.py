@@ -175,3 +175,16 @@ def test_a_filter_keeps_the_times_and_stops_at_their_gaps(memory):
     filtered = read("x.npy", "--highpass", 2, "--memory", memory)
     assert_array_equal(filtered[:, 0], times)
     assert abs(filtered[:, 1:]).max() < 1.2 * abs(X).max()
+
+
+def test_sparse_markers_and_rows_of_events_come_back():
+    lines = ["stamp,a,b,Marker,c,d,Elements"]
+    for t, (a, b, c, d) in enumerate(X):
+        lines += [f"10:00:{t},{a},{b},{'' if t % 20 else 3},{c},{d},"]
+        lines += [f"10:00:{t},,,,,,/blink"] * (t % 50 == 7)
+    Path("x.csv").write_text("\n".join(lines))
+    assert roles("x.csv") == ["signal", "signal", "status", "signal", "signal"]
+    assert_array_equal(read("x.csv"), np.insert(X, 2, 3 * (COUNT % 20 == 0), axis=1))
+    run("ica", "x.csv", "--out", "model")
+    run("clean", "model", "x.csv", "--remove", 1, "--out", "y.csv")
+    assert [row[::3] for row in cells("y.csv")] == [row[::3] for row in cells("x.csv")]

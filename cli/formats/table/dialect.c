@@ -38,6 +38,13 @@ cell_kind kind_of(cell text, char decimal) {
     return *text.start == '#' && length > 1 ? CELL_GAP : CELL_TEXT;
 }
 
+bool has_no_entries(const dialect *spelling, const row_reader *row) {
+    for (int64_t c = 0; c < row->count && c < spelling->columns; c++)
+        if (!spelling->is_text[c] && row->cells[c].end > row->cells[c].start)
+            return false;
+    return true;
+}
+
 static void tally_row(const row_reader *row, trial *tally) {
     int64_t numbers = 0;
     int64_t width = 0;

@@ -23,3 +23,6 @@ typedef enum {
 } cell_kind;
 
 cell_kind kind_of(cell text, char decimal);
+
+// Whether a row has text alone, as loggers write an event between the samples.
+bool has_no_entries(const dialect *spelling, const row_reader *row);

@@ -137,6 +137,11 @@ static polyad_status check_width(const parser *state) {
 static polyad_status read_row(parser *state) {
     const row_reader *row = &state->row;
     const dialect *spelling = &state->file->spelling;
+    if (!state->allows_gaps && has_no_entries(spelling, row)) {
+        state->empty_rows++;
+        state->has_remarks |= row->count > spelling->columns;
+        return POLYAD_OK;
+    }
     TRY(check_width(state));
     state->empty_rows += state->rows.count > 0 ? row->empty_before : 0;
     state->has_remarks |= row->count > spelling->columns;
@@ -147,9 +152,11 @@ static polyad_status read_row(parser *state) {
         if (spelling->is_text[c])
             continue;
         if (!number_parse(row->cells[c].start, row->cells[c].end, spelling->decimal, &parsed)) {
-            if (!state->allows_gaps || !is_missing(row->cells[c]))
+            const bool is_quiet = c < state->header_cells && state->is_marker[c] &&
+                                  row->cells[c].start == row->cells[c].end;
+            if (state->allows_gaps ? !is_missing(row->cells[c]) : !is_quiet)
                 return refuse_cell(row, c);
-            parsed = (number){.value = NAN};
+            parsed = (number){.value = state->allows_gaps ? NAN : 0};
         }
         number_rows_put(&state->rows, &parsed, column++, values);
     }
@@ -189,7 +196,7 @@ static polyad_status read_rows(parser *state) {
     if (state->rows.count == 0)
         return FAIL(POLYAD_ERROR_FORMAT, "there are no rows of numbers below the header");
     if (state->empty_rows > 0)
-        NOTE("%" PRId64 " empty rows between the numbers are no samples.", state->empty_rows);
+        NOTE("%" PRId64 " rows without numbers are no samples.", state->empty_rows);
     if (state->has_remarks)
         NOTE("Text after column %" PRId64 " is no channel.", state->file->spelling.columns);
     const char *first_label = state->array.lines[0][0].name;
@@ -260,7 +267,7 @@ static void take_stated_rate(const table_file *file, recording *data) {
     const double rate = stated_rate(file->text, file->first_line);
     if (rate == 0 || rate == data->rate)
         return;
-    const bool agrees = data->rate == 0 || fabs(data->rate / rate - 1) < 0.05;
+    const bool agrees = data->rate == 0 || fabs(data->rate / rate - 1) < 0.1;
     NOTE("The text above the numbers states a rate of %.10g Hz, which %s.", rate,
          agrees ? "is taken" : "the time column contradicts (--rate overrides)");
     data->rate = agrees ? rate : data->rate;

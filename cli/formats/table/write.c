@@ -110,7 +110,8 @@ static polyad_status copy_text_rows(cell_writer *out, const table_job *job, row_
     const table_file *origin = job->origin;
     for (;;) {
         TRY(row_reader_next(row));
-        if (row->count == 0 || (row->line >= origin->first_line && !row->is_comment))
+        if (row->count == 0 || (row->line >= origin->first_line && !row->is_comment &&
+                                !has_no_entries(&origin->spelling, row)))
             return POLYAD_OK;
         if (job->data.is_whole ||
             (row->is_comment && row->line != origin->header_line && !job->data.is_sources))
@@ -122,8 +123,10 @@ static polyad_status copy_text_rows(cell_writer *out, const table_job *job, row_
 static void put_value(cell_writer *out, const table_file *origin, cell before,
                       const double *value) {
     number parsed;
-    if (out->decimal == origin->spelling.decimal &&
-        number_take(before.start, out->decimal, &parsed) == before.end && parsed.value == *value)
+    const bool is_quiet = before.start == before.end && *value == 0; // a marker between its events
+    if (is_quiet ||
+        (out->decimal == origin->spelling.decimal &&
+         number_take(before.start, out->decimal, &parsed) == before.end && parsed.value == *value))
         put_cell(out, before, false);
     else
         put_numbers(out, value, 1);
@@ -153,7 +156,7 @@ static void put_row(cell_writer *out, const table_job *job, const row_reader *ro
                 put_numbers(out, &values[column++], 1);
         }
     } else {
-        if (job->has_stamps)
+        if (job->origin && job->has_stamps && row->count > 0)
             copy_cell(out, job->origin, row->cells[0]);
         put_numbers(out, values, job->data.width);
     }
@@ -169,7 +172,7 @@ static polyad_status write_rows(const void *context, FILE *file) {
                             .separator = (char)(origin ? origin->spelling.separator : ' ')};
     if (origin)
         TRY(copy_text_rows(&out, job, &row));
-    if (job->has_stamps)
+    if (origin && job->has_stamps)
         TRY(put_stamp_heading(&out, origin));
     if (job->has_header)
         put_header(&out, &job->data);
