@@ -19,6 +19,7 @@ decomp_sources = files(
   'cp/dense_search.c',
   'cp/dense_target.c',
   'cp/determined.c',
+  'cp/distinct.c',
   'cp/gauss_newton.c',
   'cp/margin.c',
   'cp/model.c',

@@ -28,6 +28,7 @@ static void fill_part(const pd_observed *data, pd_slabs cut, int64_t first,
     if (data->weights.data) {
         const polyad_tensor given = pd_slab_of(&data->weights, cut, first);
         pd_copy(&given, &part->values);
+        pd_map_tensors(PD_KNOWN, 0, &part->values, 0, NULL, &part->values);
         pd_scale(1 / data->weight_unit, &part->values, &part->values);
         pd_map_tensors(PD_MULTIPLY, 0, &part->weights, 0, &part->values, &part->weights);
     }
@@ -130,7 +131,6 @@ static polyad_status measure(pd_observed *data) {
     data->input.norm = all.norm;
     data->share = all.weights / (double)polyad_tensor_size(&data->input.tensor);
     data->count = all.weights * all.weights / all.squared_weights;
-    data->is_graded = all.weights - all.squared_weights > 1e-6 * all.weights;
     return POLYAD_OK;
 }
 
@@ -143,23 +143,47 @@ static polyad_status hold(pd_scope *scope, pd_observed *data) {
     return POLYAD_OK;
 }
 
+// Weights that were computed from x are NaN where it is.
+static polyad_status check_unknown_weights(const polyad_tensor *weights, const polyad_tensor *x) {
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor copy = pd_scope_copy(&scope, weights->type, weights);
+    PD_TRY(scope.status);
+    pd_nest nest;
+    pd_cursor at;
+    pd_nest_of(x, &copy, x, &nest);
+    pd_cursor_start(&at, &nest, 0);
+    do {
+        const pd_scalar entry = pd_get(x->type, x->data, at.offset[PD_A]);
+        if (isnan(creal(entry) + cimag(entry)) &&
+            isnan(creal(pd_get(copy.type, copy.data, at.offset[PD_B]))))
+            pd_set(copy.type, copy.data, at.offset[PD_B], 0);
+    } while (pd_cursor_next(&at));
+    return pd_check_finite("weights", &copy);
+}
+
 static polyad_status take_weights(const polyad_tensor *weights, pd_observed *data) {
     const polyad_tensor *x = &data->input.tensor;
     PD_TRY(pd_check_tensor("weights", weights));
     PD_REQUIRE(!pd_is_complex(weights->type), "the entries' weights must be real");
     PD_TRY(pd_check_like("weights", weights, weights->type, x->order, x->extent));
-    PD_TRY(pd_check_finite("weights", weights));
     pd_nest nest;
     pd_nest_of(weights, NULL, weights, &nest);
     pd_nest_simplify(&nest, PD_A);
     pd_cursor at;
     pd_cursor_start(&at, &nest, 0);
     double largest = 0;
+    double least = INFINITY; // above 0
+    bool are_finite = true;
     do {
         const double weight = creal(pd_get(weights->type, weights->data, at.offset[PD_A]));
-        PD_REQUIRE(weight >= 0, "an entry has the weight %g, but none may be negative", weight);
+        PD_REQUIRE(!(weight < 0), "an entry has the weight %g, but none may be negative", weight);
+        are_finite &= isfinite(weight) != 0;
         largest = weight > largest ? weight : largest;
+        least = weight > 0 && weight < least ? weight : least;
     } while (pd_cursor_next(&at));
+    if (!are_finite)
+        PD_TRY(check_unknown_weights(weights, x));
+    data->is_graded = least < (1 - 1e-6) * largest;
     PD_REQUIRE(largest >= DBL_MIN, "every entry has the weight 0");
     PD_REQUIRE(!pd_is_single(x->type) || (largest > 1e-30 && largest < 1e30),
                "the largest weight is %g, which single precision cannot take", largest);

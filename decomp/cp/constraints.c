@@ -35,19 +35,21 @@ static polyad_status check_start(const polyad_tensor *x, int64_t rank,
                                  const polyad_cp_model *start) {
     PD_REQUIRE(start->order == x->order, "the start has %d factors, but x has order %d",
                start->order, x->order);
-    if (start->weights.data) {
-        PD_TRY(check_part("the start's weights", &start->weights, x, 1, &rank));
-        PD_TRY(pd_check_finite("the start's weights", &start->weights));
-    }
     for (int n = 0; n < x->order; n++) {
         if (!start->factors[n].data)
             continue;
+        PD_REQUIRE(start->factors[n].order != 2 || start->factors[n].extent[1] == rank,
+                   "the rank is %" PRId64 ", but that of the start is %" PRId64, rank,
+                   start->factors[n].extent[1]);
         PD_TRY(check_part("a factor of the start", &start->factors[n], x, 2,
                           (int64_t[]){x->extent[n], rank}));
         if (isinf(pd_norm(&start->factors[n]))) // NaN stands for a row that is not known
             PD_TRY(pd_check_finite("a factor of the start", &start->factors[n]));
     }
-    return POLYAD_OK;
+    if (!start->weights.data)
+        return POLYAD_OK;
+    PD_TRY(check_part("the start's weights", &start->weights, x, 1, &rank));
+    return pd_check_finite("the start's weights", &start->weights);
 }
 
 static polyad_status check_fixed(const polyad_cp_options *options, int mode) {
@@ -172,6 +174,6 @@ polyad_status pd_make_feasible(const pd_cp_target *layout, pd_constraints constr
         if (pd_has_mode(constraints.nonnegative, n))
             PD_TRY(project(&factor, pd_has_mode(constraints.unimodal, n)));
     }
-    pd_terms_normalize(layout, terms);
+    pd_terms_normalize_keeping_zeros(layout, constraints.fixed, terms);
     return POLYAD_OK;
 }

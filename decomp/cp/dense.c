@@ -4,6 +4,7 @@
 #include "decomp/cp/consistency.h"
 #include "decomp/cp/dense_search.h"
 #include "decomp/cp/determined.h"
+#include "decomp/cp/distinct.h"
 #include "decomp/cp/model.h"
 #include "decomp/cp/residual.h"
 #include "decomp/cp/span.h"
@@ -112,6 +113,7 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     PD_TRY(pd_cp_export(&layout, constraints, &best.terms, data.input.unit, x->type, &found));
     PD_TRY(pd_cp_note_search(&best, &found.notes));
     PD_TRY(pd_note_undetermined(&data, &best.terms, &settings, &found));
+    PD_TRY(pd_note_indistinct_terms(&data, &best.terms, &settings, &found.notes));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }

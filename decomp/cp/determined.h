@@ -13,7 +13,7 @@
 double pd_excess_size(const pd_observed *data, const pd_terms *terms);
 
 // Notes the slices with fewer entries than terms, and gives those with none a row of NaN. Notes too
-// a model that has run away, whose entries fall into unconnected groups, or that has more unknowns
+// a model or terms that have run away, entries that fall into unconnected groups, and more unknowns
 // than the tensor has entries.
 polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
                                    const polyad_cp_options *options, polyad_cp_model *model);

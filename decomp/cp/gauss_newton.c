@@ -36,6 +36,8 @@ static void solver_free(solver *s) {
 }
 
 double pd_terms_loss(const pd_terms *terms, double ridge) {
+    if (isinf(terms->error)) // a start's weights may be of any size
+        return INFINITY;
     return sqrt(terms->error * terms->error +
                 ridge * pd_real_dot(pd_terms_rank(terms), terms->weights, terms->weights));
 }

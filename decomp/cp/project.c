@@ -23,6 +23,19 @@ static polyad_status hide_unknown_rows(pd_scope *scope, int mode, polyad_tensor 
     return POLYAD_OK;
 }
 
+// A term of weight 0 can take no score, so it must not take any of x either.
+static polyad_status hide_dead_terms(pd_scope *scope, const polyad_tensor *weights,
+                                     polyad_tensor *factor) {
+    *factor = pd_scope_copy(scope, factor->type, factor);
+    PD_TRY(scope->status);
+    for (int64_t r = 0; r < weights->extent[0]; r++) {
+        const polyad_tensor vector = pd_select(factor, 1, r);
+        if (pd_get(weights->type, weights->data, r * weights->stride[0]) == 0)
+            pd_fill(0, &vector);
+    }
+    return POLYAD_OK;
+}
+
 // The fit has unit vectors. All of each term's size beyond the old model's goes to the new factor.
 static void restore_sizes(const polyad_cp_model *model, const polyad_cp_model *start, int mode,
                           polyad_cp_model *found) {
@@ -81,6 +94,7 @@ polyad_status polyad_cp_project(const polyad_cp_model *model, const polyad_tenso
         if (n != mode)
             PD_TRY(hide_unknown_rows(&scope, n, &start.factors[n], &slices));
     }
+    PD_TRY(hide_dead_terms(&scope, &model->weights, &start.factors[(mode + 1) % model->order]));
     start.factors[mode].data = NULL;
     settings.start = &start;
     settings.fixed = pd_modes_below(model->order) & ~POLYAD_MODE(mode);

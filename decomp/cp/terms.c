@@ -39,7 +39,8 @@ void pd_terms_copy(const pd_terms *from, pd_terms *to) {
     to->error = from->error;
 }
 
-void pd_terms_normalize(const pd_cp_target *target, const pd_terms *terms) {
+void pd_terms_normalize_keeping_zeros(const pd_cp_target *target, unsigned factors,
+                                      const pd_terms *terms) {
     enum {
         COLUMNS = 256
     };
@@ -51,7 +52,7 @@ void pd_terms_normalize(const pd_cp_target *target, const pd_terms *terms) {
                 pd_range(&factor, 1, first, pd_min(COLUMNS, factor.extent[1] - first));
             pd_normalize_columns(&part, norms);
             for (int64_t r = 0; r < part.extent[1]; r++)
-                if (!(norms[r] >= DBL_MIN))
+                if (!(norms[r] >= DBL_MIN) && !(factors >> f & 1))
                     pd_set_entry(&part, 0, r, 1);
         }
     }

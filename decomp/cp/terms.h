@@ -48,8 +48,14 @@ pd_cp_target pd_layout_of(const polyad_tensor *x);
 pd_terms pd_terms_new(pd_scope *scope, const pd_cp_target *target, int64_t rank);
 void pd_terms_copy(const pd_terms *from, pd_terms *to);
 
-// Gives each vector unit length; a zero one becomes the first axis.
-void pd_terms_normalize(const pd_cp_target *target, const pd_terms *terms);
+// Gives each vector unit length. A zero one becomes the first axis, but in the factors whose bits
+// are set.
+void pd_terms_normalize_keeping_zeros(const pd_cp_target *target, unsigned factors,
+                                      const pd_terms *terms);
+
+static inline void pd_terms_normalize(const pd_cp_target *target, const pd_terms *terms) {
+    pd_terms_normalize_keeping_zeros(target, 0, terms);
+}
 
 // Draws the vectors of the terms from `first` on, and clears their weights.
 void pd_terms_randomize(const pd_cp_target *target, uint64_t seed, int64_t first,

@@ -39,6 +39,7 @@ static polyad_status fit_half(const polyad_tensor *x, int64_t rank, int mode, in
     if (options.weights) {
         PD_TRY(take_half(options.weights, mode, half, &weights));
         options.weights = &weights;
+        pd_map_tensors(PD_KNOWN, 0, &weights, 0, NULL, &weights);
         if (pd_norm(&weights) == 0)
             return PD_FAIL(POLYAD_ERROR_DATA, "every entry has the weight 0");
     }

@@ -169,7 +169,7 @@ def test_loadings_are_plotted_against_a_table_s_time_and_headings():
         ("--unimodal 40", "no mode 40"),
         ("--rank 2 --fixed 1", "--fixed needs a --start"),
         ("--start part --fixed 1", "mode 1 is fixed, but there is no start"),
-        ("--start part --rank 2", "20 x 2"),
+        ("--start part --rank 2", "the rank is 2, but that of the start is 3"),
         ("--start absent", "is not a folder"),
         ("--start .", "holds no CP model"),
         ("--project part", "it has no weights"),

@@ -130,7 +130,13 @@ cdef int view_cp(Call call, weights, factors, polyad_cp_model *model) except -1:
 cdef polyad_tensor *entry_weights(Call call, weights, const polyad_tensor *x) except? NULL:
     if weights is None:
         return NULL
-    return tensor(call, np.broadcast_to(array_of(weights), [x.extent[n] for n in range(x.order)]))
+    given, shape = array_of(weights), tuple([x.extent[n] for n in range(x.order)])
+    try:
+        repeated = np.broadcast_to(given, shape)
+    except ValueError:
+        raise ValueError(
+            f"weights of shape {np.shape(given)} do not broadcast to that of x, {shape}") from None
+    return tensor(call, repeated)
 
 
 cdef polyad_cp_model *start_of(Call call, start) except? NULL:
