@@ -27,6 +27,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *path = scratch_file("input.csv", bytes, size);
     read_and_rewrite(path, &(read_options){0}, size % 2 ? "csv" : "txt");
     read_and_rewrite(path, &options, "tsv");
+    read_and_rewrite(path, &(read_options){.encoding = size % 4 ? "windows-1252" : "utf-16"},
+                     "csv");
+    polyad_tensor matrix;
+    array_axis axes[POLYAD_MAX_ORDER] = {0};
+    if (array_read_with_axes(path, &(read_options){.excluded = size % 5 ? NULL : "2"}, &matrix,
+                             axes) == POLYAD_OK)
+        json_decref(json_axes(&matrix, axes));
     release_kept();
     return 0;
 }
