@@ -67,6 +67,7 @@ tensor_sources = files(
   'samples/repeats.c',
   'samples/scores.c',
   'samples/source.c',
+  'samples/spectrum.c',
   'samples/spikes.c',
   'samples/staircase.c',
   'samples/statistics.c',

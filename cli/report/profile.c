@@ -2,7 +2,6 @@
 
 #include "cli/report/page.h"
 
-#include <complex.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -54,52 +53,27 @@ static polyad_status tally(const recording *sources, profiles *made) {
     return walk.status;
 }
 
-// The Fourier transform of every `step`th value, by halving. `roots` are those of the whole length.
-static void transform(const double *values, int64_t count, int64_t step,
-                      const double complex *roots, double complex *out) {
-    if (count == 1) {
-        *out = *values;
-        return;
-    }
-    const int64_t half = count / 2;
-    transform(values, half, 2 * step, roots, out);
-    transform(values + step, half, 2 * step, roots, out + half);
-    for (int64_t k = 0; k < half; k++) {
-        const double complex odd = roots[k * step] * out[half + k];
-        out[half + k] = out[k] - odd;
-        out[k] += odd;
-    }
-}
-
-// Welch's method, on segments spread over the recording.
+// On segments spread over the recording.
 static polyad_status find_spectra(const recording *sources, int64_t length, profiles *made) {
     const int64_t segments = MIN(2 * sources->length / length - 1, MOST_SEGMENTS);
-    double complex roots[LONGEST_SEGMENT];
-    double complex waves[LONGEST_SEGMENT];
-    double tapered[LONGEST_SEGMENT];
-    for (int64_t t = 0; t < length; t++)
-        roots[t] = cexp(-2 * M_PI * I * (double)t / (double)length);
     AUTO(polyad_tensor) room = {0};
+    AUTO(polyad_tensor) powers = {0};
     for (int64_t s = 0; s < segments; s++) {
         polyad_tensor segment;
         TRY(recording_view(sources, (sources->length - length) * s / MAX(segments - 1, 1), length,
                            &room, &segment));
         segment = range_of(&segment, 1, 0, made->count);
-        const double *values = real_parts(&segment);
-        for (int64_t j = 0; j < made->count; j++) {
-            for (int64_t t = 0; t < length; t++)
-                tapered[t] = values[t * made->count + j] * (1 - creal(roots[t]));
-            transform(tapered, length, 1, roots, waves);
+        segment = polyad_matrix_view(POLYAD_F64, real_parts(&segment), length, made->count);
+        TRY(polyad_power_spectrum(&segment, length, &powers));
+        for (int64_t j = 0; j < made->count; j++)
             for (int64_t k = 0; k < made->frequencies; k++)
-                made->sources[j].spectrum[k] +=
-                    creal(waves[k]) * creal(waves[k]) + cimag(waves[k]) * cimag(waves[k]);
-        }
+                made->sources[j].spectrum[k] += value_at(&powers, k, j) / (double)segments;
     }
     // White noise of unit variance lies at 0 dB.
     for (int64_t j = 0; j < made->count; j++)
         for (double *power = made->sources[j].spectrum;
              power < made->sources[j].spectrum + made->frequencies; power++)
-            *power = 10 * log10(fmax(*power / (1.5 * (double)(segments * length)), 1e-8));
+            *power = 10 * log10(fmax(*power, 1e-8));
     return POLYAD_OK;
 }
 

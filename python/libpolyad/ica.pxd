@@ -161,3 +161,40 @@ cdef extern from "<polyad/ica.h>" nogil:
     polyad_status polyad_jade_rates(
         const polyad_tensor *mixing, double noise_variance, const double *k, const double *l,
         polyad_tensor *out)
+
+    # scalp.h
+
+    polyad_status polyad_electrode_positions(
+        int64_t count, const char *const *names, polyad_tensor *out)
+
+    ctypedef struct polyad_maps:
+        polyad_tensor places, values
+        double reach
+
+    polyad_status polyad_scalp_maps(
+        const polyad_tensor *positions, const polyad_tensor *weights, int64_t size,
+        polyad_maps *maps)
+    void polyad_maps_free(polyad_maps *maps)
+
+    # labels.h
+
+    ctypedef enum polyad_label:
+        pass
+
+    const char *polyad_label_name(polyad_label label)
+
+    ctypedef struct polyad_component_label:
+        polyad_label label
+        double eye_correlation, heart_correlation, periodicity
+        double slow_share, fast_ratio, line_share, focality
+        char reason[160]
+
+    ctypedef struct polyad_label_options:
+        double rate
+        const polyad_tensor *positions
+        const polyad_source *leads
+        const char *const *lead_names
+
+    polyad_status polyad_ica_label(
+        const polyad_ica *model, const polyad_source *source, const polyad_label_options *options,
+        polyad_component_label *labels)

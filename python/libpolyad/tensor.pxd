@@ -164,6 +164,8 @@ cdef extern from "<polyad/tensor.h>" nogil:
         polyad_type type, int64_t channels, polyad_reader_pointer read, void *context)
     polyad_status polyad_mean(const polyad_source *source, polyad_tensor *out)
     polyad_status polyad_covariance(const polyad_source *source, polyad_tensor *out)
+    polyad_status polyad_power_spectrum(
+        const polyad_tensor *samples, int64_t length, polyad_tensor *out)
     polyad_status polyad_lagged_covariances(
         const polyad_source *source, int64_t count, const int64_t *lags, polyad_tensor *out)
     polyad_status polyad_moment(const polyad_source *source, int order, polyad_symmetric *out)

@@ -2,9 +2,11 @@
 #ifndef POLYAD_ICA_H
 #define POLYAD_ICA_H
 
+#include <polyad/ica/labels.h>
 #include <polyad/ica/measures.h>
 #include <polyad/ica/methods.h>
 #include <polyad/ica/model.h>
+#include <polyad/ica/scalp.h>
 #include <polyad/ica/trust.h>
 
 #endif

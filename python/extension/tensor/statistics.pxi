@@ -20,6 +20,16 @@ def covariance(samples: ArrayLike) -> Array:
     return take(&call.out)
 
 
+def power_spectrum(samples: ArrayLike, length: int) -> Array:
+    """Welch's estimate for each column, at ``length // 2 + 1`` frequencies up to half the rate.
+
+    Segments of `length` samples, a power of two, overlap by half. White noise gives its variance.
+    """
+    call = new_call()
+    run(call, polyad_power_spectrum(tensor(call, samples), integer_of(length), &call.out))
+    return take(&call.out)
+
+
 def lagged_covariances(
     samples: ArrayLike, lags: Sequence[int], *, epoch_length: int | None = None
 ) -> Array:

@@ -67,6 +67,12 @@ POLYAD_API polyad_status polyad_covariance(const polyad_source *source, polyad_t
 POLYAD_API polyad_status polyad_lagged_covariances(const polyad_source *source, int64_t count,
                                                    const int64_t *lags, polyad_tensor *out);
 
+// Welch's estimate for each column of a real matrix: (length / 2 + 1) x columns, in float64, from 0
+// to half the rate. It averages segments of `length` rows, a power of two, which overlap by half,
+// lose their means and are tapered by Hann's window. White noise gives its variance.
+POLYAD_API polyad_status polyad_power_spectrum(const polyad_tensor *samples, int64_t length,
+                                               polyad_tensor *out);
+
 // The moment (not centred) and the cumulant of real samples, for orders from 1. Each sample costs
 // two operations for each distinct entry, and memory does not grow with their number.
 POLYAD_API polyad_status polyad_moment(const polyad_source *source, int order,

@@ -1,0 +1,124 @@
+#include "ica/labels/courses.h"
+
+#include <polyad/tensor/statistics.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    const polyad_tensor *power;
+    int64_t column;
+    double resolution; // in Hz
+} spectrum;
+
+typedef struct {
+    double power, bins;
+} band;
+
+static band band_of(const spectrum *of, double low, double high) {
+    band sum = {0};
+    const int64_t last = pd_min(of->power->extent[0] - 1, (int64_t)(high / of->resolution));
+    for (int64_t k = pd_max((int64_t)ceil(low / of->resolution), 1); k <= last; k++)
+        sum = (band){sum.power + *pd_at(of->power, k, of->column), sum.bins + 1};
+    return sum;
+}
+
+// What stands above the floor beside it.
+static double peak_at(const spectrum *of, double frequency) {
+    const band peak = band_of(of, frequency - 2, frequency + 2);
+    const band wider = band_of(of, frequency - 6, frequency + 6);
+    return wider.bins > peak.bins ? fmax(peak.power - peak.bins * (wider.power - peak.power) /
+                                                          (wider.bins - peak.bins),
+                                         0)
+                                  : 0;
+}
+
+static pd_spectral_shape shape_of(const spectrum *of, double rate) {
+    const double total = band_of(of, 1, rate / 2).power;
+    pd_spectral_shape shape = {.slow_share = band_of(of, 1, 5).power / total};
+    for (int mains = 50; mains <= 60; mains += 10) {
+        double share = 0;
+        for (int multiple = 1; multiple <= 8 && multiple * mains <= rate / 2; multiple++)
+            share += peak_at(of, multiple * mains) / total;
+        shape.line_frequency = share > shape.line_share ? mains : shape.line_frequency;
+        shape.line_share = fmax(share, shape.line_share);
+    }
+    const band brain = band_of(of, 3, 15);
+    const band fast = band_of(of, 25, fmin(100, 0.45 * rate));
+    const double hum = shape.line_frequency > 0 && shape.line_frequency < 0.45 * rate
+                           ? peak_at(of, shape.line_frequency)
+                           : 0;
+    shape.fast_ratio = fmax(fast.power - hum, 0) / fast.bins / (brain.power / brain.bins);
+    for (int hertz = 1; hertz < fmin(rate / 2, 200); hertz++)
+        shape.peak_share = fmax(shape.peak_share, band_of(of, hertz, hertz + 3).power / total);
+    return shape;
+}
+
+polyad_status pd_spectral_shapes(const polyad_tensor *samples, double rate,
+                                 pd_spectral_shape *shapes) {
+    int64_t length = 2;
+    while ((double)length < rate)
+        length *= 2;
+    PD_AUTO(polyad_tensor) power = {0};
+    if (length <= samples->extent[0])
+        PD_TRY(polyad_power_spectrum(samples, length, &power));
+    for (int64_t j = 0; j < samples->extent[1]; j++)
+        shapes[j] = power.data ? shape_of(&(spectrum){.power = &power,
+                                                      .column = j,
+                                                      .resolution = rate / (double)length},
+                                          rate)
+                               : (pd_spectral_shape){NAN, NAN, NAN, NAN, NAN};
+    return POLYAD_OK;
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_of(double *values, int64_t count) {
+    qsort(values, (size_t)count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
+// Every two seconds hold a beat, so the median of their peaks is a beat's height.
+static double beat_height(const double *changes, int64_t count, int64_t window, double *room) {
+    for (int64_t w = 0; w < count / window; w++) {
+        double peak = 0;
+        for (int64_t t = w * window; t < (w + 1) * window; t++)
+            peak = fabs(changes[t]) > peak ? fabs(changes[t]) : peak;
+        room[w] = peak;
+    }
+    return median_of(room, count / window);
+}
+
+// A beat is a brief rise above half that height, after a quarter second without one.
+polyad_status pd_find_beats(const double *changes, int64_t count, double rate, pd_beats *beats) {
+    const int64_t window = (int64_t)(2 * rate);
+    const int64_t rest = (int64_t)(rate / 4);
+    *beats = (pd_beats){.periodicity = count < 4 * window ? NAN : 0};
+    if (count < 4 * window)
+        return POLYAD_OK;
+    PD_AUTO(pd_scope) scope = {0};
+    double *intervals = pd_scope_array(&scope, count / rest + 1, sizeof *intervals);
+    PD_TRY(scope.status);
+    const double threshold = beat_height(changes, count, window, intervals) / 2;
+    int64_t found = 0;
+    int64_t above = 0;
+    for (int64_t t = 0, last_above = -rest, last_beat = -1; t < count; t++) {
+        if (fabs(changes[t]) <= threshold)
+            continue;
+        if (t - last_above >= rest && last_beat >= 0)
+            intervals[found++] = (double)(t - last_beat) / rate;
+        last_beat = t - last_above >= rest ? t : last_beat;
+        last_above = t;
+        above++;
+    }
+    const double usual = found > 0 ? median_of(intervals, found) : 0;
+    if (usual < 0.35 || usual > 1.5 || 5 * above > count)
+        return POLYAD_OK;
+    for (int64_t i = 0; i < found; i++)
+        beats->periodicity +=
+            fabs(intervals[i] - usual) <= 0.2 * usual ? intervals[i] * rate / (double)count : 0;
+    beats->per_minute = 60 / usual;
+    return POLYAD_OK;
+}
