@@ -1,5 +1,6 @@
 // polyad apply and polyad clean: a saved model on a recording.
 #include "cli/commands/commands.h"
+#include "cli/commands/removal.h"
 #include "cli/commands/request.h"
 #include "cli/recording/channels.h"
 
@@ -94,35 +95,17 @@ polyad_status command_apply(int count, char **words) {
     return request_write(&job, &sources, "sources");
 }
 
-// From the user's numbers, which count from 1.
-static polyad_status choose_removed(index_list listed, bool is_kept, int64_t components,
-                                    index_list *removed) {
-    bool *is_listed = KEPT(bool, components);
-    for (int64_t i = 0; i < listed.count; i++) {
-        if (listed.indices[i] > components)
-            return FAIL(POLYAD_ERROR_ARGUMENT,
-                        "the model has %" PRId64 " components, and none numbered %" PRId64,
-                        components, listed.indices[i]);
-        is_listed[listed.indices[i] - 1] = true;
-    }
-    *removed = (index_list){.count = 0, .indices = KEPT(int64_t, components)};
-    for (int64_t j = 0; j < components; j++)
-        if (is_listed[j] != is_kept)
-            removed->indices[removed->count++] = j;
-    return POLYAD_OK;
-}
-
 polyad_status command_clean(int count, char **words) {
     request job = {0};
     double scale = 0;
-    index_list unwanted = {0};
-    index_list wanted = {0};
+    const char *unwanted = NULL;
+    const char *wanted = NULL;
     const option_spec options[] = {
         {.name = "remove",
          .value = "LIST",
-         .help = "the components to take out, such as 1,3 or 5-8",
-         .list = &unwanted},
-        {.name = "keep", .value = "LIST", .help = "or the ones to leave in", .list = &wanted},
+         .help = "the components to take out, such as 1,3 or 5-8, or labels, such as eye,heart",
+         .text = &unwanted},
+        {.name = "keep", .value = "LIST", .help = "or the ones to leave in", .text = &wanted},
         scale_option(&scale),
         {0},
     };
@@ -130,16 +113,17 @@ polyad_status command_clean(int count, char **words) {
                       &job));
     if (job.inputs.count < 0)
         return POLYAD_OK;
-    if ((wanted.count > 0) == (unwanted.count > 0))
+    if (!wanted == !unwanted)
         return FAIL(POLYAD_ERROR_ARGUMENT, "name components with either --remove or --keep");
+    component_list listed;
+    TRY(component_list_parse(wanted ? "keep" : "remove", wanted ? wanted : unwanted, &listed));
     AUTO(polyad_ica) model = {0};
     recording data;
     index_list matched;
     index_list removed;
     TRY(open_both(&job, scale, &model, &data, &matched));
-    TRY(choose_removed(wanted.count ? wanted : unwanted, wanted.count, model.unmixing.extent[0],
-                       &removed));
     const recording used = recording_columns(&data, matched);
+    TRY(choose_removed(&listed, job.model, &model, &used, &data, &removed));
     TRY(check_samples(&used, removed, &model));
     const recording cleaned = recording_cleaned(&data, matched, &model, removed);
     return request_write(&job, &cleaned,

@@ -1,9 +1,11 @@
 // polyad ica: separates a recording, and writes the model, the sources, a summary and a report.
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
+#include "cli/formats/locations.h"
 #include "cli/recording/marks.h"
 #include "cli/report/ica_page.h"
 #include "cli/report/ica_summary.h"
+#include "cli/report/labels.h"
 #include "cli/run/progress.h"
 #include "cli/workers/workers.h"
 
@@ -26,7 +28,7 @@ enum {
 
 typedef struct {
     request shared;
-    const char *start_folder, *noise_file, *sources_format;
+    const char *start_folder, *noise_file, *sources_format, *locations_file;
     double rounding_step;
     polyad_ica_options fitting;
 } ica_request;
@@ -74,6 +76,10 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .value = "EXTENSION",
          .help = "of the sources, such as csv or edf (default: npy)",
          .text = &job->sources_format},
+        {.name = "locations",
+         .value = "FILE",
+         .help = "the electrodes' positions, in a .locs file or an electrodes.tsv",
+         .text = &job->locations_file},
         {.name = "method",
          .value = "NAME",
          .help = "one of the methods above (default: auto)",
@@ -251,6 +257,8 @@ polyad_status command_ica(int count, char **words) {
     recording fitted;
     TRY(request_read(shared, &data));
     TRY(check_output_format(sources_file(&job), &data));
+    if (job.locations_file)
+        TRY(locations_read(job.locations_file, &data));
     TRY(request_signals(shared, &data, &plain, &fitted));
 
     AUTO(polyad_ica) model = {0};
@@ -263,6 +271,10 @@ polyad_status command_ica(int count, char **words) {
     results found = {.job = &job, .model = &model};
     TRY(ica_summary_make(&fitted, shared->highpass, &model, &trust, &summary));
     progress_stage("drawing");
+    polyad_component_label *labels = NULL;
+    TRY(labels_find(&fitted, &data, &model, &labels));
+    for (int64_t j = 0; j < model.unmixing.extent[0]; j++)
+        add_label(&labels[j], json_array_get(json_object_get(summary, "components"), (size_t)j));
     TRY(ica_page_make(&fitted, &model, summary, &found.page));
     if (shared->highpass > 0)
         TRY(centre_on(&plain, &model));

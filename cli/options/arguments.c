@@ -31,8 +31,7 @@ static void print_help(const command_spec *spec) {
     }
 }
 
-static polyad_status set_list(const option_spec *option, const char *text) {
-    index_list *list = option->list;
+polyad_status add_to_list(const char *name, const char *text, index_list *list) {
     char *end = NULL;
     // An option that is given twice adds to its list.
     list->indices = list->indices ? list->indices : KEPT(int64_t, MOST_LISTED_NUMBERS);
@@ -41,10 +40,10 @@ static polyad_status set_list(const option_spec *option, const char *text) {
         const int64_t last = *end == '-' ? strtoll(end + 1, &end, 10) : first;
         if (first < 1 || last < first || (*end && *end != ','))
             return FAIL(POLYAD_ERROR_ARGUMENT,
-                        "--%s takes positive numbers and ranges such as 1-5,10, not \"%s\"",
-                        option->name, text);
+                        "--%s takes positive numbers and ranges such as 1-5,10, not \"%s\"", name,
+                        text);
         if (last - first >= MOST_LISTED_NUMBERS - list->count)
-            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes at most %d numbers", option->name,
+            return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes at most %d numbers", name,
                         MOST_LISTED_NUMBERS);
         for (int64_t step = 0; step <= last - first; step++)
             list->indices[list->count++] = first + step;
@@ -56,7 +55,7 @@ static polyad_status set_modes(const option_spec *option, const char *text) {
     index_list list = {0};
     if (strcmp(text, "all") == 0)
         *option->modes = POLYAD_ALL_MODES;
-    else if (set_list(&(option_spec){.name = option->name, .list = &list}, text) != POLYAD_OK)
+    else if (add_to_list(option->name, text, &list) != POLYAD_OK)
         return FAIL(POLYAD_ERROR_ARGUMENT,
                     "--%s takes all, or modes from 1 such as 1,3, not \"%s\"", option->name, text);
     for (int64_t i = 0; i < list.count; i++) {
@@ -104,7 +103,8 @@ static polyad_status set_option(const option_spec *option, const char *word) {
     } else if (option->modes) {
         return set_modes(option, word);
     } else {
-        return option->list ? set_list(option, word) : set_choice(option, word);
+        return option->list ? add_to_list(option->name, word, option->list)
+                            : set_choice(option, word);
     }
     return POLYAD_OK;
 }

@@ -35,6 +35,9 @@ void add_option(command_spec *spec, option_spec option);
 // The options end with one that has no name.
 void add_options(command_spec *spec, const option_spec *options);
 
+// Adds to a list as an option of this name would.
+polyad_status add_to_list(const char *name, const char *text, index_list *list);
+
 // The words that are no options. Their count is -1 if the help was printed instead.
 typedef struct {
     int count;

@@ -39,6 +39,11 @@ static int64_t find_name(const recording *data, index_list among, const char *na
     return -1;
 }
 
+channel *channel_named(const recording *data, index_list among, const char *name) {
+    const int64_t found = find_name(data, among, name, NULL);
+    return found < 0 ? NULL : &data->channels[among.indices[found]];
+}
+
 static int64_t find_name_or_number(const recording *data, index_list among, const char *word) {
     word += strspn(word, " ");
     const int64_t named = find_name(data, among, word, NULL);

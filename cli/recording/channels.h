@@ -13,6 +13,9 @@ index_list channels_with(const recording *data, channel_role role, bool has_it);
 polyad_status choose_channels(const recording *data, const char *wanted, const char *unwanted,
                               index_list *chosen, index_list *others);
 
+// The first channel of this name, or NULL.
+channel *channel_named(const recording *data, index_list among, const char *name);
+
 // What a model should call these channels, so that it can find them again; and finding them.
 const char **names_for_model(const recording *data, index_list chosen);
 polyad_status match_channels(const recording *data, const polyad_ica *model, index_list *matched);

@@ -20,6 +20,7 @@ typedef struct {
     channel_role role;
     const char *reason;  // for any role but a signal's
     const char *heading; // the name with its unit, if a table had them so
+    double position[3];  // to the right, the nose and the top; zeros if unknown
     double highpass;     // the cut-off in Hz of our filter, if it was applied
     const void *in_file; // its signal in an EDF file
     int64_t number;      // its place in an EEGLAB set, from 1

@@ -1,7 +1,10 @@
 #include "cli/report/ica_page.h"
 
+#include "cli/recording/positions.h"
 #include "cli/report/ica_summary.h"
+#include "cli/report/labels.h"
 #include "cli/report/page.h"
+#include "cli/report/scalp.h"
 #include "cli/report/trust_summary.h"
 
 #include <math.h>
@@ -10,13 +13,15 @@
 enum {
     MOST_DRAWN = 128,
     STRONGEST_NAMED = 5,
-    HEIGHT = 110
+    HEIGHT = 110,
+    MAP_PIXELS = 104
 };
 
 polyad_status ica_page_make(const recording *data, const polyad_ica *model, const json_t *summary,
                             ica_page *page) {
     *page = (ica_page){.data = data, .model = model, .summary = summary};
     const recording sources = recording_sources(data, model);
+    TRY(maps_make(data, model, MIN(sources.width, MOST_DRAWN), &page->maps));
     return profiles_make(&sources, MIN(sources.width, MOST_DRAWN), &page->seen);
 }
 
@@ -104,15 +109,12 @@ static double *weights_of(const ica_page *page, int64_t j) {
 static void draw_weights(FILE *file, const ica_page *page, int64_t j) {
     const recording *data = page->data;
     const double *weights = weights_of(page, j);
-    const char **names = KEPT(const char *, data->width);
-    for (int64_t c = 0; c < data->width; c++)
-        names[c] = data->channels[c].name;
     plot figure = {.page = file,
                    .width = 598,
                    .height = HEIGHT,
                    .left = 1,
                    .right = (double)data->width,
-                   .names = names,
+                   .names = recording_names(data),
                    .is_counted = true};
     plot_fit(&figure, weights, data->width, true);
     plot_open(&figure,
@@ -121,13 +123,35 @@ static void draw_weights(FILE *file, const ica_page *page, int64_t j) {
     plot_close(&figure);
 }
 
+static const json_t *component_of(const ica_page *page, int64_t j) {
+    return json_array_get(json_object_get(page->summary, "components"), (size_t)j);
+}
+
+static void draw_grid(FILE *file, const ica_page *page) {
+    maps_define(file, &page->maps);
+    fputs("<nav>", file);
+    for (int64_t j = 0; j < page->seen.count; j++) {
+        const json_t *component = component_of(page, j);
+        fprintf(file, "<a href=#c%" PRId64 ">", j + 1);
+        map_show(file, j, MAP_PIXELS);
+        fprintf(file, "<b>%" PRId64 "</b> ", j + 1);
+        if (*label_of(component))
+            page_element(file, "mark", label_of(component));
+        fprintf(file, "<br>variance %.1f%%<br>stability %.2f</a>\n",
+                100 * ((double *)page->model->report.variance_share.data)[j],
+                stability_of(component));
+    }
+    fputs("</nav>\n", file);
+}
+
 static void list_components(FILE *file, const ica_page *page) {
     const polyad_ica_report *report = &page->model->report;
     const json_t *components = json_object_get(page->summary, "components");
     fprintf(file,
             "<details%s><summary>All components</summary><table><tr><th>component<th>%s"
-            "<th>variance<th>stability<th>worst interference<th>strongest in",
-            json_array_size(components) <= 16 ? " open" : "", cumulant_name(report));
+            "<th>variance<th>stability<th>worst interference<th>strongest in<th>label",
+            json_array_size(components) <= 16 && !page->maps.reach ? " open" : "",
+            cumulant_name(report));
     for (int64_t j = 0; j < (int64_t)json_array_size(components); j++) {
         if (j < page->seen.count)
             fprintf(file, "\n<tr><td><a href=#c%" PRId64 ">%" PRId64 "</a>", j + 1, j + 1);
@@ -138,14 +162,14 @@ static void list_components(FILE *file, const ica_page *page) {
                 stability_of(json_array_get(components, (size_t)j)));
         page_element(file, "td", worst_interference(json_array_get(components, (size_t)j)));
         page_element(file, "td", strongest_channels(weights_of(page, j), page->data));
+        page_element(file, "td", label_of(component_of(page, j)));
     }
     fputs("</table></details>\n", file);
 }
 
 static void draw_component(FILE *file, const ica_page *page, int64_t j) {
     const polyad_ica_report *report = &page->model->report;
-    const json_t *component =
-        json_array_get(json_object_get(page->summary, "components"), (size_t)j);
+    const json_t *component = component_of(page, j);
     const char *unknown = unassessed_partners(component);
     fprintf(file, "<article id=c%" PRId64 ">", j + 1);
     page_element(file, "h2", keep_text("Component %" PRId64, j + 1));
@@ -155,11 +179,20 @@ static void draw_component(FILE *file, const ica_page *page, int64_t j) {
                   cumulant_name(report), ((double *)report->cumulants.data)[j],
                   100 * ((double *)report->variance_share.data)[j], stability_of(component),
                   worst_interference(component), *unknown ? "; no figure against " : "", unknown));
+    if (*label_of(component))
+        page_element(
+            file, "p",
+            keep_text("Labelled %s, since %s.", label_of(component), reason_of(component)));
     fputs("<div class=row>", file);
     draw_time_course(file, page, &page->seen.sources[j]);
     draw_histogram(file, &page->seen.sources[j]);
     draw_spectrum(file, page, &page->seen.sources[j]);
     draw_weights(file, page, j);
+    if (page->maps.reach > 0) {
+        fputs("<figure><figcaption>scalp map</figcaption>", file);
+        map_show(file, j, HEIGHT + 20);
+        fputs("</figure>", file);
+    }
     fputs("</div></article>\n", file);
 }
 
@@ -168,12 +201,15 @@ polyad_status ica_page_write(const void *context, FILE *file) {
     const double highpass = json_number_value(json_object_get(page->summary, "highpass"));
     page_open(file, keep_text("Independent components of %s", name_of(page->data->path)));
     page_element(file, "p", ica_headline(page->data, page->model));
+    if (page->maps.reach > 0)
+        draw_grid(file, page);
     page_element(
         file, "p",
         keep_text("Sources are in units of their deviation%s%s. Interference is the estimated "
                   "power that another "
                   "source has in a component. Stability is the correlation of a component's "
-                  "versions from two halves of the samples.",
+                  "versions from two halves of the samples. Labels come from plain rules, so look "
+                  "before you remove.",
                   highpass > 0 ? keep_text(", and are shown as fitted, above %g Hz", highpass) : "",
                   is_complex_type(page->data->type) ? "; plots show real parts" : ""));
     page_remarks(file, page->summary);

@@ -10,6 +10,7 @@ typedef struct {
     const polyad_ica *model;
     const json_t *summary;
     profiles seen;
+    polyad_maps maps; // empty without positions
 } ica_page;
 
 // `data` is what the model was fitted to.

@@ -1,6 +1,7 @@
 #include "cli/report/ica_summary.h"
 
 #include "cli/recording/marks.h"
+#include "cli/report/labels.h"
 #include "cli/report/outcome.h"
 #include "cli/report/trust_summary.h"
 
@@ -107,5 +108,14 @@ void ica_summary_print(const recording *data, const polyad_ica *model, const jso
                entry(&report->cumulants, j), 100 * entry(&report->variance_share, j),
                stability_of(component), worst_interference(component),
                unassessed_partners(component));
+    }
+    const char *gap = "\n";
+    for (size_t j = 0; j < json_array_size(components); j++) {
+        const json_t *component = json_array_get(components, j);
+        if (*label_of(component)) {
+            printf("%sComponent %zu is labelled %s: %s.\n", gap, j + 1, label_of(component),
+                   reason_of(component));
+            gap = "";
+        }
     }
 }

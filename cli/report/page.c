@@ -15,7 +15,11 @@ static const char STYLE[] =
     "path{fill:none;stroke-linejoin:round;stroke-linecap:round}.grid{stroke:#e4e7ec}.solid{fill:#"
     "1f5fae}"
     "table{border-collapse:collapse;margin:10px 0}td,th{padding:1px 12px;text-align:right}"
-    "summary{cursor:pointer;margin-top:10px}";
+    "summary{cursor:pointer;margin-top:10px}details{overflow-x:auto}"
+    "nav{display:grid;grid-template-columns:repeat(auto-fill,minmax(104px,1fr));gap:10px "
+    "6px;margin:14px 0}"
+    "nav a{color:inherit;text-decoration:none;text-align:center;font-size:12px;line-height:1.3}"
+    "nav svg{margin:auto}mark{background:#fde9b8;padding:0 4px;border-radius:3px}";
 
 void page_text(FILE *page, const char *text) {
     json_auto_t *line = json_text(text);

@@ -1,0 +1,32 @@
+#include "cli/recording/positions.h"
+
+#include <polyad/ica.h>
+
+#include <math.h>
+#include <string.h>
+
+void place_by_angles(double from_vertex, double from_nose, channel *about) {
+    const double degree = M_PI / 180;
+    about->position[0] = sin(from_vertex * degree) * sin(from_nose * degree);
+    about->position[1] = sin(from_vertex * degree) * cos(from_nose * degree);
+    about->position[2] = cos(from_vertex * degree);
+}
+
+const char **recording_names(const recording *data) {
+    const char **names = KEPT(const char *, data->width);
+    for (int64_t c = 0; c < data->width; c++)
+        names[c] = data->channels[c].name;
+    return names;
+}
+
+polyad_status recording_positions(const recording *data, polyad_tensor *positions) {
+    TRY(keep_matrix(POLYAD_F64, data->width, 3, positions));
+    bool has_any = false;
+    for (int64_t c = 0; c < data->width; c++) {
+        const double *own = data->channels[c].position;
+        memcpy((double *)positions->data + 3 * c, own, 3 * sizeof *own);
+        has_any |= fabs(own[0]) + fabs(own[1]) + fabs(own[2]) > 0;
+    }
+    return has_any ? POLYAD_OK
+                   : polyad_electrode_positions(data->width, recording_names(data), positions);
+}
