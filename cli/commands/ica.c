@@ -2,6 +2,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
 #include "cli/formats/locations.h"
+#include "cli/recording/fingerprint.h"
 #include "cli/recording/marks.h"
 #include "cli/report/ica_page.h"
 #include "cli/report/ica_summary.h"
@@ -256,6 +257,7 @@ polyad_status command_ica(int count, char **words) {
     recording plain;
     recording fitted;
     TRY(request_read(shared, &data));
+    TRY(check_same_for_all(&data, workers_get()));
     TRY(check_output_format(sources_file(&job), &data));
     if (job.locations_file)
         TRY(locations_read(job.locations_file, &data));

@@ -1,6 +1,7 @@
 #include "cli/commands/request.h"
 
 #include "cli/recording/channels.h"
+#include "cli/recording/marks.h"
 #include "cli/run/progress.h"
 
 #include <math.h>
@@ -165,8 +166,12 @@ polyad_status request_signals(const request *job, const recording *data, recordi
     TRY(about_file(data->path, choose_channels(data, job->wanted, job->unwanted, &chosen, NULL)));
     *filtered = *plain = recording_columns(data, chosen);
     plain->names_for_model = filtered->names_for_model = names_for_model(data, chosen);
-    if (job->highpass > 0)
-        TRY(about_file(data->path, recording_highpass(plain, job->highpass, filtered)));
+    if (job->highpass == 0)
+        return POLYAD_OK;
+    const recording parted = apart_from_bad_spans(plain);
+    TRY(about_file(data->path, recording_highpass(&parted, job->highpass, filtered)));
+    filtered->breaks = plain->breaks;
+    filtered->break_count = filtered->break_room = plain->break_count;
     return POLYAD_OK;
 }
 

@@ -2,13 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/param.h>
-
-// MNE-Python takes any text that starts so, in any case; "badminton" should not count.
-static bool is_bad(const char *text) {
-    return strncasecmp(text, "bad", 3) == 0 && (text[3] == '_' || text[3] == ' ' || !text[3]);
-}
 
 static int by_first(const void *a, const void *b) {
     const int64_t firsts[] = {((const polyad_span *)a)->first, ((const polyad_span *)b)->first};
@@ -26,7 +20,7 @@ polyad_span *bad_spans(const recording *data, int64_t *count) {
         const annotation *mark = &data->annotations[i];
         const int64_t first = sample_at(data, mark->onset);
         const int64_t end = sample_at(data, mark->onset + mark->duration);
-        if (is_bad(mark->text) && end > first)
+        if (starts_with_word(mark->text, "bad") && end > first)
             spans[marked++] = (polyad_span){.first = first, .count = end - first};
     }
     qsort(spans, (size_t)marked, sizeof *spans, by_first);
@@ -39,4 +33,19 @@ polyad_span *bad_spans(const recording *data, int64_t *count) {
             spans[(*count)++] = spans[i];
     }
     return spans;
+}
+
+recording apart_from_bad_spans(const recording *data) {
+    recording parted = *data;
+    int64_t count = 0;
+    const polyad_span *spans = bad_spans(data, &count);
+    parted.break_room = 0; // the breaks are shared until they grow
+    for (int64_t i = 0; i < count; i++) {
+        if (spans[i].first > 0)
+            add_break(&parted, spans[i].first);
+        if (spans[i].first + spans[i].count < data->length)
+            add_break(&parted, spans[i].first + spans[i].count);
+    }
+    break_at_boundaries(&parted);
+    return parted;
 }

@@ -1,13 +1,23 @@
 #include "cli/recording/marks.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char BOUNDARY[] = "boundary";
 
+bool starts_with_word(const char *text, const char *word) {
+    return strncasecmp(text, word, strlen(word)) == 0 &&
+           !islower((unsigned char)text[strlen(word)]);
+}
+
+// MNE joins runs with "BAD boundary" and "EDGE boundary", and BrainVision with "New Segment".
 bool is_boundary(const char *text) {
-    return strcmp(text, BOUNDARY) == 0;
+    return strcasecmp(text, BOUNDARY) == 0 || strcasecmp(text, "BAD boundary") == 0 ||
+           strcasecmp(text, "BAD_boundary") == 0 || starts_with_word(text, "edge") ||
+           starts_with_word(text, "New Segment");
 }
 
 static int by_sample(const void *a, const void *b) {
@@ -17,12 +27,21 @@ static int by_sample(const void *a, const void *b) {
 
 // The samples after the boundaries, with room for `more`.
 static int64_t *boundary_samples(const recording *data, int64_t more, int64_t *count) {
-    int64_t *samples = KEPT(int64_t, data->annotation_count + more);
+    int64_t *samples = KEPT(int64_t, 2 * data->annotation_count + more);
     *count = 0;
     for (int64_t i = 0; i < data->annotation_count; i++) {
-        const double sample = ceil(data->annotations[i].onset * data->rate - 0.01);
-        if (is_boundary(data->annotations[i].text) && sample > 0 && sample < (double)data->length)
-            samples[(*count)++] = (int64_t)sample;
+        const annotation *mark = &data->annotations[i];
+        // MNE's filter stops at both ends of these.
+        const int ends =
+            starts_with_word(mark->text, "BAD_ACQ_SKIP") || starts_with_word(mark->text, "edge")
+                ? 2
+                : is_boundary(mark->text);
+        for (int end = 0; end < ends; end++) {
+            // Writers round onsets, and EEGLAB puts them half a sample early.
+            const double sample = ceil((mark->onset + end * mark->duration) * data->rate - 0.25);
+            if (sample > 0 && sample < (double)data->length)
+                samples[(*count)++] = (int64_t)sample;
+        }
     }
     return samples;
 }

@@ -2,6 +2,7 @@
 #include "tests/cli/command.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 SUITE(large_inputs);
@@ -56,12 +57,12 @@ Test(large_inputs, lags_come_as_numbers_and_ranges) {
 
 #ifdef MPI_LAUNCHER
 // Two ranks on this machine, which talk through shared memory and loopback only.
+#define LAUNCH                                                                                     \
+    "mpirun", "--allow-run-as-root", "--oversubscribe", "--host", "localhost:2", "--mca", "pml",   \
+        "ob1", "--mca", "btl", "^tcp,ofi,openib,uct", "--mca", "oob_tcp_if_include", "lo"
 #define RUN_ON_TWO_RANKS(...)                                                                      \
     run_program(MPI_LAUNCHER,                                                                      \
-                (const char *const[]){                                                             \
-                    "mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2", "--host",      \
-                    "localhost:2", "--mca", "pml", "ob1", "--mca", "btl", "^tcp,ofi,openib,uct",   \
-                    "--mca", "oob_tcp_if_include", "lo", POLYAD_COMMAND, __VA_ARGS__, NULL})
+                (const char *const[]){LAUNCH, "-np", "2", POLYAD_COMMAND, __VA_ARGS__, NULL})
 
 Test(large_inputs, two_ranks_give_what_one_gives) {
     const polyad_tensor *x = timed_recording(5001);
@@ -85,5 +86,20 @@ Test(large_inputs, a_fault_in_one_rank_s_part_ends_both_with_one_message) {
     const outcome result = RUN_ON_TWO_RANKS("ica", "x.npy", "--out", "out");
     CHECK(result.exit_code == 1 && strstr(result.errors, "sample 4322 of channel ch2"));
     CHECK(!strstr(result.errors, "out of step") && access("out", F_OK) != 0);
+}
+
+Test(large_inputs, ranks_that_see_different_files_at_one_path_are_refused) {
+    const polyad_tensor *x = timed_recording(5000);
+    CHECK(mkdir(scratch("other"), 0700) == 0);
+    OK(polyad_npy_save(x, scratch("x.npy")));
+    set(x, 1234, 2, 0.5);
+    OK(polyad_npy_save(x, scratch("other/x.npy")));
+    const outcome result =
+        run_program(MPI_LAUNCHER, (const char *const[]){LAUNCH, "-np", "1", POLYAD_COMMAND, "ica",
+                                                        "x.npy", "--out", "out", ":", "-np", "1",
+                                                        "--wdir", scratch("other"), POLYAD_COMMAND,
+                                                        "ica", "x.npy", "--out", "out", NULL});
+    CHECK(result.exit_code == 1 && strstr(result.errors, "ranks 0 and 1 see different files"));
+    CHECK(access("out", F_OK) != 0);
 }
 #endif

@@ -114,10 +114,10 @@ def test_cleaning_leaves_all_else_and_never_clips(source, target):
     assert list(after.annotations.description) == ["\xfcber"] * 9
     assert_array_equal(after.annotations.onset, before.annotations.onset)
     assert_allclose(read(f"y.{target}", "--rate", 5), read(f"x.{source}", "--rate", 5), 0, 1e-3)
-    assert run("info", f"y.{target}")["channels"][0]["unit"] == "\xb5V"
+    assert run("info", f"y.{target}")["channels"][0]["unit"] == "uV"
 
 
-def test_gaps_stay_gaps():
+def test_gaps_stay_breaks_of_known_length():
     onsets = [0, 1, 2, 3, 4, 60, 61, 62, 63, 64]
     lists = [b"+%d\x14\x14\0" % onset + b"+61.5\x14late\x14" * (onset == 61) for onset in onsets]
     stepped = eeg()
@@ -127,8 +127,9 @@ def test_gaps_stay_gaps():
     assert (about["stretches"], about["annotations"][0]["onset"]) == (2, 6.5)
     assert not read("x.edf", "--highpass", 1)[:, 0].any()
     run("convert", "x.edf", "--out", "y.bdf")
-    assert Path("y.bdf").read_bytes()[192:197] == b"BDF+D"
-    assert run("info", "y.bdf")["annotations"] == about["annotations"]
+    assert Path("y.bdf").read_bytes()[192:197] == b"BDF+C"
+    marks = [(mark["onset"], mark["description"]) for mark in peer("y.bdf").annotations]
+    assert marks == [(5, "boundary"), (5, "gap of 55 s"), (6.5, "late")]
 
 
 def test_gaps_and_boundaries_both_break_time():
@@ -187,6 +188,7 @@ def test_a_part_keeps_its_breaks_annotations_and_triggers(kind):
     run("convert", "x.edf", "--from", 2, "--exclude", "B", "--highpass", 1, "--out", f"y.{kind}")
     about = run("info", f"y.{kind}")
     marks = [(mark["onset"], mark["text"]) for mark in about["annotations"]]
-    assert (about["stretches"], marks) == (2, [(1, "ge\xf6ffnet"), (3, "boundary")])
+    gaps = [(3, "gap of 50 s")] * (kind == "edf")
+    assert (about["stretches"], marks) == (2, [(1, "ge\xf6ffnet"), (3, "boundary"), *gaps])
     assert_array_equal(read(f"y.{kind}")[:, 2], np.arange(800) % 5)
     assert kind != "edf" or str(peer("y.edf").info["meas_date"]).startswith("2002-03-02 14:30:02")

@@ -2,6 +2,7 @@
 #include "cli/recording/names.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -96,29 +97,29 @@ static polyad_status fill(const recording *data, int64_t first, const polyad_ten
     return about_file(data->path, polyad_parallel(job.parts, fill_part, &job));
 }
 
-static const char *text_of(const edf_signal *signal, edf_signal_field field) {
-    return edf_text(signal->fields[field], strlen(signal->fields[field]));
+static int by_samples(const void *a, const void *b) {
+    const int64_t samples[] = {((const edf_signal *)a)->samples, ((const edf_signal *)b)->samples};
+    return (samples[0] > samples[1]) - (samples[0] < samples[1]);
 }
 
-// The group with the most channels, or of those the fastest; `rate` asks for another.
+// The group with the most samples, or of equal ones the fastest; `rate` asks for another.
 static int64_t choose_group(const edf_file *file, double rate) {
-    int64_t *weights = KEPT(int64_t, file->signal_count);
-    int64_t best = -1;
-    for (int64_t s = 0; s < file->signal_count; s++) {
-        const edf_signal *signal = &file->signals[s];
+    edf_signal *sorted = keep_copy(file->signals, (size_t)file->signal_count * sizeof *sorted);
+    qsort(sorted, (size_t)file->signal_count, sizeof *sorted, by_samples);
+    int64_t best = 0;
+    for (int64_t s = 0, group = 0, weight = 0, most = 0; s < file->signal_count; s++) {
+        const edf_signal *signal = &sorted[s];
         if (signal->is_annotations || signal->samples == 0)
             continue;
         if (rate > 0 && fabs((double)signal->samples - rate * file->duration) < 0.5)
             return signal->samples;
-        int64_t leader = 0;
-        while (file->signals[leader].samples != signal->samples)
-            leader++;
-        weights[leader] += !signal->is_dummy && !is_status_name(signal->fields[EDF_LABEL]);
-        if (best < 0 || weights[leader] > weights[best] ||
-            (weights[leader] == weights[best] && signal->samples > file->signals[best].samples))
-            best = leader;
+        weight = signal->samples == group ? weight : 0;
+        group = signal->samples;
+        weight += signal->is_dummy || is_status_name(signal->fields[EDF_LABEL]) ? 0 : group;
+        best = weight >= most ? group : best;
+        most = MAX(most, weight);
     }
-    return best < 0 ? 0 : file->signals[best].samples;
+    return best;
 }
 
 static void take_channels(const edf_file *file, recording *data) {
@@ -128,11 +129,11 @@ static void take_channels(const edf_file *file, recording *data) {
         const edf_signal *signal = &file->signals[s];
         if (signal->is_annotations)
             continue;
-        const char *name = text_of(signal, EDF_LABEL);
+        const char *name = signal->fields[EDF_LABEL];
         if (signal->samples == file->channel_samples)
             data->channels[data->width++] =
                 (channel){.name = name,
-                          .unit = text_of(signal, EDF_UNIT),
+                          .unit = signal->fields[EDF_UNIT],
                           .step = fabs(signal->gain),
                           .role = signal->is_dummy ? CHANNEL_DUMMY : CHANNEL_SIGNAL,
                           .in_file = signal};
@@ -140,6 +141,12 @@ static void take_channels(const edf_file *file, recording *data) {
             list_name(&others,
                       keep_text("%s (%g Hz)", name, (double)signal->samples / file->duration));
     }
+    if (strcmp(file->fields[EDF_DATE], "01.01.85") != 0 ||
+        strcmp(file->fields[EDF_PATIENT], "X X X X") != 0)
+        data->extras = others.count > 0 ? "channels of other rates, start time and header texts"
+                                        : "start time and header texts";
+    else if (others.count > 0)
+        data->extras = "channels of other rates";
     if (others.count > 0)
         NOTE("The rates are mixed, so only the %" PRId64
              " channels at %g Hz are used (--rate picks others), and not %s.",
@@ -148,6 +155,7 @@ static void take_channels(const edf_file *file, recording *data) {
 
 static polyad_status read_edf(const char *path, const read_options *options, recording *data) {
     edf_file *file = KEPT(edf_file, 1);
+    TRY(edf_take_encoding(options->encoding, file));
     TRY(edf_read_header(path, file));
     file->channel_samples = choose_group(file, options->rate);
     if (file->channel_samples == 0)
@@ -161,6 +169,7 @@ static polyad_status read_edf(const char *path, const read_options *options, rec
                     options->rate, data->rate);
     take_channels(file, data);
     TRY(edf_read_annotations(file, data));
+    edf_note_texts(file);
     const int64_t capacity = MIN(READ_BYTES / file->record_bytes + 1, file->records);
     const int64_t threads = MIN(polyad_threads(), file->records / capacity);
     const decoder input = {.file = file,

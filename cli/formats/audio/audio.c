@@ -1,9 +1,10 @@
 // Sound files, through libsndfile.
-#include "cli/formats/formats.h"
+#include "cli/formats/audio/audio.h"
+
+#include "cli/recording/marks.h"
 
 #include <limits.h>
 #include <math.h>
-#include <sndfile.h>
 #include <string.h>
 #include <strings.h>
 
@@ -41,24 +42,39 @@ static double step_of(int format) {
     }
 }
 
-// libsndfile shortens a file whose header promises too much, and says nothing. A program that
-// wrote to a pipe leaves a length near the largest instead.
-static polyad_status check_stated_length(SNDFILE *file, const SF_INFO *about, int64_t size) {
-    for (int i = 0; i < 2; i++) {
-        SF_CHUNK_INFO chunk = {.id_size = 4};
-        memcpy(chunk.id, i ? "SSND" : "data", 4);
-        const SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(file, &chunk);
-        if (found && sf_get_chunk_size(found, &chunk) == 0 && chunk.datalen > size &&
-            (chunk.datalen & INT_MAX) < INT_MAX - 0xffff && chunk.datalen != 1U << 31)
-            return FAIL(POLYAD_ERROR_FORMAT,
-                        "the file is cut short: its header promises %u bytes of sound, and it has "
-                        "%" PRId64 " in all",
-                        chunk.datalen, size);
-    }
+static polyad_status check_length(FILE *stream, int64_t size, const SF_INFO *about) {
+    TRY(audio_check_container(stream, size, about));
     // Silence in FLAC comes closest to this.
     if ((double)about->frames * about->channels > 1e4 * (double)size)
         return FAIL(POLYAD_ERROR_FORMAT, "its header gives no length, or more than it can hold");
     return about->frames > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_FORMAT, "there are no samples");
+}
+
+static void take_cues(SNDFILE *file, recording *data) {
+    uint32_t count = 0;
+    if (!sf_command(file, SFC_GET_CUE_COUNT, &count, sizeof count) || count > UINT16_MAX)
+        return;
+    const size_t bytes = offsetof(SF_CUES, cue_points) + count * sizeof(SF_CUE_POINT);
+    char *cues = keep(1, bytes);
+    const SF_CUE_POINT *cue = (const void *)(cues + offsetof(SF_CUES, cue_points));
+    if (!sf_command(file, SFC_GET_CUE, cues, (int)bytes))
+        return;
+    for (uint32_t i = 0; i < count; i++, cue++) {
+        const size_t length = strnlen(cue->name, sizeof cue->name);
+        json_auto_t *as_utf8 = json_stringn(cue->name, length);
+        if (!as_utf8)
+            NOTE("The name of cue %d is not UTF-8, and is left out.", cue->indx);
+        add_annotation(data,
+                       (annotation){.onset = cue->sample_offset / data->rate,
+                                    .duration = 0,
+                                    .text = as_utf8 && length ? line_of("UTF-8", cue->name, length)
+                                                              : keep_text("cue %d", cue->indx)});
+    }
+}
+
+// The software that wrote the input did not write the output.
+static const char *tag_of(const void *file, int kind) {
+    return file && kind != SF_STR_SOFTWARE ? sf_get_string((SNDFILE *)file, kind) : NULL;
 }
 
 static void close_sound(void *file) {
@@ -71,11 +87,19 @@ static polyad_status read_audio(const char *path, const read_options *options, r
     int64_t size = 0;
     SF_INFO about = {0};
     TRY(input_open(path, &stream, &size));
-    const sound input = {.path = path, .file = sf_open(path, SFM_READ, &about)};
+    sound input = {.path = path, .file = sf_open(path, SFM_READ, &about)};
     if (!input.file)
         return FAIL(POLYAD_ERROR_FORMAT, "not readable as audio: %s", sf_strerror(NULL));
     release_later(input.file, close_sound);
-    TRY(check_stated_length(input.file, &about, size));
+    for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST; kind++)
+        data->extras = tag_of(input.file, kind) ? "tags" : data->extras;
+    data->file = input.file;
+    if ((about.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG) {
+        TRY(mpeg_find_length(stream, size, &input.file, &about));
+        if (input.file != data->file)
+            release_later(input.file, close_sound);
+    }
+    TRY(check_length(stream, size, &about));
     data->type = POLYAD_F64;
     data->length = about.frames;
     data->width = about.channels;
@@ -83,6 +107,7 @@ static polyad_status read_audio(const char *path, const read_options *options, r
     data->channels = KEPT(channel, data->width);
     for (int64_t c = 0; c < data->width; c++)
         data->channels[c].step = step_of(about.format);
+    take_cues(input.file, data);
     *data = recording_derived(data, fill, &input, sizeof input);
     return POLYAD_OK;
 }
@@ -115,13 +140,19 @@ static polyad_status find_gains(const recording *data, bool can_clip, double *ga
     channel_range *ranges = NULL;
     TRY(recording_ranges(data, &ranges));
     double loudest = 0;
+    name_list inexact = {0};
     for (int64_t c = 0; c < data->width; c++) {
         if (ranges[c].missing > 0)
             return recording_check_finite(data);
         const double peak = fmax(-ranges[c].low, ranges[c].high);
+        if (data->channels[c].role != CHANNEL_SIGNAL && (can_clip || peak > 0x1p24))
+            list_name(&inexact, data->channels[c].name);
         gains[c] = data->is_sources && peak > 0 ? PLAYED_PEAK / peak : 1;
         loudest = fmax(loudest, gains[c] * peak);
     }
+    if (inexact.count > 0)
+        NOTE("These are no signals, but this format cannot hold their exact values: %s.",
+             listed_names(&inexact));
     if (loudest <= (can_clip ? 1 : 0x1p127))
         return POLYAD_OK;
     NOTE("The samples are divided by %.9g, so that they do not clip.", loudest / PLAYED_PEAK);
@@ -145,6 +176,30 @@ static polyad_status write_frames(const recording *data, const double *gains, SN
     return walk.status;
 }
 
+// The encoders take so many channels for surround sound, whose last one feeds a subwoofer.
+static void note_bass_channel(const recording *data, const SF_INFO *about) {
+    const int codec = about->format & SF_FORMAT_SUBMASK;
+    if ((codec == SF_FORMAT_OPUS && about->channels >= 6 && about->channels <= 8) ||
+        (codec == SF_FORMAT_VORBIS && about->channels == 6 && about->samplerate >= 40000 &&
+         about->samplerate <= 70000))
+        NOTE("Channel %d (%s) is coded as the bass of surround sound, and loses all but its lowest "
+             "frequencies. FLAC and WAV keep it.",
+             about->channels, data->channels[data->width - 1].name);
+}
+
+static void copy_tags(const recording *data, int format, SNDFILE *file) {
+    const int container = format & SF_FORMAT_TYPEMASK;
+    int lost = 0;
+    for (int kind = SF_STR_FIRST; kind <= SF_STR_LAST && !data->is_sources; kind++) {
+        const char *tag = tag_of(data->file, kind);
+        lost += tag && *tag &&
+                (container == SF_FORMAT_AU || container == SF_FORMAT_W64 ||
+                 sf_set_string(file, kind, tag) != 0);
+    }
+    if (lost > 0)
+        NOTE("%d of the input's tags are not written, since this format cannot hold them.", lost);
+}
+
 static polyad_status write_audio(const recording *data, const char *path) {
     const double bytes = 4.0 * (double)data->length * (double)data->width;
     SF_INFO about = {.samplerate = (int)fmin(round(data->rate), INT_MAX),
@@ -164,6 +219,8 @@ static polyad_status write_audio(const recording *data, const char *path) {
         return FAIL(POLYAD_ERROR_IO, "%s", sf_strerror(NULL));
     sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE); // it would hold the time of writing
     sf_command(file, SFC_SET_CLIPPING, NULL, SF_TRUE);        // 1 itself would wrap
+    note_bass_channel(data, &about);
+    copy_tags(data, about.format, file);
     watch_writes();
     const polyad_status status = write_frames(data, gains, file);
     sf_close(file);
