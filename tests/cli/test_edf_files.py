@@ -318,6 +318,4 @@ def test_any_edf_that_we_read_is_written_for_strict_readers(seed):
     for signal, n, after in zip(signals, counts, found, strict=True):
         column = sum(m == n for m in counts[: int(signal["label"][1])])
         before = read("x.edf", "--rate", n / duration)[:, column][first * n // 200 : end * n // 200]
-        assert_allclose(
-            after[: len(before)], before, 1e-6, 1e-4 * np.ptp(before) if len(before) else 0
-        )
+        assert_allclose(after[: len(before)], before, 0, 1e-4 * np.abs(before).max(initial=0))

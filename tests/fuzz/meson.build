@@ -1,4 +1,4 @@
-foreach name : ['edf', 'mat', 'model', 'npy', 'table', 'words']
+foreach name : ['audio', 'edf', 'mat', 'model', 'npy', 'table', 'words']
   executable(
     name,
     files(name + '.c', 'fuzz.c'),

@@ -42,7 +42,7 @@ enum {
     EDF_END_OF_ONSET = 0x15,
     EDF_OWN_LIST_BYTES = 80, // at most, for a record's time and the mark on its padding
     // The limits of EDFlib, through which many programs read.
-    EDF_MOST_PORTABLE_SIGNALS = 4096,
+    EDF_MOST_PORTABLE_SIGNALS = 640,
     EDF_LARGEST_RECORD = 10 << 20,
     EDF_TICKS = 10000000 // in a second
 };
