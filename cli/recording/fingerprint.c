@@ -16,9 +16,15 @@ static uint64_t with_bytes(uint64_t hash, const void *bytes, size_t size) {
     return hash;
 }
 
+static uint64_t with_number(uint64_t hash, double value) {
+    unsigned char bytes[sizeof value] = {0};
+    memcpy(bytes, &value, sizeof value);
+    return with_bytes(hash, bytes, sizeof bytes);
+}
+
 static polyad_status fingerprint_of(const recording *data, uint64_t *result) {
-    const double shape[] = {(double)data->length, (double)data->width, data->rate, data->type};
-    uint64_t hash = with_bytes(UINT64_C(0xcbf29ce484222325), shape, sizeof shape);
+    uint64_t hash = with_number(UINT64_C(0xcbf29ce484222325), (double)data->length);
+    hash = with_number(hash, data->rate);
     hash = with_bytes(hash, data->breaks, (size_t)data->break_count * sizeof *data->breaks);
     for (const channel *about = data->channels; about < data->channels + data->width; about++) {
         hash = with_bytes(hash, about->name, strlen(about->name) + 1);
@@ -26,7 +32,7 @@ static polyad_status fingerprint_of(const recording *data, uint64_t *result) {
     }
     for (int64_t i = 0; i < data->annotation_count; i++) {
         const annotation *mark = &data->annotations[i];
-        hash = with_bytes(hash, (double[]){mark->onset, mark->duration}, 2 * sizeof(double));
+        hash = with_number(with_number(hash, mark->onset), mark->duration);
         hash = with_bytes(hash, mark->text, strlen(mark->text));
     }
     AUTO(polyad_tensor) room = {0};

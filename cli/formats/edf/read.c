@@ -97,26 +97,36 @@ static polyad_status fill(const recording *data, int64_t first, const polyad_ten
     return about_file(data->path, polyad_parallel(job.parts, fill_part, &job));
 }
 
+typedef struct {
+    int64_t samples;
+    bool counts;
+} member;
+
 static int by_samples(const void *a, const void *b) {
-    const int64_t samples[] = {((const edf_signal *)a)->samples, ((const edf_signal *)b)->samples};
+    const int64_t samples[] = {((const member *)a)->samples, ((const member *)b)->samples};
     return (samples[0] > samples[1]) - (samples[0] < samples[1]);
 }
 
 // The group with the most samples, or of equal ones the fastest; `rate` asks for another.
 static int64_t choose_group(const edf_file *file, double rate) {
-    edf_signal *sorted = keep_copy(file->signals, (size_t)file->signal_count * sizeof *sorted);
-    qsort(sorted, (size_t)file->signal_count, sizeof *sorted, by_samples);
-    int64_t best = 0;
-    for (int64_t s = 0, group = 0, weight = 0, most = 0; s < file->signal_count; s++) {
-        const edf_signal *signal = &sorted[s];
+    member *members = KEPT(member, file->signal_count);
+    int64_t count = 0;
+    for (int64_t s = 0; s < file->signal_count; s++) {
+        const edf_signal *signal = &file->signals[s];
         if (signal->is_annotations || signal->samples == 0)
             continue;
         if (rate > 0 && fabs((double)signal->samples - rate * file->duration) < 0.5)
             return signal->samples;
-        weight = signal->samples == group ? weight : 0;
-        group = signal->samples;
-        weight += signal->is_dummy || is_status_name(signal->fields[EDF_LABEL]) ? 0 : group;
-        best = weight >= most ? group : best;
+        members[count++] =
+            (member){.samples = signal->samples,
+                     .counts = !signal->is_dummy && !is_status_name(signal->fields[EDF_LABEL])};
+    }
+    qsort(members, (size_t)count, sizeof *members, by_samples);
+    int64_t best = 0;
+    for (int64_t i = 0, weight = 0, most = 0; i < count; i++) {
+        weight = i > 0 && members[i].samples == members[i - 1].samples ? weight : 0;
+        weight += members[i].counts * members[i].samples;
+        best = weight >= most ? members[i].samples : best;
         most = MAX(most, weight);
     }
     return best;

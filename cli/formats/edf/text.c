@@ -23,10 +23,14 @@ polyad_status edf_take_encoding(const char *encoding, edf_file *file) {
 }
 
 const char *edf_text(const char *text, size_t size, edf_file *file) {
-    for (; size > 0 && *text == ' '; size--)
-        text++;
+    while (size >= 8 && memcmp(text + size - 8, "        ", 8) == 0) // most of a header is blank
+        size -= 8;
     while (size > 0 && text[size - 1] == ' ')
         size--;
+    for (; size > 0 && *text == ' '; size--)
+        text++;
+    if (size == 0)
+        return "";
     if (is_plain(text, size))
         return keep_copy(text, size);
     json_auto_t *as_utf8 = json_stringn(text, size);

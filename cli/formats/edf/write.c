@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     unsigned char *bytes;
     int64_t first, count;
+    bool is_needed;
 } window;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     edf_range *ranges;
     rounding *roundings;
     unsigned char *record;
-    window *input;  // NULL if nothing is copied
+    window *input;
     double *values; // of one signal in one record
 } encoder;
 
@@ -118,7 +119,7 @@ static polyad_status pass_records(const encoder *job, FILE *stream) {
             const int64_t record = (walk.first + t) / file->channel_samples;
             const int64_t sample = job->data.first_sample + walk.first + t;
             const int64_t count = MIN(file->channel_samples, walk.count - t);
-            if (job->input)
+            if (job->input->is_needed)
                 TRY(move_window(job, sample, count));
             for (int64_t s = 0; s < file->signal_count; s++) {
                 const edf_signal *signal = &file->signals[s];
@@ -179,16 +180,16 @@ static void prepare_signal(int64_t s, encoder *job) {
         signal->fields[EDF_DIGITAL_LOW] = NULL;
         signal->offset = 0;
     }
-    if (from->copied && !job->input) {
+    if (from->copied && !job->input->is_needed) {
         const int64_t records = file->channel_samples / job->origin->channel_samples + 2;
-        job->input = KEPT(window, 1);
+        job->input->is_needed = true;
         job->input->bytes =
             keep(MIN(records, job->origin->records), (size_t)job->origin->record_bytes);
     }
 }
 
 polyad_status edf_write(const recording *data, const char *path) {
-    encoder job = {.data = *data, .origin = data->file};
+    encoder job = {.data = *data, .origin = data->file, .input = KEPT(window, 1)};
     TRY(edf_lay_out(&job.data, strcasecmp(extension_of(path), "bdf") == 0 ? 3 : 2, &job.layout));
     const edf_file *file = &job.layout.file;
     int64_t longest = 0;
