@@ -59,7 +59,7 @@ import('pkgconfig').generate(
 
 command_dependencies = []
 has_command = true
-foreach name : ['jansson', 'sndfile', 'matio']
+foreach name : ['jansson', 'sndfile', 'matio', 'hdf5', 'zlib']
   command_dependencies += dependency(name, required: get_option('cli'), include_type: 'system')
   has_command = has_command and command_dependencies[-1].found()
 endforeach

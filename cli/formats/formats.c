@@ -173,13 +173,17 @@ polyad_status recording_write(const recording *data, const char *path) {
     recording written = *data;
     if (format->needs_rate)
         written = recording_columns(data, channels_with(data, CHANNEL_TIME, false));
-    if (format->holds_annotations && !(format == &EEGLAB_FORMAT && data->epoch_length))
-        mark_breaks(&written);
-    else if (data->break_count > 0 && !format->holds_annotations)
-        NOTE("The %" PRId64 " breaks in time are not marked, since %s cannot hold them.",
-             data->break_count, format->name);
     if (format != data->format)
         written.file = NULL;
+    if (format->keeps_breaks && format->keeps_breaks(&written))
+        return format->write(&written, path);
+    if (data->epochs_axis && !data->epoch_length && !data->is_sources)
+        NOTE("The time range cuts an epoch, so the result is one matrix.");
+    if (format->holds_annotations)
+        mark_breaks(&written);
+    else if (data->break_count > 0)
+        NOTE("The %" PRId64 " breaks in time are not marked, since %s cannot hold them.",
+             data->break_count, format->name);
     return format->write(&written, path);
 }
 

@@ -11,6 +11,10 @@ enum {
     SAMPLES_IN_COLUMNS
 };
 enum {
+    EPOCHS_FIRST = 1,
+    EPOCHS_LAST
+};
+enum {
     CHOSEN_YES = 1,
     CHOSEN_NO,
     HEADER_OF_WORDS // only for `header`: numbers are no headings, and words name no channels
@@ -32,7 +36,7 @@ typedef enum {
 } read_purpose;
 
 typedef struct {
-    int samples_axis, time_column, decimal_mark, header;
+    int samples_axis, epochs_axis, time_column, decimal_mark, header;
     const char *variable;
     const char *excluded; // the columns of an array that are left out
     const char *encoding; // of a table; NULL for UTF-8
@@ -72,7 +76,8 @@ struct file_format {
     axes_reader *read_axes; // or NULL
     format_writer *write;
     polyad_status (*write_array)(const polyad_tensor *x, const char *path);
-    bool needs_rate; // which then stands for any time channel
+    bool (*keeps_breaks)(const recording *data); // as epochs or trials; or NULL
+    bool needs_rate;                             // which then stands for any time channel
     bool holds_complex, holds_names, holds_annotations;
 };
 

@@ -26,8 +26,12 @@ static polyad_status read_npy(const char *path, const read_options *options, rec
     input_protect(path);
     TRY(about_file(path, check_stored_shape(&shape, options, &is_recording)));
     const double bytes = (double)polyad_tensor_size(&shape) * (double)polyad_type_size(shape.type);
-    stored_array array = {0};
-    if (!is_recording || bytes <= memory_allowed(options, true) * 1e6) {
+    stored_array array = {.epochs_axis = EPOCHS_FIRST};
+    if (polyad_npy_surplus(file) > 0)
+        NOTE("The file is longer than its header says: %" PRId64
+             " bytes after its array of %s are left out.",
+             polyad_npy_surplus(file), shape_text(shape.order, shape.extent));
+    if (!is_recording || shape.order == 3 || bytes <= memory_allowed(options, true) * 1e6) {
         polyad_tensor *values = keep_tensor();
         TRY(polyad_npy_load(path, values));
         array.values = *values;
@@ -48,6 +52,14 @@ static polyad_status read_npy(const char *path, const read_options *options, rec
 }
 
 static polyad_status write_npy(const recording *data, const char *path) {
+    if (stays_three_way(data)) {
+        AUTO(polyad_tensor) room = {0};
+        polyad_tensor epochs;
+        TRY(stored_view(data, data->is_transposed,
+                        data->format == &NPY_FORMAT ? data->epochs_axis : EPOCHS_FIRST, &room,
+                        &epochs));
+        return polyad_npy_save(&epochs, path);
+    }
     const polyad_source source = recording_source(data);
     return polyad_npy_save_source(&source, data->length, data->is_transposed, path);
 }
@@ -57,4 +69,5 @@ const file_format NPY_FORMAT = {.name = "a .npy file",
                                 .read = read_npy,
                                 .write = write_npy,
                                 .write_array = polyad_npy_save,
+                                .keeps_breaks = stays_three_way,
                                 .holds_complex = true};

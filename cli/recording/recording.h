@@ -68,6 +68,7 @@ struct recording {
     bool is_whole;      // the channels are the file's
     bool is_cut;        // the samples are only some of the file's
     bool has_new_rate;  // which the file lacks, or has wrong
+    int epochs_axis;    // where the file has a three-way array: EPOCHS_FIRST or EPOCHS_LAST
     bool is_transposed; // the file has a channel in each row
     bool is_sources;    // the channels have no scale of their own
 };

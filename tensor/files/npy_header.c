@@ -97,5 +97,6 @@ polyad_status pd_npy_open(const char *path, pd_file *file, pd_npy_header *header
             POLYAD_ERROR_FORMAT,
             "%s is cut short: a shape of %s needs %.0f bytes of data, and it holds %" PRId64, path,
             pd_describe_shape(header->order, header->extent).text, promised, held);
+    header->surplus = held - (int64_t)promised;
     return POLYAD_OK;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int64_t extent[POLYAD_MAX_ORDER];
     polyad_type type; // that the entries become
     int64_t start;    // of the entries, in bytes
+    int64_t surplus;  // bytes after them
 } pd_npy_header;
 
 // Opens a file and checks that it holds what its header promises.

@@ -81,6 +81,10 @@ polyad_status polyad_npy_open(const char *path, polyad_tensor *shape, polyad_npy
     return POLYAD_OK;
 }
 
+int64_t polyad_npy_surplus(const polyad_npy_file *file) {
+    return file ? file->header.surplus : 0;
+}
+
 static polyad_status read_whole(const polyad_npy_file *file, polyad_tensor *out) {
     const pd_npy_header *header = &file->header;
     PD_AUTO(polyad_tensor) x = {0};

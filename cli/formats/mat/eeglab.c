@@ -4,19 +4,14 @@
 #include "cli/recording/marks.h"
 
 #include <math.h>
-
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-polyad_status eeglab_find(const mat_file *file, const char *field, matvar_t **found) {
-    return mat_find(file, keep_text("%s%s", file->chosen, field), found);
-}
-
 static polyad_status find_count(const mat_file *file, const char *field, double most,
                                 int64_t *count) {
     matvar_t *value = NULL;
-    TRY(eeglab_find(file, field, &value));
+    TRY(mat_find_beside(file, field, &value));
     const double number = mat_number(value);
     if (!(number >= 1 && number <= most) || number != floor(number))
         return FAIL(POLYAD_ERROR_FORMAT,
@@ -42,6 +37,12 @@ static polyad_status open_samples(const char *path, const char *name, recording 
         return FAIL(POLYAD_ERROR_FORMAT,
                     "its samples are in \"%s\", not in a .fdt file; save it again with EEGLAB",
                     name);
+    struct stat files[2];
+    if (stat(stated, files) == 0 && stat(chosen, files + 1) == 0 &&
+        files[0].st_ino != files[1].st_ino)
+        NOTE("The samples are read from %s, as EEGLAB does, though the set names %s, which MNE "
+             "reads.",
+             name_of(chosen), name_of(stated));
     FILE *stream = NULL;
     int64_t size = 0;
     TRY(about_file(chosen, input_open(chosen, &stream, &size)));
@@ -58,7 +59,7 @@ static polyad_status open_samples(const char *path, const char *name, recording 
 
 static polyad_status take_samples(const mat_file *file, recording *data) {
     matvar_t *value = NULL;
-    TRY(eeglab_find(file, "data", &value));
+    TRY(mat_find_beside(file, "data", &value));
     if (!mat_is_numeric(value))
         return open_samples(file->path, mat_text(value), data);
     polyad_tensor stored;
@@ -72,19 +73,36 @@ static polyad_status take_samples(const mat_file *file, recording *data) {
     return POLYAD_OK;
 }
 
-// Latencies count samples from 1. A boundary's duration is that of what was cut out.
-static void take_events(matvar_t *events, recording *data) {
-    for (int64_t i = 0; mat_field(events, "latency", i); i++) {
-        const double sample = mat_number(mat_field(events, "latency", i)) - 1;
-        const double samples = mat_number(mat_field(events, "duration", i));
-        const char *text = mat_text(mat_field(events, "type", i));
-        if (isfinite(sample))
-            add_annotation(data, (annotation){.onset = sample / data->rate,
-                                              .duration = samples > 0 && !is_boundary(text)
-                                                              ? samples / data->rate
-                                                              : 0,
-                                              .text = text});
+// Each of these fields of `reject` has a 1 for the epochs that a person or a test has marked.
+static void take_rejections(matvar_t *reject, recording *data) {
+    static const char *const FIELDS[] = {"rejmanual", "rejglobal", "rejthresh", "rejconst",
+                                         "rejjp",     "rejkurt",   "rejfreq"};
+    const int64_t trials = data->length / data->epoch_length;
+    const double seconds = (double)data->epoch_length / data->rate;
+    for (int64_t i = 0; i < trials; i++) {
+        bool is_marked = false;
+        for (size_t f = 0; f < sizeof FIELDS / sizeof *FIELDS; f++) {
+            const matvar_t *marks = mat_field(reject, FIELDS[f], 0);
+            is_marked |= mat_size(marks) == trials && mat_number_at(marks, i) > 0;
+        }
+        if (is_marked)
+            add_annotation(data, (annotation){.onset = (double)i * seconds,
+                                              .duration = seconds,
+                                              .text = "BAD_epoch"});
     }
+}
+
+static const char *extras_of(matvar_t *events, matvar_t *locations) {
+    name_list lost = {0};
+    for (unsigned f = 0; mat_member_count(events) > 0 && f < Mat_VarGetNumberOfFields(events);
+         f++) {
+        const char *name = Mat_VarGetStructFieldnames(events)[f];
+        if (!strstr(" type latency duration ", keep_text(" %s ", name)))
+            list_name(&lost, keep_text("event.%s", name));
+    }
+    if (mat_size(mat_field(locations, "X", 0)) > 0)
+        list_name(&lost, "the electrodes' places");
+    return lost.count > 0 ? keep_text("other fields (%s)", listed_names(&lost)) : NULL;
 }
 
 static polyad_status read_set(const char *path, const read_options *options, recording *data) {
@@ -97,7 +115,7 @@ static polyad_status read_set(const char *path, const read_options *options, rec
     int64_t trials = 0;
     TRY(mat_open(path, file));
     TRY(mat_find(file, "EEG", &value));
-    file->chosen = value ? "EEG." : "";
+    TRY(mat_choose(file, value ? "EEG.data" : "data", &value));
     TRY(find_count(file, "nbchan", MOST_CHANNELS, &data->width));
     TRY(find_count(file, "pnts", 0x1p38, &points));
     TRY(find_count(file, "trials", 0x1p24, &trials));
@@ -105,27 +123,37 @@ static polyad_status read_set(const char *path, const read_options *options, rec
     data->length = points * trials;
     data->epoch_length = trials > 1 ? points : 0;
     TRY(take_samples(file, data));
-    TRY(eeglab_find(file, "srate", &value));
+    TRY(mat_find_beside(file, "srate", &value));
     data->rate = mat_number(value);
     if (!(data->rate > 0 && isfinite(data->rate)))
         return FAIL(POLYAD_ERROR_FORMAT, "its srate is not a positive number");
-    TRY(eeglab_find(file, "chanlocs", &value));
+    TRY(mat_find_beside(file, "chanlocs", &value));
     data->channels = KEPT(channel, data->width);
     for (int64_t c = 0; c < data->width; c++)
         data->channels[c] = (channel){
             .name = mat_text(mat_field(value, "labels", c)), .unit = "uV", .number = c + 1};
-    TRY(eeglab_find(file, "event", &value));
-    take_events(value, data);
-    data->breaks = KEPT(int64_t, trials);
-    for (int64_t i = 1; i < trials; i++)
-        data->breaks[data->break_count++] = i * points;
+    matvar_t *events = NULL;
+    TRY(mat_find_beside(file, "event", &events));
+    eeglab_take_events(events, data);
+    data->extras = extras_of(events, value);
+    if (trials > 1) {
+        TRY(mat_find_beside(file, "reject", &value));
+        take_rejections(value, data);
+        break_at_epochs(data);
+    }
+    file->as_read = *data;
     return POLYAD_OK;
+}
+
+static bool keeps_breaks(const recording *data) {
+    return data->epoch_length > 0;
 }
 
 const file_format EEGLAB_FORMAT = {.name = "an EEGLAB set",
                                    .extensions = " set fdt ",
                                    .read = read_set,
                                    .write = eeglab_write,
+                                   .keeps_breaks = keeps_breaks,
                                    .needs_rate = true,
                                    .holds_names = true,
                                    .holds_annotations = true};

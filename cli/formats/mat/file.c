@@ -1,108 +1,68 @@
+// A file's variables, which are read when they are asked for.
 #include "cli/formats/mat/mat.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-
-    MOST_VARIABLES = 1 << 16,
-    DEEPEST = 32,
-    BEST_COMPRESSION = 1032 // of zlib
-};
-
-static const double MOST_ENTRIES = 0x1p31;
-
-// matio logs its failures, and often returns success all the same.
-static char matio_error[200];
-
-// NOLINTNEXTLINE(readability-non-const-parameter): matio's type
-static void keep_matio_error(int level, char *message) {
-    if (level <= MATIO_LOG_LEVEL_CRITICAL && !*matio_error)
-        snprintf(matio_error, sizeof matio_error, "%.*s", (int)strcspn(message, "\n"), message);
-}
-
-static void capture_matio_errors(void) {
-    *matio_error = '\0';
-    Mat_LogInitFunc("polyad", keep_matio_error);
-}
-
-static polyad_status check_matio_error(bool has_failed) {
-    if (has_failed || *matio_error)
-        return FAIL(POLYAD_ERROR_FORMAT, "the file is damaged or cut short (%s)",
-                    *matio_error ? matio_error : "matio gives no reason");
-    return POLYAD_OK;
-}
-
-static double count_entries(matvar_t *value, int depth) {
-    if (!value || value->class_type == MAT_C_SPARSE)
-        return 0;
-    double entries = 1;
-    for (int n = 0; n < value->rank; n++)
-        entries *= (double)value->dims[n];
-    if (value->class_type != MAT_C_STRUCT && value->class_type != MAT_C_CELL)
-        return entries;
-    const size_t members = value->data && depth < DEEPEST ? value->nbytes / sizeof(void *) : 0;
-    entries = 0;
-    for (size_t i = 0; i < members; i++)
-        entries += count_entries(((matvar_t **)value->data)[i], depth + 1);
-    return entries;
-}
-
-static void close_handle(void *handle) {
-    Mat_Close(handle);
-}
-
-static polyad_status check_stated_size(const mat_file *file, matvar_t *value, int64_t size) {
-    const bool may_be_packed = value->compression || Mat_GetVersion(file->handle) == MAT_FT_MAT73;
-    const double entries = count_entries(value, 0);
-    if (entries > (double)size * (may_be_packed ? BEST_COMPRESSION : 1))
-        return FAIL(POLYAD_ERROR_FORMAT,
-                    "a variable promises %.0f entries, more than the file holds", entries);
-    if (entries > MOST_ENTRIES)
-        return FAIL(POLYAD_ERROR_MEMORY, "a variable has %.0f entries, past the limit of 2^31",
-                    entries);
-    return POLYAD_OK;
-}
-
-polyad_status mat_open(const char *path, mat_file *file) {
-    FILE *stream = NULL;
-    int64_t size = 0;
-    TRY(input_open(path, &stream, &size));
-    TRY(mat_check_lengths(stream, size));
-    capture_matio_errors();
-    *file = (mat_file){.path = path,
-                       .handle = Mat_Open(path, MAT_ACC_RDONLY),
-                       .count = 0,
-                       .variables = keep(MOST_VARIABLES, sizeof(void *)),
-                       .is_loaded = KEPT(bool, MOST_VARIABLES)};
-    if (!file->handle)
-        return FAIL(POLYAD_ERROR_FORMAT,
-                    "this is not a MAT file, or it is damaged; from Octave, save it with -v7");
-    release_later(file->handle, close_handle);
-    while (file->count < MOST_VARIABLES) {
-        matvar_t *value = Mat_VarReadNextInfo(file->handle);
-        if (!value && Mat_GetVersion(file->handle) == MAT_FT_MAT73 && file->count > 0)
-            return POLYAD_OK; // where matio runs past the last variable, with an error
-        if (!value)
-            break;
-        file->variables[file->count++] = mat_variable(NULL, value);
-        TRY(check_stated_size(file, value, size));
+void mat_swap(void *numbers, int64_t bytes, int64_t size) {
+    unsigned char *at = numbers;
+    for (int64_t i = 0; i + size <= bytes; i += size) {
+        for (int64_t low = i, high = i + size - 1; low < high; low++, high--) {
+            const unsigned char byte = at[low];
+            at[low] = at[high];
+            at[high] = byte;
+        }
     }
-    return check_matio_error(false);
 }
 
-static bool is_readable(const matvar_t *value) {
-    return value->name && *value->name && value->class_type != MAT_C_OBJECT &&
-           value->class_type != MAT_C_OPAQUE && value->class_type != MAT_C_FUNCTION;
+void mat_note_surplus(int64_t bytes) {
+    NOTE("The last %" PRId64 " bytes of the file are no whole variable, and are left out.", bytes);
 }
 
-static polyad_status load(const mat_file *file, int64_t index) {
-    matvar_t *value = file->variables[index];
-    if (file->is_loaded[index] || !is_readable(value))
+// The header ends with the version and the letters "MI", each as one number of 16 bits.
+polyad_status mat_open(const char *path, mat_file *file) {
+    uint16_t end[2] = {0, 0};
+    *file = (mat_file){.path = path};
+    TRY(input_open(path, &file->stream, &file->size));
+    if (file->size >= MAT_HEADER_BYTES)
+        TRY(input_read(file->stream, MAT_HEADER_BYTES - sizeof end, sizeof end, end));
+    const bool is_swapped = end[1] == ('I' << 8 | 'M');
+    const int version = is_swapped ? end[0] << 8 : end[1] == ('M' << 8 | 'I') ? end[0] : 0;
+    return version == MAT_FT_MAT5    ? mat_list_version5(file, is_swapped)
+           : version == MAT_FT_MAT73 ? mat_list_version73(file)
+                                     : mat_list_version4(file);
+}
+
+void mat_add(mat_file *file, matvar_t *value, int64_t position, bool is_loaded) {
+    if (file->count == file->room) {
+        file->room = 2 * file->count + 16;
+        mat_entry *larger = KEPT(mat_entry, file->room);
+        for (int64_t i = 0; i < file->count; i++)
+            larger[i] = file->variables[i];
+        file->variables = larger;
+    }
+    file->variables[file->count++] =
+        (mat_entry){.value = value, .position = position, .is_loaded = is_loaded};
+}
+
+polyad_status mat_load(const mat_file *file, int64_t index) {
+    mat_entry *variable = &file->variables[index];
+    if (variable->is_loaded || mat_is_object(variable->value))
         return POLYAD_OK;
-    file->is_loaded[index] = true;
-    capture_matio_errors();
-    return check_matio_error(Mat_VarReadDataAll(file->handle, value) != 0);
+    matvar_t *value = NULL;
+    const polyad_status status = file->load(file, variable, &value);
+    variable->is_loaded = status == POLYAD_OK;
+    if (variable->is_loaded)
+        mat_replace(variable->value, value);
+    else
+        Mat_VarFree(value);
+    return status;
+}
+
+polyad_status mat_load_all(const mat_file *file) {
+    for (int64_t i = 0; i < file->count; i++)
+        TRY(about_file(file->path, mat_load(file, i)));
+    return POLYAD_OK;
 }
 
 // Takes an index from 1, in braces or parentheses; without one it is the first.
@@ -116,16 +76,19 @@ static int64_t take_index(const char **at) {
     return is_closed && index > 0 ? index - 1 : -1;
 }
 
-static matvar_t *descend(matvar_t *value, const char *at) {
-    while (value && *at) {
+// `place` gets the last struct on the way.
+static matvar_t *descend(matvar_t *value, const char *at, mat_file *place) {
+    while (value && *at && !mat_is_object(value)) {
         const bool has_index = *at == '(' || *at == '{';
         const int64_t index = take_index(&at);
         if (index < 0 || index >= mat_size(value))
             return NULL;
-        if (value->class_type == MAT_C_CELL && has_index && value->data) {
-            value = Mat_VarGetCell(value, (int)index);
+        if (value->class_type == MAT_C_CELL && has_index) {
+            value = mat_cell(value, index);
         } else if (*at == '.') {
             const size_t length = strcspn(++at, ".({");
+            place->owner = value;
+            place->element = index;
             value = mat_field(value, keep_copy(at, length), index);
             at += length;
         } else {
@@ -135,61 +98,58 @@ static matvar_t *descend(matvar_t *value, const char *at) {
     return value;
 }
 
-polyad_status mat_find(const mat_file *file, const char *path, matvar_t **found) {
+polyad_status mat_choose(mat_file *file, const char *path, matvar_t **found) {
     const size_t length = strcspn(path, ".({");
-    *found = NULL;
+    file->chosen = path;
+    file->owner = *found = NULL;
     for (int64_t i = 0; i < file->count && !*found; i++) {
-        const char *name = file->variables[i]->name;
-        if (!name || strlen(name) != length || strncmp(name, path, length) != 0)
+        const char *name = file->variables[i].value->name;
+        if (strncmp(name, path, length) != 0 || name[length])
             continue;
-        TRY(load(file, i));
-        *found = is_readable(file->variables[i]) ? descend(file->variables[i], path + length)
-                                                 : file->variables[i];
+        TRY(mat_load(file, i));
+        *found = descend(file->variables[i].value, path + length, file);
     }
     return POLYAD_OK;
 }
 
-// Version 5 opens everywhere, but holds at most 2 GiB in a variable. The header has no date, so
-// that equal results are equal files.
-polyad_status mat_save(const char *path, int64_t count, matvar_t *const *variables) {
-    bool is_large = false;
-    for (int64_t i = 0; i < count; i++)
-        is_large |= Mat_VarGetSize(variables[i]) > 2000000000;
-    capture_matio_errors();
-    mat_t *handle = Mat_CreateVer(path, is_large ? NULL : "MATLAB 5.0 MAT-file, written by Polyad",
-                                  is_large ? MAT_FT_MAT73 : MAT_FT_MAT5);
-    if (!handle)
-        return system_failure();
-    watch_writes();
-    polyad_status status = POLYAD_OK;
-    for (int64_t i = 0; i < count && status == POLYAD_OK; i++) {
-        const bool failed = Mat_VarWrite(handle, variables[i], MAT_COMPRESSION_NONE) != 0;
-        status = check_writes();
-        if (status == POLYAD_OK && failed)
-            status =
-                FAIL(POLYAD_ERROR_IO, "matio cannot write %s: %s", variables[i]->name, matio_error);
-    }
-    Mat_Close(handle);
-    return status ? status : check_writes();
+polyad_status mat_find(const mat_file *file, const char *path, matvar_t **found) {
+    mat_file other = *file;
+    return mat_choose(&other, path, found);
 }
 
-polyad_status mat_load_all(const mat_file *file) {
-    for (int64_t i = 0; i < file->count; i++)
-        TRY(about_file(file->path, load(file, i)));
-    return POLYAD_OK;
+int64_t mat_neighbour_count(const mat_file *file) {
+    return file->owner ? Mat_VarGetNumberOfFields(file->owner) : file->count;
 }
 
-polyad_status mat_save_whole(const mat_file *file, matvar_t *added, const char *path) {
-    matvar_t **written = keep(file->count + 1, sizeof(void *));
-    int64_t count = 0;
-    TRY(mat_load_all(file));
-    for (int64_t i = 0; i < file->count; i++) {
-        matvar_t *value = file->variables[i];
-        if (is_readable(value))
-            written[count++] = value;
-        else if (value->class_type != MAT_C_UINT8) // which is the objects' own workspace
-            NOTE("A MATLAB object in the input is not written.");
-    }
-    written[count] = added;
-    return mat_save(path, count + (added != NULL), written);
+matvar_t *mat_neighbour(const mat_file *file, int64_t index) {
+    if (!file->owner)
+        return file->variables[index].value;
+    matvar_t **field = mat_members(file->owner) + file->element * mat_neighbour_count(file) + index;
+    *field = *field ? *field : mat_of_nothing();
+    mat_name(*field, Mat_VarGetStructFieldnames(file->owner)[index]);
+    return *field;
+}
+
+polyad_status mat_load_neighbour(const mat_file *file, int64_t index) {
+    return file->owner ? POLYAD_OK : mat_load(file, index);
+}
+
+polyad_status mat_find_beside(const mat_file *file, const char *name, matvar_t **found) {
+    *found = mat_field(file->owner, name, file->element);
+    return file->owner ? POLYAD_OK : mat_find(file, name, found);
+}
+
+matvar_t *mat_beside(const mat_file *file, const char *name) {
+    matvar_t *found = NULL;
+    mat_find_beside(file, name, &found);
+    return found;
+}
+
+void mat_put_beside(mat_file *file, const char *name, matvar_t *value) {
+    if (mat_beside(file, name))
+        mat_replace(mat_beside(file, name), value);
+    else if (file->owner)
+        mat_set(file->owner, name, file->element, value);
+    else
+        mat_add(file, mat_variable(name, value), 0, true);
 }

@@ -1,7 +1,6 @@
 #include "cli/formats/mat/mat.h"
 
 #include <math.h>
-#include <string.h>
 
 int64_t mat_size(const matvar_t *value) {
     size_t size = value && value->rank > 0;
@@ -12,6 +11,29 @@ int64_t mat_size(const matvar_t *value) {
 
 bool mat_is_numeric(const matvar_t *value) {
     return value && value->class_type >= MAT_C_DOUBLE && value->class_type <= MAT_C_UINT64;
+}
+
+bool mat_is_real(const matvar_t *value) {
+    return mat_is_numeric(value) && !value->isComplex && value->data && mat_size(value) > 0;
+}
+
+bool mat_is_object(const matvar_t *value) {
+    return value && (value->class_type == MAT_C_OBJECT || value->class_type == MAT_C_OPAQUE ||
+                     value->class_type == MAT_C_FUNCTION);
+}
+
+bool mat_is_vector(const matvar_t *value) {
+    return value && value->rank == 2 && (value->dims[0] == 1 || value->dims[1] == 1);
+}
+
+int mat_axis_of_length(const matvar_t *value, int64_t length) {
+    int axis = -1;
+    int matches = 0;
+    for (int n = 0; value && n < value->rank; n++) {
+        axis = (int64_t)value->dims[n] == length ? n : axis;
+        matches += (int64_t)value->dims[n] == length;
+    }
+    return matches == 1 ? axis : -1;
 }
 
 static polyad_tensor shape_of(const matvar_t *value, polyad_type type) {
@@ -29,28 +51,28 @@ const char *mat_shape(const matvar_t *value) {
     return shape_text(shape.order, shape.extent);
 }
 
-static double entry(const void *entries, enum matio_classes kind, int64_t i) {
+double mat_entry_at(const void *entries, enum matio_classes kind, int64_t index) {
     switch (kind) {
     case MAT_C_DOUBLE:
-        return ((const double *)entries)[i];
+        return ((const double *)entries)[index];
     case MAT_C_SINGLE:
-        return ((const float *)entries)[i];
+        return ((const float *)entries)[index];
     case MAT_C_INT8:
-        return ((const int8_t *)entries)[i];
+        return ((const int8_t *)entries)[index];
     case MAT_C_UINT8:
-        return ((const uint8_t *)entries)[i];
+        return ((const uint8_t *)entries)[index];
     case MAT_C_INT16:
-        return ((const int16_t *)entries)[i];
+        return ((const int16_t *)entries)[index];
     case MAT_C_UINT16:
-        return ((const uint16_t *)entries)[i];
+        return ((const uint16_t *)entries)[index];
     case MAT_C_INT32:
-        return ((const int32_t *)entries)[i];
+        return ((const int32_t *)entries)[index];
     case MAT_C_UINT32:
-        return ((const uint32_t *)entries)[i];
+        return ((const uint32_t *)entries)[index];
     case MAT_C_INT64:
-        return (double)((const int64_t *)entries)[i];
+        return (double)((const int64_t *)entries)[index];
     default:
-        return (double)((const uint64_t *)entries)[i];
+        return (double)((const uint64_t *)entries)[index];
     }
 }
 
@@ -76,49 +98,22 @@ polyad_status mat_take_array(matvar_t *value, polyad_tensor *view) {
             if (is_single)
                 ((float *)copy.data)[i * parts + part] = ((const float *)entries)[i];
             else
-                ((double *)copy.data)[i * parts + part] = entry(entries, value->class_type, i);
+                ((double *)copy.data)[i * parts + part] =
+                    mat_entry_at(entries, value->class_type, i);
         }
     }
     view->data = copy.data;
     return POLYAD_OK;
 }
 
+double mat_number_at(const matvar_t *value, int64_t index) {
+    return mat_is_real(value) && index < mat_size(value)
+               ? mat_entry_at(value->data, value->class_type, index)
+               : NAN;
+}
+
 double mat_number(const matvar_t *value) {
-    const bool is_number =
-        mat_is_numeric(value) && !value->isComplex && value->data && mat_size(value) == 1;
-    return is_number ? entry(value->data, value->class_type, 0) : NAN;
-}
-
-static const char *encoding_of(const matvar_t *text) {
-    return text->data_type == MAT_T_UINT16 || text->data_type == MAT_T_UTF16 ? "UTF-16" : "UTF-8";
-}
-
-const char *mat_text(const matvar_t *value) {
-    if (!isnan(mat_number(value)))
-        return keep_text("%.15g", mat_number(value));
-    return value && value->class_type == MAT_C_CHAR && value->data
-               ? line_of(encoding_of(value), value->data, value->nbytes)
-               : "";
-}
-
-int64_t mat_text_count(const matvar_t *texts) {
-    if (mat_size(texts) == 0 || !texts->data)
-        return 0;
-    return texts->class_type == MAT_C_CELL   ? mat_size(texts)
-           : texts->class_type == MAT_C_CHAR ? (int64_t)texts->dims[0]
-                                             : 0;
-}
-
-const char *mat_text_at(matvar_t *texts, int64_t index) {
-    if (texts->class_type == MAT_C_CELL)
-        return mat_text(Mat_VarGetCell(texts, (int)index));
-    size_t size = texts->nbytes;
-    const char *wide = recode(encoding_of(texts), "UTF-32LE", texts->data, &size);
-    char *row = keep(1, size);
-    size_t used = 0;
-    for (size_t at = 4 * (size_t)index; at + 4 <= size; at += 4 * texts->dims[0], used += 4)
-        memcpy(row + used, wide + at, 4);
-    return line_of("UTF-32LE", row, used);
+    return mat_size(value) == 1 ? mat_number_at(value, 0) : NAN;
 }
 
 matvar_t *mat_field(matvar_t *structure, const char *name, int64_t index) {
@@ -126,4 +121,29 @@ matvar_t *mat_field(matvar_t *structure, const char *name, int64_t index) {
         index >= mat_size(structure))
         return NULL;
     return Mat_VarGetStructFieldByName(structure, name, (size_t)index);
+}
+
+int64_t mat_member_count(const matvar_t *value) {
+    const bool has_members = value && value->data &&
+                             (value->class_type == MAT_C_CELL || value->class_type == MAT_C_STRUCT);
+    return has_members ? (int64_t)(value->nbytes / sizeof(void *)) : 0;
+}
+
+matvar_t **mat_members(const matvar_t *value) {
+    return (matvar_t **)value->data;
+}
+
+matvar_t *mat_cell(const matvar_t *cell, int64_t index) {
+    return index < mat_member_count(cell) && cell->class_type == MAT_C_CELL
+               ? mat_members(cell)[index]
+               : NULL;
+}
+
+const char *mat_member_path(matvar_t *value, const char *path, int64_t member) {
+    const int64_t fields = Mat_VarGetNumberOfFields(value);
+    if (fields == 0)
+        return keep_text("%s{%" PRId64 "}", path, member + 1);
+    const char *name = Mat_VarGetStructFieldnames(value)[member % fields];
+    return mat_size(value) > 1 ? keep_text("%s(%" PRId64 ").%s", path, member / fields + 1, name)
+                               : keep_text("%s.%s", path, name);
 }

@@ -25,6 +25,9 @@ typedef struct polyad_npy_file polyad_npy_file;
 POLYAD_API polyad_status polyad_npy_open(const char *path, polyad_tensor *shape,
                                          polyad_npy_file **file);
 
+// The bytes after the entries that the header promises, which no reader here or in NumPy looks at.
+POLYAD_API int64_t polyad_npy_surplus(const polyad_npy_file *file);
+
 // NULL is safe to pass.
 POLYAD_API void polyad_npy_close(polyad_npy_file *file);
 
