@@ -34,6 +34,7 @@ SUITES = (
     "wide",
     "streaming",
     "files",
+    "eeg_hour",
     "suitability",
     "adaptive",
     "amica",

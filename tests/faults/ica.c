@@ -117,3 +117,20 @@ Test(ica_faults, measures) {
     SURVIVES(polyad_tensor, polyad_pairwise_bound(mixing, 0.1, &result))
     SURVIVES(polyad_tensor, polyad_jade_rates(mixing, 0.1, moments, moments, &result))
 }
+
+Test(ica_faults, labels_and_maps) {
+    static const char *const NAMES[] = {"Fp1", "Fp2", "F7", "F8", "Cz", "EOG"};
+    const polyad_tensor *x = mixed(independent_sources(600, 6), mixing_of_condition(6, 6, 5));
+    const polyad_source source = polyad_source_of(x);
+    polyad_ica *model = empty_model();
+    polyad_tensor *positions = empty();
+    polyad_component_label labels[6];
+    OK(polyad_ica_fit(x, &(polyad_ica_options){.channel_names = NAMES, .rate = 64}, model));
+    OK(polyad_electrode_positions(6, NAMES, positions));
+    SURVIVES(polyad_tensor, polyad_electrode_positions(6, NAMES, &result))
+    SURVIVES(polyad_tensor, polyad_power_spectrum(x, 16, &result))
+    SURVIVES(polyad_maps, polyad_scalp_maps(positions, &model->mixing, 4, &result))
+    SURVIVES(number, polyad_ica_label(
+                         model, &source,
+                         &(polyad_label_options){.leads = &source, .lead_names = NAMES}, labels))
+}
