@@ -218,16 +218,20 @@ static polyad_status fit(const ica_request *job, const recording *data, int64_t 
     return about_samples(data, polyad_ica_fit_source(source, &options, model));
 }
 
-// Each rank holds and fits its own stretch of the samples.
-static polyad_status fit_and_assess(const ica_request *job, recording *data, polyad_ica *model,
-                                    polyad_ica_trust *trust) {
+// Each rank holds and fits its own stretch of the samples. A copy in single precision serves the
+// fit alone.
+static polyad_status fit_and_assess(const ica_request *job, recording *data, bool in_single,
+                                    polyad_ica *model, polyad_ica_trust *trust) {
     const int64_t first_sample = data->first_sample;
     polyad_workers workers = workers_get();
     workers.first = data->length * workers.rank / workers.count;
     recording part = recording_samples(
         data, workers.first, data->length * (workers.rank + 1) / workers.count - workers.first);
-    TRY(request_hold(&job->shared, &part));
-    if (workers.count == 1)
+    AUTO(polyad_tensor) singles = {0};
+    TRY(in_single
+            ? recording_hold_single(&part, memory_allowed(&job->shared.reading, false), &singles)
+            : request_hold(&job->shared, &part));
+    if (workers.count == 1 && !in_single)
         *data = part;
     if (!(polyad_ica_method_describe(job->fitting.method)->accepts & POLYAD_ACCEPTS_LAGS))
         part.break_count = 0;
@@ -265,7 +269,7 @@ polyad_status command_ica(int count, char **words) {
 
     AUTO(polyad_ica) model = {0};
     AUTO(polyad_ica_trust) trust = {0};
-    TRY(fit_and_assess(&job, &fitted, &model, &trust));
+    TRY(fit_and_assess(&job, &fitted, suits_single(&plain), &model, &trust));
     if (workers_get().rank > 0)
         return POLYAD_OK;
     model.takes_any_size = true; // it meets only its own recording, if unfiltered

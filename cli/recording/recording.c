@@ -7,7 +7,8 @@
 
 enum {
     FILLED_ENTRIES = 1 << 19,
-    WALKED_ENTRIES = 1 << 16
+    WALKED_ENTRIES = 1 << 16,
+    MANY_ENTRIES = 1 << 25
 };
 
 polyad_status recording_fill(const recording *data, int64_t first, const polyad_tensor *block) {
@@ -55,6 +56,30 @@ polyad_status recording_hold(recording *data, double megabytes) {
     TRY(recording_fill(data, 0, &samples));
     data->samples = samples;
     return POLYAD_OK;
+}
+
+bool suits_single(const recording *data) {
+    bool is_coarse = data->type == POLYAD_F64 && !data->samples.type;
+    for (int64_t c = 0; c < data->width; c++)
+        is_coarse &= data->channels[c].step > 0;
+    return is_coarse && data->length > MANY_ENTRIES / data->width;
+}
+
+polyad_status recording_hold_single(recording *data, double megabytes, polyad_tensor *room) {
+    if ((double)data->length * (double)data->width * sizeof(float) > megabytes * 1e6)
+        return POLYAD_OK;
+    polyad_tensor samples;
+    TRY(matrix_in_room(POLYAD_F32, data->length, data->width, room, &samples));
+    AUTO(block_walk) walk = {.data = data};
+    while (block_walk_next(&walk)) {
+        const polyad_tensor from =
+            polyad_matrix_view(POLYAD_F64, (void *)walk.values, walk.count, data->width);
+        polyad_tensor to = range_of(&samples, 0, walk.first, walk.count);
+        TRY(polyad_convert(&from, POLYAD_F32, &to));
+    }
+    data->samples = samples;
+    data->type = POLYAD_F32;
+    return walk.status;
 }
 
 void recording_stretch(const recording *data, int64_t sample, int64_t *start, int64_t *end) {

@@ -87,6 +87,12 @@ polyad_status recording_view(const recording *data, int64_t first, int64_t count
 // Brings the samples into memory, unless they would take more than so many megabytes.
 polyad_status recording_hold(recording *data, double megabytes);
 
+// Whether it is long and on disk, and its values are so coarse that float32 holds them.
+bool suits_single(const recording *data);
+
+// Like recording_hold, but in float32 and in `room`, an owner that starts empty.
+polyad_status recording_hold_single(recording *data, double megabytes, polyad_tensor *room);
+
 // The recording must outlive its source.
 polyad_source recording_source(const recording *data);
 
