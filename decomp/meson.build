@@ -28,6 +28,7 @@ decomp_sources = files(
   'cp/project.c',
   'cp/residual.c',
   'cp/rows.c',
+  'cp/runaway.c',
   'cp/search.c',
   'cp/span.c',
   'cp/sweep.c',

@@ -31,6 +31,7 @@ static const struct {
     [POLYAD_NOTE_INCOMPLETE] = {.name = "incomplete", .needs_action = true},
     [POLYAD_NOTE_UNCONFIRMED] = {.name = "unconfirmed", .needs_action = true},
     [POLYAD_NOTE_UNDETERMINED] = {.name = "undetermined", .needs_action = true},
+    [POLYAD_NOTE_DAMPED] = {.name = "damped"},
     [POLYAD_NOTE_ERROR_NOT_MET] = {.name = "error_not_met", .needs_action = true},
 };
 

@@ -1,7 +1,7 @@
 // polyad ica: separates a recording, and writes the model, the sources, a summary and a report.
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
-#include "cli/formats/locations.h"
+#include "cli/formats/table/locations.h"
 #include "cli/recording/fingerprint.h"
 #include "cli/recording/marks.h"
 #include "cli/report/ica_page.h"

@@ -1,6 +1,6 @@
 #include "decomp/cp/als.h"
 
-#include "decomp/cp/determined.h"
+#include "decomp/cp/runaway.h"
 #include "decomp/cp/span.h"
 #include "decomp/cp/sweep.h"
 

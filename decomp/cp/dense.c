@@ -7,8 +7,10 @@
 #include "decomp/cp/distinct.h"
 #include "decomp/cp/model.h"
 #include "decomp/cp/residual.h"
+#include "decomp/cp/runaway.h"
 #include "decomp/cp/span.h"
 #include "decomp/cp/sweep_search.h"
+#include "decomp/notes.h"
 #include "tensor/linalg/matrix.h"
 
 #include <math.h>
@@ -18,6 +20,7 @@ enum {
     SPARE_DIRECTIONS = 2
 };
 
+static const double NOISELESS = 1e-6;
 static const double CORE_TOLERANCE = 1e-5; // where the sweeps that follow move the terms anyway
 
 static polyad_status fit_complete(const pd_observed *data, const polyad_cp_options *options,
@@ -64,6 +67,24 @@ static polyad_status fit_complete(const pd_observed *data, const polyad_cp_optio
     return POLYAD_OK;
 }
 
+// If the least error hides a term in the gaps, the search is repeated under a ridge, which it
+// gives.
+static polyad_status fit_by_sweeps(const pd_observed *data, pd_constraints constraints,
+                                   const polyad_cp_options *options, const pd_monitor *monitor,
+                                   pd_cp_fit *best, double *ridge) {
+    PD_TRY(pd_search_by_sweeps(data, constraints, options, monitor, best));
+    bool is_hidden = false;
+    if (options->ridge == 0 && !options->start && !pd_cp_was_cancelled(best) &&
+        best->terms.error > NOISELESS * data->input.norm)
+        PD_TRY(pd_has_hidden_term(data, &best->terms, &is_hidden));
+    if (!is_hidden)
+        return POLYAD_OK;
+    polyad_cp_options damped = *options;
+    *ridge = damped.ridge = pd_prior_ridge(data, &best->terms) * data->weight_unit;
+    *best = (pd_cp_fit){.terms = best->terms};
+    return pd_search_by_sweeps(data, constraints, &damped, monitor, best);
+}
+
 static polyad_status fit_zeros(const pd_cp_target *layout, const polyad_cp_options *options,
                                pd_terms *terms) {
     pd_fill(0, &terms->vectors);
@@ -93,10 +114,11 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     const pd_cp_target layout = pd_layout_of(x);
     pd_cp_fit best = {.terms = pd_terms_new(&scope, &layout, rank)};
     PD_TRY(scope.status);
+    double own_ridge = 0;
     if (data.input.norm == 0)
         PD_TRY(fit_zeros(&layout, &settings, &best.terms));
     else if (data.has_gaps || constraints.nonnegative || settings.start)
-        PD_TRY(pd_search_by_sweeps(&data, constraints, &settings, &monitor, &best));
+        PD_TRY(fit_by_sweeps(&data, constraints, &settings, &monitor, &best, &own_ridge));
     else
         PD_TRY(fit_complete(&data, &settings, &monitor, &best));
     if (data.input.norm > 0 && isinf(best.terms.error)) { // it was cancelled before any sweep
@@ -111,6 +133,11 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
         .starts_at_best = best.restarts.starts_at_best};
     PD_TRY(pd_core_consistency(&data, &best.terms, &found.core_consistency));
     PD_TRY(pd_cp_export(&layout, constraints, &best.terms, data.input.unit, x->type, &found));
+    if (own_ridge > 0)
+        PD_TRY(pd_note(&found.notes, POLYAD_NOTE_DAMPED,
+                       "The least error needs terms that lie mostly where entries are missing, so "
+                       "the fit has a ridge of %.2g.",
+                       own_ridge));
     PD_TRY(pd_cp_note_search(&best, &found.notes));
     PD_TRY(pd_note_undetermined(&data, &best.terms, &settings, &found));
     PD_TRY(pd_note_indistinct_terms(&data, &best.terms, &settings, &found.notes));

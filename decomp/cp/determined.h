@@ -6,12 +6,6 @@
 
 #include <polyad/decomp/cp.h>
 
-#define PD_RUNAWAY_SIZE 10.0
-
-// The terms' size over what the observed entries suggest. Terms that have run away are large only
-// where nothing is observed.
-double pd_excess_size(const pd_observed *data, const pd_terms *terms);
-
 // Notes the slices with fewer entries than terms, and gives those with none a row of NaN. Notes too
 // a model or terms that have run away, entries that fall into unconnected groups, and more unknowns
 // than the tensor has entries.

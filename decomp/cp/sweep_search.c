@@ -5,8 +5,8 @@
 
 #include "decomp/cp/als.h"
 #include "decomp/cp/dense_search.h"
-#include "decomp/cp/determined.h"
 #include "decomp/cp/margin.h"
+#include "decomp/cp/runaway.h"
 #include "decomp/cp/span.h"
 #include "decomp/cp/sweep.h"
 #include "tensor/dense/random.h"

@@ -201,4 +201,4 @@ def test_a_model_follows_the_units_of_its_input():
         np.save(f"model/{name}.npy", np.load(f"model/{name}.npy") * factor)
     assert "--scale" in refusal(*clean, "micro.csv")  # the summary's units are stale
     run("convert", "micro.csv", "--rate", 100, "--out", "y.edf")
-    assert run("info", "y.edf")["channels"][0]["unit"] == "\xb5V"
+    assert run("info", "y.edf")["channels"][0]["unit"] == "uV"

@@ -45,9 +45,8 @@ def test_repeated_and_spare_terms_are_noted():
     assert codes(polyad.cp(x, 4)) & {"lower_rank", "not_unique"}
 
 
-def test_terms_that_grow_in_a_missing_corner_are_noted_and_the_advice_cures_them():
+def test_terms_do_not_grow_in_a_missing_corner():
     emission, excitation = np.linspace(0, 1, 40)[:, None], np.linspace(0, 1, 25)[:, None]
-    astray = 0
     for seed in (1, 3, 4):
         random = np.random.default_rng(seed)
         rank = random.integers(2, 6)
@@ -65,12 +64,13 @@ def test_terms_that_grow_in_a_missing_corner_are_noted_and_the_advice_cures_them
         x += 0.02 * x.std() * random.standard_normal(x.shape)
         x[:, emission < excitation.T + 0.05] = np.nan
         free, held = polyad.cp(x, rank), polyad.cp(x, rank, unimodal=[1, 2])
-        if polyad.cp_match(truth, free)[1] < 0.5:
-            astray += 1
-            assert any("try unimodal" in note.text for note in free.notes)
-        assert polyad.cp_match(truth, held)[1] > 0.95
-        assert not any("try unimodal" in note.text for note in held.notes)
-    assert astray
+        for model in (free, polyad.cp(x, rank, nonnegative=True), held):
+            assert polyad.cp_match(truth, model)[1] > 0.95
+            assert not any("try unimodal" in note.text for note in model.notes)
+        assert "damped" in codes(free) - codes(held)
+        undamped = polyad.cp(x, rank, ridge=1e-300)
+        assert undamped.relative_error < free.relative_error < 1.02 * undamped.relative_error
+        assert any("try unimodal" in note.text for note in undamped.notes)
 
 
 @pytest.mark.parametrize("options", [{}, {"nonnegative": True}, {"unimodal": 1}])

@@ -36,6 +36,7 @@ typedef enum {
     POLYAD_NOTE_CLIPPED,
     // Of a model of a tensor with missing entries:
     POLYAD_NOTE_UNDETERMINED, // some slices have too few entries
+    POLYAD_NOTE_DAMPED,       // a ridge of the library's choice keeps the model out of the gaps
 } polyad_note_code;
 
 typedef struct {

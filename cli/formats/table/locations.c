@@ -1,4 +1,4 @@
-#include "cli/formats/locations.h"
+#include "cli/formats/table/locations.h"
 
 #include "cli/formats/table/cells.h"
 #include "cli/formats/table/number.h"
