@@ -6,6 +6,7 @@
 # This is one module, since each of several would hold its own copy of a static library. Annotations
 # are for readers and for the stub that make_stub.py writes; Cython ignores them.
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from threading import Lock
@@ -16,6 +17,9 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from polyad._arrays import Array, Progress, Seed, as_array
 from polyad._notes import Note, warn_of
+from polyad._plots import plot_factors
+from polyad._progress import ProgressLine
+from polyad._summary import counted, extents, summary
 
 cimport cython
 cimport numpy as cnp

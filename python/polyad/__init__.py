@@ -8,8 +8,9 @@ The iterative solvers share these parameters:
 tol : float, optional
     Stop at this residual.
 max_iter : int, optional
-progress : callable, optional
-    Called with each iteration's number and residual. Returning False stops the solver.
+progress : bool or callable, optional
+    True shows each iteration's number and residual on a line of standard error. A callable is given
+    them instead, and stops the solver by returning False.
 starts, seed : optional
     Try so many starts, of which all but the first are random, and keep the best. The seed is an
     integer or one of NumPy's generators.

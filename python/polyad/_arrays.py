@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 # Called at each iteration with its number and residual. Returning False stops the solver.
-Progress = Callable[[int, float], "bool | None"]
+# True shows a line of progress instead.
+Progress = Callable[[int, float], "bool | None"] | bool
 Seed: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
 
 

@@ -38,7 +38,13 @@ foreach name : [
   '_arrays.py',
   '_estimator.py',
   '_ica.py',
+  '_mne.py',
+  '_mne_model.py',
   '_notes.py',
+  '_plots.py',
+  '_progress.py',
+  '_rows.py',
+  '_summary.py',
   '_threads.py',
   'py.typed',
 ]

@@ -79,6 +79,8 @@ cdef int leave_library "leave_library"(Call call, polyad_status status) except -
         PyEval_RestoreThread(call.released)
         call.released = NULL
         polyad_interrupter_set(NULL, NULL)
+    if call.progress is not None and isinstance(call.progress, ProgressLine):
+        call.progress.close()
     if call.error is not None:
         raise call.error
     return check(status)

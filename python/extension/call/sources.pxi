@@ -4,6 +4,7 @@ cdef struct Reader:
     void *call
     PyObject *samples
     int64_t epoch_length
+    PyObject *breaks
 
 cdef struct BlockRequest:
     Reader *reader
@@ -17,9 +18,15 @@ cdef convert_block(Call call, void *arguments):
     cdef int64_t epoch = request.reader.epoch_length, count = request.block.extent[0]
     if epoch:
         count = min(count, epoch - request.first % epoch)
+    breaks = <tuple>request.reader.breaks
+    cdef Py_ssize_t passed = bisect_right(breaks, request.first)
+    cdef int64_t next_break = breaks[passed] if passed < len(breaks) else -1
+    if next_break > 0:
+        count = min(count, next_break - request.first)
     rows = (<object>request.reader.samples)[request.first : request.first + count]
     request.block.extent[0] = count = len(rows)
-    request.ends_epoch = epoch > 0 and count > 0 and (request.first + count) % epoch == 0
+    cdef int64_t end = request.first + count
+    request.ends_epoch = count > 0 and (end == next_break or (epoch > 0 and end % epoch == 0))
     cnp.PyArray_CopyInto(array_viewing(&request.block), rows)
 
 
@@ -34,19 +41,20 @@ cdef polyad_status read_converted(
     return POLYAD_OK
 
 
-cdef polyad_source *source_of(Call call, samples, epoch_length=None) except NULL:
-    """Time breaks after each `epoch_length` samples."""
+cdef polyad_source *source_of(Call call, samples, epoch_length=None, tuple breaks=()) except NULL:
+    """Time breaks after each `epoch_length` samples, and before each of the rising `breaks`."""
     array = array_of(samples)
     kind = type_for(array)
     source = <polyad_source *>allocate(call, sizeof(polyad_source), array)
     call.may_be_long = True
-    if (
-        cnp.PyArray_NDIM(array) == 2
-        and not is_viewable(array, kind)
+    if cnp.PyArray_NDIM(array) == 2 and (
+        breaks  # which only a reader can tell
+        or not is_viewable(array, kind)
         and cnp.PyArray_Check(samples)
         and hasattr(samples, "filename")
     ):
-        reader = <Reader *>allocate(call, sizeof(Reader))
+        reader = <Reader *>allocate(call, sizeof(Reader), breaks)
+        reader.breaks = <PyObject *>breaks
         reader.call, reader.samples = <void *>call, <PyObject *>array
         reader.epoch_length = count_of(epoch_length)
         source[0] = polyad_source_of_reader(kind, cnp.PyArray_DIM(array, 1), read_converted, reader)

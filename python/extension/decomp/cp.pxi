@@ -83,6 +83,20 @@ class CPResult(Result):
         run(call, polyad_cp_reconstruct(&model, &call.out))
         return take(&call.out)
 
+    def plot(
+        self, axes: Sequence[ArrayLike | None] | None = None, names: Sequence[str] | None = None
+    ) -> Any:
+        """A matplotlib figure of each mode's loadings. Imaginary parts are dotted.
+
+        Parameters
+        ----------
+        axes : sequence, optional
+            For each mode the values to plot against, such as wavelengths, or None.
+        names : sequence of str, optional
+            Of the modes.
+        """
+        return plot_factors(self.factors, axes, names)
+
     def to_tensorly(self) -> tuple[Array, list[Array]]:
         """TensorLy's ``(weights, factors)``."""
         return self.weights, list(self.factors)
@@ -92,6 +106,10 @@ class CPResult(Result):
 
     def __getitem__(self, index: int) -> Any:
         return self.to_tensorly()[index]
+
+    def __repr__(self) -> str:
+        shape = extents([len(factor) for factor in self.factors])
+        return summary(self, f"rank {len(self.weights)} of {shape}")
 
 
 cdef take_quiet_cp(polyad_cp_model *model):

@@ -16,6 +16,9 @@ class CPInfluence:
     leverages: list[Array]
     residuals: list[Array]
 
+    def __repr__(self) -> str:
+        return summary(self, f"the slices of {extents(map(len, self.leverages))}")
+
 
 @dataclass(slots=True, eq=False)
 class CPHalves:
@@ -39,6 +42,10 @@ class CPHalves:
     mode: int
     models: list[CPResult]
     notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        rank = len(self.congruences)
+        return summary(self, f"rank {rank}", f"mode {self.mode}", f"agreement {self.agreement:.3f}")
 
 
 @dataclass(slots=True, eq=False)
@@ -87,6 +94,10 @@ class CPScan:
                 f"{'yes' if self.is_degenerate[i] else 'no':>12}"
             )
         return "\n".join([*lines, self.reason, *[note.text for note in self.notes]])
+
+    def __repr__(self) -> str:
+        tried = f"ranks {self.ranks[0]} to {self.ranks[-1]}"
+        return summary(self, tried, f"suggests {self.rank}")
 
 
 def cp_slice_influence(

@@ -21,6 +21,10 @@ class CPStack(Result):
     vectors: Array
     relative_errors: Array
 
+    def __repr__(self) -> str:
+        count, dimension, rank = self.vectors.shape
+        return summary(self, f"{counted(count, 'tensor')} of dimension {dimension}", f"rank {rank}")
+
 
 cdef bint is_stack(t) except -1:
     return isinstance(t, SymmetricTensor) and t.entries.ndim == 2

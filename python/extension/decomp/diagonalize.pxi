@@ -56,6 +56,10 @@ class Diagonalization(Result):
         run(call, polyad_diagonalization_reconstruct(&found, &call.out))
         return take(&call.out)
 
+    def __repr__(self) -> str:
+        stack = counted(len(self.diagonals), "tensor")
+        return summary(self, f"{stack} of {extents(self.rotation.shape[1:] * self.order)}")
+
 
 cdef take_diagonalization(polyad_diagonalization *found):
     result = new_result(Diagonalization, &found.convergence, &found.notes)

@@ -31,6 +31,11 @@ class EigenpairStack(Result):
         """Where one tensor's pairs lie, as in ``result.values[result.pairs_of(7)]``."""
         return slice(int(self.offsets[:-1][tensor]), int(self.offsets[1:][tensor]))
 
+    def __repr__(self) -> str:
+        pairs, count = counted(len(self.values), "pair"), len(self.is_complete)
+        complete = f"{np.count_nonzero(self.is_complete):,} complete"
+        return summary(self, f"{pairs} of {counted(count, 'tensor')}", complete)
+
 
 cdef copy_of(const void *items, int64_t count, dtype):
     cdef cnp.ndarray array = np.empty(count, dtype)

@@ -23,6 +23,14 @@ class Eigenpairs(Result):
     hits: list[int]
     is_complete: bool = field(default=False, kw_only=True)
 
+    def __repr__(self) -> str:
+        return summary(
+            self,
+            f"{counted(len(self.values), 'pair')} of dimension {len(self.vectors)}",
+            f"largest value {self.values[0]:.6g}" if len(self.values) else "",
+            "complete" if self.is_complete else "not known to be complete",
+        )
+
 
 cdef polyad_eigenpairs_options eigenpairs_options(starts, seed) except *:
     cdef polyad_eigenpairs_options options

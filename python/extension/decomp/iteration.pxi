@@ -74,8 +74,8 @@ cdef polyad_control control_of(Call call, tol, max_iter, progress) except *:
     if control.tolerance == 0 and tol is not None:  # which would be the default in C
         control.tolerance = DBL_MIN
     control.max_iterations = count_of(max_iter)
-    if progress is not None:
-        call.progress = progress
+    if progress is not None and progress is not False:
+        call.progress = ProgressLine() if progress is True else progress
         control.progress, control.context = report_progress, <void *>call
     call.may_be_long = True
     return control

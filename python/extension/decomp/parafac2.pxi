@@ -52,6 +52,11 @@ class Parafac2Result(Result):
     def __getitem__(self, index: int) -> Any:
         return self.to_tensorly()[index]
 
+    def __repr__(self) -> str:
+        slices, columns = len(self.projections), len(self.factors[2])
+        shape = f"{counted(slices, 'slice')} with {counted(columns, 'column')}"
+        return summary(self, f"rank {len(self.weights)} of {shape}")
+
 
 ctypedef polyad_status (*SliceFunction)(
     const polyad_parafac2_model *, int64_t, polyad_tensor *

@@ -40,6 +40,10 @@ class TensorTrainResult:
         """The list that TensorLy's ``TTTensor`` and ``tt_to_tensor`` take."""
         return list(self.cores)
 
+    def __repr__(self) -> str:
+        shape = extents([core.shape[1] for core in self.cores])
+        return summary(self, f"ranks {self.ranks} of {shape}")
+
 
 cdef const int64_t *inner_ranks_of(Call call, ranks, int order) except? NULL:
     if ranks is None:

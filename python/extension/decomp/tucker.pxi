@@ -44,6 +44,10 @@ class TuckerResult(Result):
     def __getitem__(self, index: int) -> Any:
         return self.to_tensorly()[index]
 
+    def __repr__(self) -> str:
+        shape, ranks = zip(*[factor.shape for factor in self.factors])
+        return summary(self, f"core {extents(ranks)} of {extents(shape)}")
+
 
 cdef const int64_t *ranks_of(Call call, ranks, int order) except? NULL:
     """One for each mode."""

@@ -74,6 +74,9 @@ class ICAReport(Result):
     sample_mask: Array | None = field(default=None, kw_only=True)
     options: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
+    def __repr__(self) -> str:
+        return summary(self, self.method, counted(self.samples, "sample"), f"rank {self.rank}")
+
 
 cdef take_report(polyad_ica_report *found):
     report = new_result(ICAReport, &found.convergence, &found.notes)
@@ -134,10 +137,11 @@ def ica_fit(
     samples: ArrayLike,
     channel_names: tuple[str, ...],
     sample_mask: ArrayLike | None,
+    breaks: tuple[int, ...] = (),
 ) -> ICAReport:
     """Reads the options from `estimator`, and puts the model into it. It does not warn."""
     call = new_call()
-    source = source_of(call, samples, estimator.epoch_length)
+    source = source_of(call, samples, estimator.epoch_length, breaks)
     mask = mask_of(sample_mask)
     mask_samples(call, source, mask)
     options = ica_options(call, estimator, source.samples.extent[1])

@@ -31,6 +31,13 @@ class Trust(_Pairs):
     stability: Array = np.empty(0)  # as in a pickle from before there was one
     notes: tuple[Note, ...] = ()
 
+    def __repr__(self) -> str:
+        count = len(self.verdicts)
+        trusted = np.count_nonzero(np.triu(self.verdicts == "trusted", 1))
+        least = f"least stability {self.stability.min():.2f}" if len(self.stability) else ""
+        pairs = counted(count * (count - 1) // 2, "pair")
+        return summary(self, counted(count, "component"), f"{trusted:,} of {pairs} trusted", least)
+
 
 cdef verdict_names(const polyad_pair_verdict *verdicts, cnp.ndarray like):
     """Indexing VERDICTS by an array would take a microsecond."""
@@ -64,16 +71,19 @@ cdef int view_report(Call call, report, polyad_ica_report *view) except -1:
     return 0
 
 
-def ica_assess(estimator: Model, report: ICAReport, samples: ArrayLike) -> Trust:
+def ica_assess(
+    estimator: Model, report: ICAReport, samples: ArrayLike, breaks: tuple[int, ...] = ()
+) -> Trust:
     call = new_call()
     cdef polyad_ica model
     view_model(call, estimator, &model)
     view_report(call, report, &model.report)
     as_fitted = object.__new__(type(estimator))
     vars(as_fitted).update(vars(estimator), random_state=None, progress=None, **report.options)
+    as_fitted.units = estimator.units_
     options = ica_options(call, as_fitted, model.mean.extent[0])
     model.report.options = &options
-    source = source_of(call, samples, as_fitted.epoch_length)
+    source = source_of(call, samples, as_fitted.epoch_length, breaks)
     mask_samples(call, source, mask_of(report.sample_mask))
     cdef polyad_ica_trust found
     clear(&found)

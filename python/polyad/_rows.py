@@ -1,0 +1,46 @@
+"""Samples as the rows of a matrix, with what their container says about them."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from polyad._arrays import Array, as_array
+from polyad._estimator import as_matrix, column_names
+
+
+@dataclass
+class Rows:
+    matrix: Any
+    names: Array | None = None
+    epoch_length: int | None = None
+    sample_mask: Array | None = None
+    breaks: tuple[int, ...] = ()  # the samples before which time breaks
+    units: tuple[str, ...] | None = None
+    rate: float | None = None
+    highpass: float | None = None
+    positions: Array | None = None
+    projectors: Array | None = None
+
+    def in_epochs(self, result: Array) -> Array:
+        """A result with a row for each sample, cut as the input was."""
+        length = self.epoch_length
+        return result if length is None else result.reshape(-1, length, result.shape[1])
+
+
+def is_mne(x: Any) -> bool:
+    """A Raw, Epochs or Evoked, or a list of them. Without MNE loaded there can be none."""
+    mne = sys.modules.get("mne")
+    first = x[0] if isinstance(x, list | tuple) and x else x
+    return mne is not None and isinstance(getattr(first, "info", None), mne.Info)
+
+
+def rows_of_array(x: Any) -> Rows:
+    """Of samples x channels, or epochs x samples x channels."""
+    array = x if type(x) is np.ndarray or isinstance(x, np.memmap) else as_array(x)
+    if array.ndim == 3 and array.size:
+        return Rows(array.reshape(-1, array.shape[2]), epoch_length=array.shape[1])
+    return Rows(as_matrix(array), column_names(x))
