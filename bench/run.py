@@ -38,6 +38,7 @@ SUITES = (
     "suitability",
     "adaptive",
     "amica",
+    "mne_cleaning",
     "papers",
 )
 

@@ -1,8 +1,9 @@
-"""Runs the examples of docs/python.md and the README."""
+"""Runs the examples of the manual and the README."""
 
 import re
 from pathlib import Path
 
+import mne
 import numpy as np
 import pytest
 
@@ -19,6 +20,21 @@ def test_the_blinks_go():
     before, after = (names[raw].filter(1, None).get_data("Fp1.") for raw in ("raw", "clean"))
     assert after.std() < 0.6 * before.std()
     assert len(names["clean"].annotations) == 30
+
+
+def test_the_tutorial_s_job_in_mne():
+    names = follow("docs/tutorial.md", 1, **follow("docs/tutorial.md", 0, DATA=shared()))
+    blink, glance = names["eyes"]
+    weights = dict(zip(names["raw"].ch_names, names["ica"].mixing_, strict=True))
+    assert blink == 0
+    assert weights["F7.."][glance] * weights["F8.."][glance] < 0
+    saved = mne.io.read_raw_fif("no_eyes_raw.fif", preload=True)
+    before, after = (
+        raw.filter(1, None).get_data(["Fp1.", "Oz.."]) for raw in (names["raw"], saved)
+    )
+    assert after[0].std() < 0.6 * before[0].std()
+    assert np.corrcoef(before[1], after[1])[0, 1] > 0.98
+    assert Path("mne_maps.png").exists()
 
 
 def test_the_amino_acids_are_plotted():
