@@ -17,7 +17,6 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from polyad._arrays import Array, Progress, Seed, as_array
 from polyad._notes import Note, warn_of
-from polyad._plots import plot_factors
 from polyad._progress import ProgressLine
 from polyad._summary import counted, extents, summary
 

@@ -95,6 +95,8 @@ class CPResult(Result):
         names : sequence of str, optional
             Of the modes.
         """
+        from polyad._plots import plot_factors
+
         return plot_factors(self.factors, axes, names)
 
     def to_tensorly(self) -> tuple[Array, list[Array]]:
