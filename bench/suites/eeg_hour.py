@@ -18,7 +18,7 @@ CHANNELS, RATE = 64, 500
 
 def peak_of_command(*words: object) -> float:
     """In megabytes."""
-    timed = ["/usr/bin/time", "-f", "%M", BUILD / "cli/polyad", *map(str, words)]
+    timed = ["/usr/bin/time", "-f", "%M", *map(str, (BUILD / "cli/polyad", *words))]
     return int(subprocess.run(timed, check=True, capture_output=True).stderr.split()[-1]) / 1e3
 
 

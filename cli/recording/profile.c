@@ -52,14 +52,17 @@ static profile profile_of(const polyad_tensor *samples, int64_t column, double r
     int64_t counted = 0;
     double before = value_at(samples, 0, column);
     double step_before = NAN;
+    double level_sum = 0;
     for (int64_t t = 0, run = 0; t <= found.steps; t++) {
         const double value = value_at(samples, t, column);
         const bool changes = value != before && !(isnan(value) && isnan(before));
         run = changes ? run + 1 : 0;
         if (!changes && t > 0)
             continue;
-        if (levels.count < MANY_LEVELS)
+        const int known = levels.count;
+        if (known < MANY_LEVELS)
             add_level(&levels, value);
+        level_sum += levels.count > known ? value : 0;
         found.is_whole =
             found.is_whole && !(fabs(value - rint(value)) > fmin(0.75 * rounding_step, 0.05));
         found.changes += changes;
@@ -72,6 +75,7 @@ static profile profile_of(const polyad_tensor *samples, int64_t column, double r
     }
     found.levels = levels.count;
     found.has_tails = found.levels < MANY_LEVELS && has_tails(samples, column);
+    found.is_balanced = found.levels == 2 && before != 0 && level_sum == 0;
     found.moves_once = (double)in_runs <= 0.25 * found.changes;
     found.counts =
         found.steps >= FEWEST_COUNTED &&

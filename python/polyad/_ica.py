@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -20,13 +19,12 @@ from polyad._rows import Rows, is_mne, rows_of_array
 from polyad._summary import counted, summary
 
 MOST_PLOTTED = 20  # components, unless they are listed
-EPOCHS_SHAPE = "an array is epochs x samples x channels, so MNE's needs transpose(0, 2, 1)"
 
 
 class ICA(Base):  # type: ignore[misc]
     """Separates samples into independent sources of unit variance.
 
-    Samples are a matrix with a column for each channel, an array of epochs x samples x channels, or
+    Samples are a matrix with a column for each channel, a three-way array of epochs, or
     MNE-Python's Raw, Epochs or Evoked.
 
     Parameters
@@ -194,8 +192,9 @@ class ICA(Base):  # type: ignore[misc]
         Parameters
         ----------
         X : array_like, Raw or Epochs, or a list of Raw or of Epochs
-            An array has the shape (n_samples, n_features) or (n_epochs, n_samples, n_features),
-            and is real or complex. A memory-mapped one is not loaded. Of a Raw, what lies under a
+            An array has the shape (n_samples, n_features), or holds epochs along its first axis,
+            whose samples lie along the longer of the others, or the one of `epoch_length`. It is
+            real or complex. A memory-mapped one is not loaded. Of a Raw, what lies under a
             BAD annotation is left out. A list holds runs of one rate, with a break after each.
         y : ignored
             As everywhere in scikit-learn, it may not be complex.
@@ -222,7 +221,7 @@ class ICA(Base):  # type: ignore[misc]
             names, report = None, _polyad.ica_fit(self, X, (), sample_mask)
             self.positions_ = self.projectors_ = None
         else:
-            rows = _rows_to_fit(X, picks)
+            rows = _rows_to_fit(X, picks, self.epoch_length)
             names, report = rows.names, self._fit_rows(rows, sample_mask)
         self.report_ = report
         self.n_iter_ = report.iterations or 1  # scikit-learn counts the step that ends it
@@ -240,7 +239,8 @@ class ICA(Base):  # type: ignore[misc]
     def transform(self, X: Any) -> Array:
         """The sources, of shape (n_samples, n_components) and in the precision of `X`.
 
-        Those of epochs have the shape (n_epochs, n_samples, n_components).
+        Those of an array of epochs lie as it does, and those of MNE's have the shape
+        (n_epochs, n_samples, n_components).
         """
         if self._is_plain(X):
             return _polyad.ica_transform(self, X)
@@ -252,7 +252,7 @@ class ICA(Base):  # type: ignore[misc]
         self._require_fit()
         if type(X) is np.ndarray and X.ndim == 2 and X.size:
             return _polyad.ica_inverse_transform(self, X)
-        rows = rows_of_array(X)
+        rows = rows_of_array(X, len(self.components_))
         return rows.in_epochs(_polyad.ica_inverse_transform(self, rows.matrix))
 
     def remove(self, X: Any, components: int | Iterable[int], out: Any = None) -> Any:
@@ -584,7 +584,7 @@ class ICA(Base):  # type: ignore[misc]
             info = _mne.runs_of(X)[0].info
             names = self._channels_in(info)
             return self._in_units(info, names), _mne.rows_of(X, names, self.projectors_)
-        rows = rows_of_array(X)
+        rows = rows_of_array(X, len(self.mean_))
         if rows.names is not None and not np.array_equal(
             rows.names, getattr(self, "feature_names_in_", rows.names)
         ):
@@ -595,7 +595,7 @@ class ICA(Base):  # type: ignore[misc]
         if rows.matrix.shape[1] != len(self.mean_):
             raise ValueError(
                 f"X has {rows.matrix.shape[1]} features, but ICA is expecting {len(self.mean_)} "
-                f"features as input{'' if rows.epoch_length is None else f'; {EPOCHS_SHAPE}'}"
+                "features as input"
             )
         return self, rows
 
@@ -633,20 +633,13 @@ def _listed(components: int | Iterable[int]) -> tuple[int, ...]:
     return listed
 
 
-def _rows_to_fit(X: Any, picks: Any) -> Rows:
+def _rows_to_fit(X: Any, picks: Any, epoch_length: int | None) -> Rows:
     if is_mne(X):
         names = _mne.channels_to_fit(X, picks)
         return _mne.rows_of(X, names, _mne.shared_projectors(X, names))
     if picks is not None:
         raise TypeError("picks are for MNE's objects; index an array's columns instead")
-    rows = rows_of_array(X)
-    if rows.epoch_length is not None and rows.epoch_length < rows.matrix.shape[1]:
-        warnings.warn(
-            f"these epochs have {rows.matrix.shape[1]} channels and only {rows.epoch_length} "
-            f"samples; {EPOCHS_SHAPE}. If that is meant, stack them and give epoch_length.",
-            stacklevel=3,
-        )
-    return rows
+    return rows_of_array(X, epoch_length=epoch_length)
 
 
 def _mask_of(rows: Rows, sample_mask: ArrayLike | None) -> Array | None:

@@ -24,11 +24,15 @@ class Rows:
     highpass: float | None = None
     positions: Array | None = None
     projectors: Array | None = None
+    is_turned: bool = False  # an epoch has a row for each channel
 
     def in_epochs(self, result: Array) -> Array:
         """A result with a row for each sample, cut as the input was."""
         length = self.epoch_length
-        return result if length is None else result.reshape(-1, length, result.shape[1])
+        if length is None:
+            return result
+        epochs = result.reshape(-1, length, result.shape[1])
+        return epochs.swapaxes(1, 2) if self.is_turned else epochs
 
 
 def is_mne(x: Any) -> bool:
@@ -38,9 +42,16 @@ def is_mne(x: Any) -> bool:
     return mne is not None and isinstance(getattr(first, "info", None), mne.Info)
 
 
-def rows_of_array(x: Any) -> Rows:
-    """Of samples x channels, or epochs x samples x channels."""
+def rows_of_array(x: Any, width: int | None = None, epoch_length: int | None = None) -> Rows:
+    """Of samples x channels, or of epochs, whose samples lie along the longer axis by default."""
     array = x if type(x) is np.ndarray or isinstance(x, np.memmap) else as_array(x)
     if array.ndim == 3 and array.size:
-        return Rows(array.reshape(-1, array.shape[2]), epoch_length=array.shape[1])
+        rows, columns = array.shape[1:]
+        if width in (rows, columns):
+            is_turned = columns != width
+        else:
+            is_turned = rows != epoch_length and (columns == epoch_length or rows < columns)
+        array = array.swapaxes(1, 2) if is_turned else array
+        matrix = array.reshape(-1, array.shape[2])
+        return Rows(matrix, epoch_length=array.shape[1], is_turned=is_turned)
     return Rows(as_matrix(array), column_names(x))

@@ -80,9 +80,9 @@ Test(ica_command, bad_input_gets_one_line_and_no_output) {
     const polyad_tensor *x = independent_sources(100, 3);
     set(x, 40, 1, NAN);
     OK(polyad_npy_save(x, scratch("x.npy")));
-    OK(polyad_npy_save(zeros(POLYAD_F64, SHAPE(2, 2, 2)), scratch("cube.npy")));
+    OK(polyad_npy_save(zeros(POLYAD_F64, SHAPE(2, 2, 2, 2)), scratch("cube.npy")));
     expect_failure(RUN("ica", "x.npy", "--out", "out"), "x.npy: sample 41 of channel ch2 is NaN");
-    expect_failure(RUN("ica", "cube.npy", "--out", "out"), "this array has 3");
+    expect_failure(RUN("ica", "cube.npy", "--out", "out"), "this array has 4");
     expect_failure(RUN("ica", "none.csv", "--out", "out"), "none.csv: No such file");
     expect_failure(RUN("ica", "x.npy"), "--out");
     expect_failure(RUN("ica", "x.npy", "--out", "out", "--components", "two"), "whole number");

@@ -211,10 +211,11 @@ def test_epochs_keep_their_shape():
     mask = np.arange(29)[:, None] < np.full(151, 20)
     assert polyad.ICA().fit(stack, sample_mask=mask).report_.samples == 20 * 151
     assert_allclose(ica.remove(stack, 1, out=stack), clean, atol=1e-18)
-    with pytest.raises(ValueError, match=r"transpose\(0, 2, 1\)"):
-        ica.transform(epochs.get_data(GOOD))
-    with pytest.warns(UserWarning, match="151 channels and only 9 samples"):
-        polyad.ICA(2).fit(epochs.get_data(GOOD))
+    turned = epochs.get_data(GOOD)
+    assert_allclose(ica.transform(turned), sources.swapaxes(1, 2), atol=1e-12)
+    assert_allclose(ica.remove(turned, 1), clean.swapaxes(1, 2), atol=1e-18)
+    assert_allclose(polyad.ICA().fit(turned).mean_, turned.mean((0, 2)), atol=1e-18)
+    assert polyad.ICA(epoch_length=8).fit(turned[..., :8]).n_features_in_ == 9
 
 
 def test_a_channel_that_is_bad_in_one_run_is_left_out_of_all():
