@@ -1,11 +1,12 @@
 #include "cli/commands/commands.h"
-#include "cli/commands/request.h"
+#include "cli/commands/pairing.h"
 #include "cli/recording/channels.h"
 
 static const char USAGE[] =
     "Usage: polyad convert INPUT --out FILE [OPTION ...]\n"
     "\n"
-    "Writes a recording, or some of its channels and samples, in another format.\n"
+    "Writes a recording, or some of its channels and samples, in another format. With\n"
+    "--model, an EEGLAB .set gets that ICA too.\n"
     "\n"
     "Example: polyad convert recording.edf --channels Fp1,Fp2 --to 10 --out start.csv\n";
 
@@ -35,14 +36,39 @@ static polyad_status transform(const request *job, recording *data) {
     return POLYAD_OK;
 }
 
+static polyad_status add_model(const request *job, double scale, recording *data) {
+    pairing pair;
+    TRY(pairing_of(job, data, scale, &pair));
+    if (pair.model->unmixing.extent[0] > pair.matched.count)
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "%s has more components than channels, which a .set cannot hold", job->model);
+    *data = recording_with_model(data, pair.matched, pair.model, (index_list){0});
+    return POLYAD_OK;
+}
+
 polyad_status command_convert(int count, char **words) {
     request job = {0};
-    TRY(request_parse(USAGE, (option_spec[]){{0}}, WRITES_FILE | TAKES_TIMES | TAKES_CHANNELS,
-                      count, words, &job));
+    double scale = 0;
+    const option_spec options[] = {
+        {.name = "model",
+         .value = "MODEL",
+         .help = "put the ICA of this folder or .set into the written .set",
+         .text = &job.model},
+        scale_option(&scale),
+        {0},
+    };
+    TRY(request_parse(USAGE, options, WRITES_FILE | TAKES_TIMES | TAKES_CHANNELS, count, words,
+                      &job));
     if (job.inputs.count < 0)
         return POLYAD_OK;
+    if (job.model && format_of(job.output.path) != &EEGLAB_FORMAT)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "only a .set can hold the --model");
+    if (!job.model && scale > 0)
+        return FAIL(POLYAD_ERROR_ARGUMENT, "--scale is for a --model");
     recording data;
     TRY(request_read(&job, &data));
     TRY(about_file(data.path, transform(&job, &data)));
+    if (job.model)
+        TRY(add_model(&job, scale, &data));
     return request_write(&job, &data, "channels");
 }

@@ -13,13 +13,13 @@
 #include <sys/param.h>
 
 static const char USAGE[] =
-    "Usage: polyad ica INPUT --out DIR [OPTION ...]\n"
+    "Usage: polyad ica INPUT ... --out DIR [OPTION ...]\n"
     "\n"
-    "Separates a recording into independent components. INPUT is a text table, a .npy, EDF, BDF,\n"
-    "MAT or EEGLAB file, or one or more audio files. DIR gets the model, the sources, "
-    "summary.json\n"
-    "and report.html, which shows each component. --highpass serves the fit only, and\n"
-    "the fit leaves out what BAD_ annotations mark.\n"
+    "Separates a recording into independent components. INPUT is a text table, or a .npy, EDF,\n"
+    "BDF, BrainVision, MAT, EEGLAB or audio file. Several audio files are its channels, and any\n"
+    "others its runs. DIR gets the model, the sources, summary.json and report.html, which shows\n"
+    "each component. --highpass serves the fit only, and the fit leaves out what BAD_ annotations\n"
+    "mark.\n"
     "\n"
     "Example: polyad ica recording.edf --highpass 1 --exclude ECG --out eeg\n";
 
@@ -133,8 +133,8 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .help = "how the sources are filtered out (default: lcmv)",
          .choice = &beamformer},
         {.name = "start",
-         .value = "DIR",
-         .help = "start from the model in this folder",
+         .value = "MODEL",
+         .help = "start from the model in this folder or .set",
          .text = &job->start_folder},
         {.name = "starts",
          .value = "N",

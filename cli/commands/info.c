@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
+#include "cli/formats/models.h"
 #include "cli/recording/channels.h"
 #include "cli/recording/roles.h"
 
@@ -48,10 +49,57 @@ static json_t *json_recording(const recording *data, const channel_range *ranges
                      "channels", channels, "annotations", annotations);
 }
 
+static double deviation_of(const polyad_ica *model, int64_t c) {
+    return ((const double *)model->scales.data)[c * model->scales.stride[0]];
+}
+
+static void print_model(const char *folder, const polyad_ica *model) {
+    const int64_t *extent = model->unmixing.extent;
+    printf("%s: a model of %" PRId64 " components in %" PRId64 " channels\n", folder, extent[0],
+           extent[1]);
+    if (model->rate > 0)
+        printf("Fitted at %.10g Hz\n", model->rate);
+    if (model->highpass > 0)
+        printf("Fitted above %.10g Hz\n", model->highpass);
+    printf("\nchannel  %-16s %-8s %12s\n", "name", "unit", "deviation");
+    for (int64_t c = 0; c < extent[1]; c++) {
+        printf("%7" PRId64 "  %-16s %-8s", c + 1,
+               model->channel_names ? model->channel_names[c] : "",
+               model->units ? model->units[c] : "");
+        if (model->scales.data)
+            printf(" %12.6g", deviation_of(model, c));
+        putchar('\n');
+    }
+}
+
+static json_t *json_model(const polyad_ica *model) {
+    const int64_t *extent = model->unmixing.extent;
+    json_t *names = json_array();
+    json_t *units = json_array();
+    json_t *deviations = json_array();
+    for (int64_t c = 0; c < extent[1]; c++) {
+        if (model->channel_names)
+            json_array_append_new(names, json_text(model->channel_names[c]));
+        if (model->units)
+            json_array_append_new(units, json_text(model->units[c]));
+        if (model->scales.data)
+            json_array_append_new(deviations, json_figure(deviation_of(model, c)));
+    }
+    return json_pack("{ss ss sI so so so so so}", "kind", "model", "type",
+                     polyad_type_name(model->unmixing.type), "components", (json_int_t)extent[0],
+                     "channels", names, "units", units, "deviations", deviations, "rate",
+                     json_positive(model->rate), "highpass", json_positive(model->highpass));
+}
+
 static polyad_status describe_recording(const recording *data, bool as_json) {
     channel_range *ranges = NULL;
     TRY(recording_ranges(data, &ranges));
     json_auto_t *summary = as_json ? json_recording(data, ranges) : json_object();
+    AUTO(polyad_ica) model = {0};
+    if (model_in_file(data, &model) != POLYAD_OK)
+        NOTE("%s, so it is no model.", polyad_last_error());
+    if (model.unmixing.data)
+        json_object_set_new(summary, "model", json_model(&model));
     if (!output_summary(summary, as_json))
         return POLYAD_OK;
     const index_list listed = channels_with(data, CHANNEL_TIME, false);
@@ -75,6 +123,10 @@ static polyad_status describe_recording(const recording *data, bool as_json) {
         puts(about->role == CHANNEL_SIGNAL
                  ? "  signal"
                  : keep_text("  %s: it %s", role_name(about->role), about->reason));
+    }
+    if (model.unmixing.data) {
+        putchar('\n');
+        print_model(data->path, &model);
     }
     return POLYAD_OK;
 }
@@ -102,48 +154,10 @@ static polyad_status describe_array(const recording *data, bool as_json) {
     return POLYAD_OK;
 }
 
-static double deviation_of(const polyad_ica *model, int64_t c) {
-    return ((const double *)model->scales.data)[c * model->scales.stride[0]];
-}
-
-static void print_model(const char *folder, const polyad_ica *model) {
-    const int64_t *extent = model->unmixing.extent;
-    printf("%s: a model of %" PRId64 " components in %" PRId64 " channels\n", folder, extent[0],
-           extent[1]);
-    if (model->rate > 0)
-        printf("Fitted at %.10g Hz\n", model->rate);
-    if (model->highpass > 0)
-        printf("Fitted above %.10g Hz\n", model->highpass);
-    printf("\nchannel  %-16s %-8s %12s\n", "name", "unit", "deviation");
-    for (int64_t c = 0; c < extent[1]; c++) {
-        printf("%7" PRId64 "  %-16s %-8s", c + 1,
-               model->channel_names ? model->channel_names[c] : "",
-               model->units ? model->units[c] : "");
-        if (model->scales.data)
-            printf(" %12.6g", deviation_of(model, c));
-        putchar('\n');
-    }
-}
-
 static polyad_status describe_model(const char *folder, bool as_json) {
     AUTO(polyad_ica) model = {0};
     TRY(polyad_ica_load(folder, &model));
-    const int64_t *extent = model.unmixing.extent;
-    json_t *names = json_array();
-    json_t *units = json_array();
-    json_t *deviations = json_array();
-    for (int64_t c = 0; c < extent[1]; c++) {
-        if (model.channel_names)
-            json_array_append_new(names, json_text(model.channel_names[c]));
-        if (model.units)
-            json_array_append_new(units, json_text(model.units[c]));
-        if (model.scales.data)
-            json_array_append_new(deviations, json_figure(deviation_of(&model, c)));
-    }
-    json_auto_t *summary = json_pack(
-        "{ss ss sI so so so so so}", "kind", "model", "type", polyad_type_name(model.unmixing.type),
-        "components", (json_int_t)extent[0], "channels", names, "units", units, "deviations",
-        deviations, "rate", json_positive(model.rate), "highpass", json_positive(model.highpass));
+    json_auto_t *summary = json_model(&model);
     if (output_summary(summary, as_json))
         print_model(folder, &model);
     return POLYAD_OK;

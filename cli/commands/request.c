@@ -1,5 +1,6 @@
 #include "cli/commands/request.h"
 
+#include "cli/formats/models.h"
 #include "cli/recording/channels.h"
 #include "cli/recording/marks.h"
 #include "cli/run/progress.h"
@@ -89,8 +90,10 @@ static void add_reading(command_spec *spec, unsigned traits, read_options *readi
 static polyad_status take_operands(unsigned traits, const char *name, request *job) {
     operand_list *inputs = &job->inputs;
     if (traits & TAKES_MODEL && inputs->count > 0) {
-        job->model = *inputs->words++;
-        inputs->count--;
+        job->model = *inputs->words;
+        const bool is_both = inputs->count == 1 && format_of(job->model) == &EEGLAB_FORMAT;
+        inputs->words += !is_both;
+        inputs->count -= !is_both;
     }
     if (inputs->count == 0 ||
         (traits & TAKES_ARRAY && !(traits & TAKES_SEVERAL) && inputs->count > 1))
@@ -102,6 +105,41 @@ static polyad_status take_operands(unsigned traits, const char *name, request *j
     return POLYAD_OK;
 }
 
+// A pattern of names may match one run only, so a final slash names a folder too.
+static polyad_status place_each(request *job) {
+    const operand_list inputs = job->inputs;
+    const char *folder = job->output.path;
+    if (!are_runs(inputs.count, inputs.words) &&
+        !(inputs.count == 1 && folder && *folder && !*name_of(folder)))
+        return POLYAD_OK;
+    struct stat about;
+    if (!folder || !*folder ||
+        (stat(folder, &about) == 0 ? !S_ISDIR(about.st_mode) : format_of(folder) != NULL))
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "each run gets a file of its own; name a folder for them with --out DIR");
+    if (inputs.count > 1 && (job->from > 0 || job->to > 0))
+        return FAIL(POLYAD_ERROR_ARGUMENT, "with --from and --to, give one run at a time");
+    job->each_output = KEPT(output_options, inputs.count);
+    for (int i = 0; i < inputs.count; i++) {
+        const char *name = name_of(inputs.words[i]);
+        for (int earlier = 0; earlier < i; earlier++)
+            if (strcmp(name, name_of(inputs.words[earlier])) == 0)
+                return FAIL(POLYAD_ERROR_ARGUMENT, "%s and %s would both become %s",
+                            inputs.words[earlier], inputs.words[i], path_in(folder, name));
+        job->each_output[i] =
+            (output_options){.path = path_in(folder, name), .force = job->output.force};
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status check_outputs(const request *job) {
+    if (!job->each_output)
+        return (job->writes_folder ? output_check_folder : output_check_file)(&job->output);
+    for (int i = 0; i < job->inputs.count; i++)
+        TRY(output_check_file(&job->each_output[i]));
+    return POLYAD_OK;
+}
+
 polyad_status request_parse(const char *usage, const option_spec *own, unsigned traits, int count,
                             char **words, request *job) {
     command_spec spec = {.usage = usage};
@@ -110,7 +148,9 @@ polyad_status request_parse(const char *usage, const option_spec *own, unsigned 
         {.name = "out",
          .value = is_folder ? "DIR" : "FILE",
          .help = is_folder ? "the folder for the results"
-                           : "the result, in the format of its extension",
+                 : traits & WRITES_EACH
+                     ? "the result, in the format of its extension; or for runs, a folder"
+                     : "the result, in the format of its extension",
          .text = &job->output.path},
         {.name = "force",
          .value = NULL,
@@ -132,17 +172,14 @@ polyad_status request_parse(const char *usage, const option_spec *own, unsigned 
     if (job->inputs.count < 0)
         return POLYAD_OK;
     TRY(take_operands(traits, words[0], job));
-    if (traits & WRITES_FILE)
-        TRY(output_check_file(&job->output));
-    return is_folder ? output_check_folder(&job->output) : POLYAD_OK;
+    if (traits & WRITES_EACH)
+        TRY(place_each(job));
+    return traits & (WRITES_FILE | WRITES_FOLDER) ? check_outputs(job) : POLYAD_OK;
 }
 
-polyad_status request_model(const request *job, const char *folder, polyad_ica *model) {
-    static const char *const FILES[] = {"unmixing.npy", "mixing.npy", "mean.npy", "model.txt"};
-    TRY(polyad_ica_load(folder, model));
-    for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++)
-        input_protect(path_in(folder, FILES[i]));
-    return (job->writes_folder ? output_check_folder : output_check_file)(&job->output);
+polyad_status request_model(const request *job, const char *path, polyad_ica *model) {
+    TRY(model_read(path, model));
+    return check_outputs(job);
 }
 
 polyad_status request_read(const request *job, recording *data) {
@@ -188,16 +225,40 @@ static polyad_status write_recording(void *data, const char *path) {
     return recording_write(data, path);
 }
 
+static json_t *json_written(const char *path, const recording *data) {
+    return json_pack("{so sI so so}", "file", json_text(path), "samples", (json_int_t)data->length,
+                     "rate", json_positive(data->rate), "channels", json_channels(data));
+}
+
+static void print_written(const char *path, const recording *data, const char *what) {
+    printf("Wrote %s: %" PRId64 " samples of %" PRId64 " %s\n", path, data->length,
+           channels_with(data, CHANNEL_TIME, false).count, what);
+}
+
 polyad_status request_write(const request *job, const recording *data, const char *what) {
     TRY(check_output_format(job->output.path, data));
     TRY(output_file(&job->output, write_recording, (void *)data));
-    json_t *names = json_channels(data);
-    json_auto_t *summary =
-        json_pack("{so sI so so}", "file", json_text(job->output.path), "samples",
-                  (json_int_t)data->length, "rate", json_positive(data->rate), "channels", names);
+    json_auto_t *summary = json_written(job->output.path, data);
     if (output_summary(summary, job->as_json))
-        printf("Wrote %s: %" PRId64 " samples of %zu %s\n", job->output.path, data->length,
-               json_array_size(names), what);
+        print_written(job->output.path, data, what);
+    return POLYAD_OK;
+}
+
+polyad_status request_write_each(const request *job, recording *runs, const char *what) {
+    const int count = job->inputs.count;
+    void **contexts = KEPT(void *, count);
+    json_t *written = json_array();
+    json_auto_t *summary = json_pack("{so}", "runs", written);
+    for (int i = 0; i < count; i++) {
+        TRY(check_output_format(job->each_output[i].path, &runs[i]));
+        json_array_append_new(written, json_written(job->each_output[i].path, &runs[i]));
+        contexts[i] = &runs[i];
+    }
+    TRY(output_files(count, job->each_output, write_recording, contexts));
+    drop_repeated_notes();
+    if (output_summary(summary, job->as_json))
+        for (int i = 0; i < count; i++)
+            print_written(job->each_output[i].path, &runs[i], what);
     return POLYAD_OK;
 }
 

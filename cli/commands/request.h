@@ -13,6 +13,7 @@ typedef enum {
     TAKES_CHANNELS = 16,
     TAKES_ARRAY = 32,   // and so one file only
     TAKES_SEVERAL = 64, // arrays, each from a file
+    WRITES_EACH = 128,  // of several runs, into a folder
 } command_traits;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     const char *wanted, *unwanted;
     double from, to, highpass;
     output_options output;
+    output_options *each_output; // one for each input if --out is their folder, or NULL
     bool as_json, writes_folder;
 } request;
 
@@ -30,7 +32,7 @@ polyad_status request_parse(const char *usage, const option_spec *own, unsigned 
                             char **words, request *job);
 
 // Loads a model, which the output then may not replace.
-polyad_status request_model(const request *job, const char *folder, polyad_ica *model);
+polyad_status request_model(const request *job, const char *path, polyad_ica *model);
 
 // The input within its time range.
 polyad_status request_read(const request *job, recording *data);
@@ -44,6 +46,9 @@ polyad_status request_hold(const request *job, recording *data);
 
 // Writes the output file, and says so.
 polyad_status request_write(const request *job, const recording *data, const char *what);
+
+// Writes a recording for each input into the folder, and says so.
+polyad_status request_write_each(const request *job, recording *runs, const char *what);
 
 // Writes an array as the output file.
 polyad_status request_write_array(const request *job, const polyad_tensor *x);

@@ -3,15 +3,18 @@
 #include "cli/recording/channels.h"
 #include "cli/recording/clock.h"
 #include "cli/recording/marks.h"
+#include "cli/recording/positions.h"
 #include "cli/recording/roles.h"
+#include "cli/recording/runs.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static const file_format *const FORMATS[] = {&NPY_FORMAT, &TABLE_FORMAT,  &EDF_FORMAT,
-                                             &MAT_FORMAT, &EEGLAB_FORMAT, &AUDIO_FORMAT};
+static const file_format *const FORMATS[] = {&NPY_FORMAT,        &TABLE_FORMAT,  &EDF_FORMAT,
+                                             &MAT_FORMAT,        &EEGLAB_FORMAT, &AUDIO_FORMAT,
+                                             &BRAINVISION_FORMAT};
 
-static const file_format *format_of(const char *path) {
+const file_format *format_of(const char *path) {
     char *extension = keep_text(" %s ", extension_of(path));
     for (char *at = extension; *at; at++)
         *at = (char)tolower((unsigned char)*at);
@@ -35,8 +38,10 @@ static polyad_status read_file(const char *path, const read_options *options, re
 
 static polyad_status check_alike(const recording *first, const recording *other) {
     if (first->format != &AUDIO_FORMAT || other->format != &AUDIO_FORMAT)
-        return FAIL(POLYAD_ERROR_ARGUMENT, "only audio can come as several files, and %s is none",
-                    (first->format != &AUDIO_FORMAT ? first : other)->path);
+        return FAIL(
+            POLYAD_ERROR_ARGUMENT,
+            "audio files are the channels of one recording, which takes only audio, and %s is none",
+            (first->format != &AUDIO_FORMAT ? first : other)->path);
     if (first->rate != other->rate || first->length != other->length)
         return FAIL(POLYAD_ERROR_DATA,
                     "%s has %" PRId64 " samples at %g Hz, but %s has %" PRId64
@@ -46,8 +51,19 @@ static polyad_status check_alike(const recording *first, const recording *other)
     return POLYAD_OK;
 }
 
-polyad_status recording_read(int count, const char *const *paths, const read_options *options,
-                             recording *data) {
+bool are_runs(int count, const char *const *paths) {
+    for (int i = 0; i < count; i++)
+        if (format_of(paths[i]) == &AUDIO_FORMAT)
+            return false;
+    return count > 1;
+}
+
+static const char *name_of_all(int count, const char *const *paths) {
+    return count > 1 ? keep_text("%s and %d more", *paths, count - 1) : *paths;
+}
+
+static polyad_status read_one(int count, const char *const *paths, const read_options *options,
+                              recording *data) {
     recording *parts = KEPT(recording, count);
     for (int i = 0; i < count; i++) {
         TRY(read_file(paths[i], options, &parts[i]));
@@ -55,7 +71,7 @@ polyad_status recording_read(int count, const char *const *paths, const read_opt
             TRY(check_alike(parts, &parts[i]));
     }
     *data = count > 1 ? recording_joined(count, parts) : *parts;
-    data->path = count > 1 ? keep_text("%s and %d more", *paths, count - 1) : *paths;
+    data->path = name_of_all(count, paths);
     if (!data->channels)
         return POLYAD_OK;
     TRY(about_file(data->path, break_at_gaps(data)));
@@ -73,6 +89,19 @@ polyad_status recording_read(int count, const char *const *paths, const read_opt
         const recording clock = recording_columns(data, times);
         data->clock = keep_copy(&clock, sizeof clock);
     }
+    return POLYAD_OK;
+}
+
+polyad_status recording_read(int count, const char *const *paths, const read_options *options,
+                             recording *data) {
+    if (!are_runs(count, paths))
+        return read_one(count, paths, options, data);
+    recording *runs = KEPT(recording, count);
+    for (int i = 0; i < count; i++)
+        TRY(read_one(1, &paths[i], options, &runs[i]));
+    TRY(recording_of_runs(count, runs, data));
+    data->path = name_of_all(count, paths);
+    drop_repeated_notes();
     return POLYAD_OK;
 }
 
@@ -135,9 +164,10 @@ polyad_status numbers_read(const char *path, polyad_tensor *view) {
 polyad_status check_output_format(const char *path, const recording *data) {
     const file_format *format = format_of(path);
     if (!format || (!data && !format->write_array))
-        return FAIL(POLYAD_ERROR_ARGUMENT, "the extension of %s must be %s", name_of(path),
-                    data ? "npy, csv, tsv, txt, edf, bdf, mat, set, or one of audio such as wav"
-                         : "npy, mat, csv, tsv or txt");
+        return FAIL(
+            POLYAD_ERROR_ARGUMENT, "the extension of %s must be %s", name_of(path),
+            data ? "npy, csv, tsv, txt, edf, bdf, vhdr, mat, set, or one of audio such as wav"
+                 : "npy, mat, csv, tsv or txt");
     if (data && is_complex_type(data->type) && !format->holds_complex)
         return FAIL(POLYAD_ERROR_ARGUMENT, "%s cannot hold complex samples; write .npy or .mat",
                     format->name);
@@ -169,6 +199,10 @@ polyad_status recording_write(const recording *data, const char *path) {
     if (data->extras && !data->is_sources && format != data->format)
         NOTE("The input's %s are not written, since %s cannot hold them.", data->extras,
              format->name);
+    else if (data->extras && !data->is_sources && !data->file)
+        NOTE("The runs' %s are not carried over into one file.", data->extras);
+    if (has_positions(data) && !format->holds_positions)
+        NOTE("The electrodes' positions are not written, since %s cannot hold them.", format->name);
     note_lost_times(data, format);
     recording written = *data;
     if (format->needs_rate)

@@ -45,8 +45,8 @@ typedef struct {
     read_purpose purpose;
 } read_options;
 
-// Several files must be audio, and become the channels of one recording. An array that is no
-// recording has no channels, and lies in `samples`.
+// Several audio files become the channels of one recording, and any others its runs. An array that
+// is no recording has no channels, and lies in `samples`.
 polyad_status recording_read(int count, const char *const *paths, const read_options *options,
                              recording *data);
 polyad_status array_read(const char *path, const read_options *options, polyad_tensor *view);
@@ -55,6 +55,10 @@ polyad_status array_read_with_axes(const char *path, const read_options *options
                                    polyad_tensor *view, array_axis *axes);
 // An array beside the input, of which no column is time and nothing is noted.
 polyad_status numbers_read(const char *path, polyad_tensor *view);
+
+// The format that a path's extension names, or NULL.
+const file_format *format_of(const char *path);
+bool are_runs(int count, const char *const *paths);
 
 // Refuses an output whose format is unknown, or cannot hold this recording, if one is given.
 polyad_status check_output_format(const char *path, const recording *data);
@@ -78,8 +82,8 @@ struct file_format {
     polyad_status (*write_array)(const polyad_tensor *x, const char *path);
     bool (*keeps_breaks)(const recording *data); // as epochs or trials; or NULL
     bool needs_rate;                             // which then stands for any time channel
-    bool holds_complex, holds_names, holds_annotations;
+    bool holds_complex, holds_names, holds_annotations, holds_positions;
 };
 
 extern const file_format NPY_FORMAT, TABLE_FORMAT, AUDIO_FORMAT, EDF_FORMAT, MAT_FORMAT,
-    EEGLAB_FORMAT;
+    EEGLAB_FORMAT, BRAINVISION_FORMAT;

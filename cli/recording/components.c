@@ -44,6 +44,20 @@ static polyad_status fill_cleaned(const recording *data, int64_t first,
     return about_samples(&faulty, status);
 }
 
+recording recording_with_model(const recording *data, index_list columns, const polyad_ica *model,
+                               index_list removed) {
+    recording result = *data;
+    bool *is_removed = KEPT(bool, model->unmixing.extent[0]);
+    for (int64_t i = 0; i < removed.count; i++)
+        is_removed[removed.indices[i]] = true;
+    result.model = model;
+    result.is_removed = is_removed;
+    result.channels = keep_copy(data->channels, (size_t)data->width * sizeof(channel));
+    for (int64_t c = 0; c < columns.count; c++)
+        result.channels[columns.indices[c]].in_model = c + 1;
+    return result;
+}
+
 recording recording_cleaned(const recording *data, index_list columns, const polyad_ica *model,
                             index_list removed) {
     const application job = {.input = *data,
@@ -51,5 +65,9 @@ recording recording_cleaned(const recording *data, index_list columns, const pol
                              .columns = columns,
                              .removed = removed,
                              .room = keep_tensor()};
-    return recording_derived(data, fill_cleaned, &job, sizeof job);
+    const recording cleaned = recording_derived(data, fill_cleaned, &job, sizeof job);
+    // EEGLAB has no place for more components than channels.
+    return model->unmixing.extent[0] > columns.count
+               ? cleaned
+               : recording_with_model(&cleaned, columns, model, removed);
 }

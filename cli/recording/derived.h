@@ -25,6 +25,10 @@ polyad_status recording_highpass(const recording *data, double hertz, recording 
 // `data` has the model's channels, in its order.
 recording recording_sources(const recording *data, const polyad_ica *model);
 
+// The same samples, with the model's remaining components for a format that holds them.
+recording recording_with_model(const recording *data, index_list columns, const polyad_ica *model,
+                               index_list removed);
+
 // `columns` are the model's channels. Others stay as they are.
 recording recording_cleaned(const recording *data, index_list columns, const polyad_ica *model,
                             index_list removed);

@@ -19,14 +19,22 @@ const char **recording_names(const recording *data) {
     return names;
 }
 
+bool has_positions(const recording *data) {
+    for (int64_t c = 0; c < data->width; c++) {
+        const double *own = data->channels[c].position;
+        if (fabs(own[0]) + fabs(own[1]) + fabs(own[2]) > 0)
+            return true;
+    }
+    return false;
+}
+
 polyad_status recording_positions(const recording *data, polyad_tensor *positions) {
     TRY(keep_matrix(POLYAD_F64, data->width, 3, positions));
-    bool has_any = false;
     for (int64_t c = 0; c < data->width; c++) {
         const double *own = data->channels[c].position;
         memcpy((double *)positions->data + 3 * c, own, 3 * sizeof *own);
-        has_any |= fabs(own[0]) + fabs(own[1]) + fabs(own[2]) > 0;
     }
-    return has_any ? POLYAD_OK
-                   : polyad_electrode_positions(data->width, recording_names(data), positions);
+    return has_positions(data)
+               ? POLYAD_OK
+               : polyad_electrode_positions(data->width, recording_names(data), positions);
 }

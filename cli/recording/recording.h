@@ -4,6 +4,8 @@
 
 #include "cli/run/text.h"
 
+#include <polyad/ica.h>
+
 typedef enum {
     CHANNEL_SIGNAL, // only these are ever mixed
     CHANNEL_TIME,   // these have no numbers, and a rate can stand for them
@@ -23,7 +25,8 @@ typedef struct {
     double position[3];  // to the right, the nose and the top; zeros if unknown
     double highpass;     // the cut-off in Hz of our filter, if it was applied
     const void *in_file; // its signal in an EDF file
-    int64_t number;      // its place in an EEGLAB set, from 1
+    int64_t number;      // its place in an EEGLAB set or a BrainVision file, from 1
+    int64_t in_model;    // its place in the recording's model, from 1; 0 if it has none
 } channel;
 
 typedef struct {
@@ -71,6 +74,9 @@ struct recording {
     int epochs_axis;    // where the file has a three-way array: EPOCHS_FIRST or EPOCHS_LAST
     bool is_transposed; // the file has a channel in each row
     bool is_sources;    // the channels have no scale of their own
+
+    const polyad_ica *model; // that an EEGLAB set is to hold, or NULL
+    const bool *is_removed;  // for each of its components
 };
 
 // `block` is row-major, and has the recording's type and width.

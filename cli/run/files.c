@@ -85,7 +85,8 @@ polyad_status check_writes(void) {
 }
 
 const char *path_in(const char *folder, const char *name) {
-    return keep_text("%s/%s", folder, name);
+    const bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
+    return keep_text("%s%s%s", folder, has_slash ? "" : "/", name);
 }
 
 const char *name_of(const char *path) {

@@ -14,6 +14,13 @@ typedef struct {
     json_t *summary;
 } output_job;
 
+typedef struct {
+    int count;
+    const output_options *outputs;
+    polyad_folder_writer *write;
+    void *const *contexts;
+} files_job;
+
 static polyad_status check_room(const char *path, bool force) {
     struct stat existing;
     if (stat(path, &existing) == 0 && is_input(&existing))
@@ -48,34 +55,53 @@ polyad_status output_check_folder(const output_options *output) {
     return check_room(path_in(output->path, SUMMARY_FILE), output->force);
 }
 
-static polyad_status stage_file(void *context, const char *stage) {
-    const output_job *job = context;
-    const char *path = job->output->path;
-    TRY(about_file(path, job->write(job->context, path_in(stage, name_of(path)))));
-    TRY(output_check_file(job->output));
-    return check_signals();
-}
-
-polyad_status output_file(const output_options *output, polyad_folder_writer *write,
-                          void *context) {
-    progress_stage("writing");
-    defer_signals();
-    return polyad_folder_write(folder_of(output->path), NULL, stage_file,
-                               &(output_job){.output = output, .write = write, .context = context});
-}
-
 static polyad_status list_files(const char *stage, json_t *files) {
     struct dirent **entries = NULL;
     const int count = scandir(stage, &entries, NULL, alphasort);
     if (count < 0)
         return system_failure();
     for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.')
+        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
             json_array_append_new(files, json_text(entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
     return POLYAD_OK;
+}
+
+// Lists the staged files, and checks that each may take its place in the folder.
+static polyad_status check_staged(const char *stage, const char *folder, bool force,
+                                  json_t *files) {
+    TRY(list_files(stage, files));
+    for (size_t i = 0; i < json_array_size(files); i++)
+        TRY(check_room(path_in(folder, json_string_value(json_array_get(files, i))), force));
+    return POLYAD_OK;
+}
+
+static polyad_status stage_files(void *context, const char *stage) {
+    const files_job *job = context;
+    for (int i = 0; i < job->count; i++) {
+        const char *path = job->outputs[i].path;
+        TRY(about_file(path, job->write(job->contexts[i], path_in(stage, name_of(path)))));
+        TRY(output_check_file(&job->outputs[i]));
+    }
+    json_auto_t *files = json_array(); // a format may write companions
+    TRY(check_staged(stage, folder_of(job->outputs->path), job->outputs->force, files));
+    return check_signals();
+}
+
+polyad_status output_files(int count, const output_options *outputs, polyad_folder_writer *write,
+                           void *const *contexts) {
+    progress_stage("writing");
+    defer_signals();
+    return polyad_folder_write(
+        folder_of(outputs->path), NULL, stage_files,
+        &(files_job){.count = count, .outputs = outputs, .write = write, .contexts = contexts});
+}
+
+polyad_status output_file(const output_options *output, polyad_folder_writer *write,
+                          void *context) {
+    return output_files(1, output, write, &context);
 }
 
 static polyad_status write_json(const void *summary, FILE *file) {
@@ -89,10 +115,7 @@ static polyad_status stage_folder(void *context, const char *stage) {
     const output_options *output = job->output;
     json_auto_t *files = json_array();
     TRY(about_file(output->path, job->write(job->context, stage)));
-    TRY(list_files(stage, files));
-    for (size_t i = 0; i < json_array_size(files); i++)
-        TRY(check_room(path_in(output->path, json_string_value(json_array_get(files, i))),
-                       output->force));
+    TRY(check_staged(stage, output->path, output->force, files));
     json_object_set(job->summary, "files", files);
     json_object_set(job->summary, "assumptions", notes());
     TRY(about_file(output->path,

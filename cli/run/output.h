@@ -15,6 +15,9 @@ polyad_status output_check_folder(const output_options *output);
 
 // `write` gets a temporary path with the same file name.
 polyad_status output_file(const output_options *output, polyad_folder_writer *write, void *context);
+// Several in one folder, each with its context. None is written unless all are.
+polyad_status output_files(int count, const output_options *outputs, polyad_folder_writer *write,
+                           void *const *contexts);
 
 // `write` fills a temporary folder. The summary gets the list of its files, and joins them as
 // summary.json. The results of an earlier run there are removed.

@@ -67,6 +67,19 @@ json_t *notes(void) {
     return sentences;
 }
 
+void drop_repeated_notes(void) {
+    json_auto_t *seen = json_object();
+    for (size_t i = 0; i < json_array_size(notes());) {
+        const char *text = json_string_value(json_array_get(notes(), i));
+        if (json_object_get(seen, text)) {
+            json_array_remove(notes(), i);
+        } else {
+            json_object_set_new(seen, text, json_true());
+            i++;
+        }
+    }
+}
+
 const char *shape_text(int order, const int64_t *extent) {
     const char *text = order ? "" : "one number";
     for (int n = 0; n < order; n++)

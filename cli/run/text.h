@@ -20,6 +20,8 @@ json_t *json_shape(const polyad_tensor *x);
 
 json_t *notes(void);
 #define NOTE(...) json_array_append_new(notes(), json_text(keep_text(__VA_ARGS__)))
+// Several runs give rise to the same ones.
+void drop_repeated_notes(void);
 
 // Such as "5 x 201 x 61".
 const char *shape_text(int order, const int64_t *extent);

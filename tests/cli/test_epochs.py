@@ -225,7 +225,9 @@ def test_an_earlier_ica_is_spoken_of():
     ica = {"icaweights": np.linalg.inv(MIXING), "icasphere": np.eye(4), "icawinv": MIXING}
     savemat("x.set", eeglab(X, **ica, icaact=X.T), appendmat=False)
     fit("x.set")
-    assert "icawinv) stays" in notes("clean", "model", "x.set", "--remove", 1, "--out", "y.set")
+    assert "is replaced" in notes("clean", "model", "x.set", "--remove", 1, "--out", "clean.set")
+    assert_array_equal(load("clean.set", "EEG")["icawinv"], np.load("model/mixing.npy")[:, 1:])
+    assert "icawinv) stays" in notes("convert", "x.set", "--out", "y.set")
     assert_array_equal(load("y.set", "EEG")["icawinv"], MIXING)
     assert "is emptied, since" in notes("convert", "x.set", "--exclude", 1, "--out", "z.set")
     assert load("z.set", "EEG")["icawinv"].size == 0

@@ -1,4 +1,4 @@
-foreach name : ['audio', 'edf', 'mat', 'model', 'npy', 'table', 'words']
+foreach name : ['audio', 'brainvision', 'edf', 'mat', 'model', 'npy', 'table', 'words']
   executable(
     name,
     files(name + '.c', 'fuzz.c'),

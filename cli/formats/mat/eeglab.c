@@ -92,7 +92,7 @@ static void take_rejections(matvar_t *reject, recording *data) {
     }
 }
 
-static const char *extras_of(matvar_t *events, matvar_t *locations) {
+static const char *extras_of(matvar_t *events, matvar_t *weights) {
     name_list lost = {0};
     for (unsigned f = 0; mat_member_count(events) > 0 && f < Mat_VarGetNumberOfFields(events);
          f++) {
@@ -100,8 +100,8 @@ static const char *extras_of(matvar_t *events, matvar_t *locations) {
         if (!strstr(" type latency duration ", keep_text(" %s ", name)))
             list_name(&lost, keep_text("event.%s", name));
     }
-    if (mat_size(mat_field(locations, "X", 0)) > 0)
-        list_name(&lost, "the electrodes' places");
+    if (mat_size(weights) > 0)
+        list_name(&lost, "its ICA");
     return lost.count > 0 ? keep_text("other fields (%s)", listed_names(&lost)) : NULL;
 }
 
@@ -132,9 +132,13 @@ static polyad_status read_set(const char *path, const read_options *options, rec
     for (int64_t c = 0; c < data->width; c++)
         data->channels[c] = (channel){
             .name = mat_text(mat_field(value, "labels", c)), .unit = "uV", .number = c + 1};
+    matvar_t *about = NULL;
+    TRY(mat_find_beside(file, "chaninfo", &about));
+    eeglab_take_positions(value, about, data);
     matvar_t *events = NULL;
     TRY(mat_find_beside(file, "event", &events));
     eeglab_take_events(events, data);
+    TRY(mat_find_beside(file, "icaweights", &value));
     data->extras = extras_of(events, value);
     if (trials > 1) {
         TRY(mat_find_beside(file, "reject", &value));
@@ -156,4 +160,5 @@ const file_format EEGLAB_FORMAT = {.name = "an EEGLAB set",
                                    .keeps_breaks = keeps_breaks,
                                    .needs_rate = true,
                                    .holds_names = true,
-                                   .holds_annotations = true};
+                                   .holds_annotations = true,
+                                   .holds_positions = true};

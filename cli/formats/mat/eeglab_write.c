@@ -1,6 +1,7 @@
 // A set is written by bringing the fields of the input's, or of an empty one, up to date. The
 // samples go into the .set itself, so that one file is the whole result.
 #include "cli/formats/mat/mat.h"
+#include "cli/recording/positions.h"
 
 #include <polyad/ica.h>
 
@@ -112,12 +113,24 @@ polyad_status eeglab_write(const recording *data, const char *path) {
     replace(&file, "datfile", mat_of_text(""));
     replace(&file, "filename", mat_of_text(name_of(path)));
     replace(&file, "icaact", mat_of_nothing());
-    if (mat_size(mat_beside(&file, "icaweights")) > 0)
+    const bool had_model = mat_size(mat_beside(&file, "icaweights")) > 0;
+    if (had_model && data->model)
+        NOTE("The set's earlier ICA is replaced, and its components' marks, classes and dipoles "
+             "are emptied.");
+    else if (had_model)
         NOTE("The set's earlier ICA (icaweights, icasphere and icawinv) %s.",
              data->is_whole ? "stays, though it may no longer fit the samples; icaact is emptied"
                             : "is emptied, since the channels differ");
     if (!data->file || !data->is_whole)
         update_channels(&file, data);
+    matvar_t *locations = mat_beside(&file, "chanlocs");
+    // Components are judged by their maps, so with a model the names may have to place the
+    // channels.
+    if (!has_positions(&file.as_read) && (has_positions(data) || data->model) &&
+        mat_size(locations) == data->width && mat_field(locations, "labels", 0))
+        TRY(eeglab_put_positions(data, locations));
+    if (data->model)
+        eeglab_put_model(data, &file);
     if (data->file && data->is_cut && file.as_read.epoch_length)
         cut_epochs(&file, data);
     if (data->file && data->is_cut)

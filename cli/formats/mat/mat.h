@@ -158,3 +158,11 @@ void eeglab_take_events(matvar_t *events, recording *data);
 matvar_t *eeglab_events_of(const recording *data);
 void eeglab_cut_events(mat_file *file, const recording *data);
 format_writer eeglab_write;
+
+// eeglab_positions.c. `about` is chaninfo. Electrodes with no positions get those of their names.
+void eeglab_take_positions(matvar_t *locations, matvar_t *about, recording *data);
+polyad_status eeglab_put_positions(const recording *data, matvar_t *locations);
+
+// eeglab_model.c. The model stays empty if the set has none.
+polyad_status eeglab_take_model(const recording *data, polyad_ica *model);
+void eeglab_put_model(const recording *data, mat_file *file);
