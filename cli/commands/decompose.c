@@ -5,6 +5,7 @@
 #include "cli/decompose/symmetric_input.h"
 #include "cli/run/progress.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -96,6 +97,17 @@ static polyad_status run_on_several(const decompose_method *chosen, void *settin
     return chosen->run_several(settings, inputs->count, arrays, result);
 }
 
+// The library names an entry as "x[0, 2]", and the command counts from 1.
+static polyad_status about_entry(polyad_status status) {
+    char *at = keep_text("%s", polyad_last_error());
+    if (status != POLYAD_ERROR_DATA || strncmp(at, "x[", 2) != 0 || !strchr(at, ']'))
+        return status;
+    const char *place = "";
+    for (at++; *at == '[' || *at == ',';)
+        place = keep_text("%s%s%lld", place, *place ? ", " : "", strtoll(at + 1, &at, 10) + 1);
+    return FAIL(status, "entry (%s)%s", place, at + 1);
+}
+
 polyad_status command_decompose(int count, char **words) {
     const char *name = count < 2 ? "" : words[1];
     const decompose_method *chosen = method_named(name);
@@ -119,7 +131,7 @@ polyad_status command_decompose(int count, char **words) {
     result.title =
         keep_text("%s of %s, %s", chosen->name, name_of(input), shape_text(x.order, x.extent));
     progress_stage("fitting");
-    TRY(chosen->run ? about_file(input, chosen->run(settings, &x, &result))
+    TRY(chosen->run ? about_file(input, about_entry(chosen->run(settings, &x, &result)))
                     : run_on_several(chosen, settings, &job, &x, &result));
     TRY(output_folder(&job.output, write_results, &found, summary));
     if (output_summary(summary, job.as_json)) {

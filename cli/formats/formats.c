@@ -215,8 +215,8 @@ polyad_status recording_write(const recording *data, const char *path) {
         NOTE("The time range cuts an epoch, so the result is one matrix.");
     if (format->holds_annotations)
         mark_breaks(&written);
-    else if (data->break_count > 0)
-        NOTE("The %" PRId64 " breaks in time are not marked, since %s cannot hold them.",
+    else if (data->break_count > 0 && !data->is_sources && data->longest_step == 0)
+        NOTE("The breaks in time (%" PRId64 ") are not marked, since %s cannot hold them.",
              data->break_count, format->name);
     return format->write(&written, path);
 }

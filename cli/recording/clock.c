@@ -2,6 +2,7 @@
 
 #include "cli/recording/derived.h"
 #include "cli/recording/marks.h"
+#include "cli/recording/names.h"
 #include "cli/recording/units.h"
 
 #include <float.h>
@@ -133,7 +134,16 @@ typedef struct {
 
 static tally count_periods(const clock_column *clock) {
     tally sum = {.stretches = 1};
-    for (int64_t t = 0; t < clock->steps; t++) {
+    int64_t first = 0;
+    int64_t end = clock->steps;
+    if (clock->single == 0 && clock->rises > 2) { // its first and last values are held in part
+        while (time_at(clock, first + 1) == time_at(clock, 0))
+            first++;
+        first++;
+        while (time_at(clock, end - 1) == time_at(clock, clock->steps))
+            end--;
+    }
+    for (int64_t t = first; t < end; t++) {
         const double step = time_at(clock, t + 1) - time_at(clock, t);
         if (is_gap(step, clock->longest)) {
             sum.stretches++;
@@ -166,8 +176,12 @@ static double rate_of(const clock_column *clock, const channel *about, int64_t *
         (clock->slack < 0.75 * clock->single || sum.dropped <= 0.02 * sum.periods + 1);
     const double last = time_at(clock, clock->steps);
     const double epsilon = clock->samples->type == POLYAD_F32 ? FLT_EPSILON : 4 * DBL_EPSILON;
+    // A clock that is only rounded ticks over within a sample of the true time.
+    const bool is_coarse = clock->single == 0 && sum.jitter <= clock->slack;
     const double error =
-        (counts_drops ? sum.jitter : fmax(clock->is_even ? 0 : 2 * sum.jitter, clock->slack)) *
+        (is_coarse      ? 2 * sum.seconds / sum.periods
+         : counts_drops ? sum.jitter
+                        : fmax(clock->is_even ? 0 : 2 * sum.jitter, clock->slack)) *
             sqrt(sum.stretches) +
         epsilon * sum.stretches * (fabs(last) + sum.seconds) +
         DBL_EPSILON * sum.periods * sum.seconds;
@@ -185,6 +199,11 @@ static const char *manner_of(const clock_column *clock, int64_t dropped) {
                        : "rises steadily, with jitter or gaps";
 }
 
+// As of trials or packets: whole numbers, each held for some samples.
+static bool numbers_groups(const clock_column *clock) {
+    return clock->single == 0 && clock->slack >= 1 && time_at(clock, 0) < 1e9;
+}
+
 // The first clock with a rate sets it, and the breaks, unless a later one is more even.
 static void judge_column(int64_t column, bool is_leading, bool is_chosen, bool *has_even_rate,
                          recording *data) {
@@ -194,10 +213,12 @@ static void judge_column(int64_t column, bool is_leading, bool is_chosen, bool *
         strncasecmp(about->name, "time", 4) == 0 || strcasecmp(about->name, "t") == 0;
     clock_column clock = {.samples = &data->samples, .column = column};
     const bool rises = measure(&clock, about->step);
-    if (!is_chosen && !(rises && (is_named || is_evident(&clock) || (is_leading && clock.is_even))))
+    const bool may_drift = is_bare_electrode_name(about->name) && !clock.is_even;
+    if (!is_chosen &&
+        (!rises || may_drift || !(is_named || is_evident(&clock) || (is_leading && clock.is_even))))
         return;
     int64_t dropped = 0;
-    const bool is_index = rises && clock.single == 1 && !is_named;
+    const bool is_index = rises && !is_named && (clock.single == 1 || numbers_groups(&clock));
     const double rate = rises && clock.straight >= 0.5 ? rate_of(&clock, about, &dropped) : 0;
     const bool sets_rate =
         rate > 0 && !is_index && (data->rate == 0 || (clock.is_even && !*has_even_rate));

@@ -10,7 +10,7 @@ enum {
 
 static const char *const WORDS[] = {
     [CHANNEL_STATUS] = " status trig trigger dtrig marker event epoch sti stim label class ",
-    [CHANNEL_READING] = " cq hsi quality battery impedance ",
+    [CHANNEL_READING] = " cq eq hsi quality battery impedance ",
     [CHANNEL_MOTION] =
         " acc accel acceleration accelerometer gyro gyroscope mot motion magnetometer "};
 
@@ -80,10 +80,16 @@ static bool is_place(const char *name) {
     return false;
 }
 
+// Emotiv writes "EEG." before every heading, as in EEG.Interpolated.
+bool is_bare_electrode_name(const char *name) {
+    if (strncasecmp(name, "EEG.", 4) == 0 && isalpha((unsigned char)name[4]))
+        return is_place(name + 4);
+    return strncasecmp(name, "EEG", 3) == 0 || strncasecmp(name, "EXG", 3) == 0 || is_place(name);
+}
+
 bool is_electrode_name(const char *name) {
     const char *last_word = name;
     for (const char *at = name; *at; at++)
         last_word = strchr("_. ", *at) && isalpha((unsigned char)at[1]) ? at + 1 : last_word;
-    return strncasecmp(name, "EEG", 3) == 0 || strncasecmp(name, "EXG", 3) == 0 || is_place(name) ||
-           is_place(last_word);
+    return is_bare_electrode_name(name) || is_place(last_word);
 }

@@ -45,14 +45,27 @@ static bool has_tails(const polyad_tensor *samples, int64_t column) {
     return 20 * MAX(counts[0], counts[1]) < samples->extent[0];
 }
 
+typedef struct {
+    int64_t last, period;
+} pulse_train;
+
+// A slower sensor may be 0 between its readings. Their beat tells them from a signal's spikes.
+static bool is_on_beat(pulse_train *pulses, int64_t t) {
+    const pulse_train before = *pulses;
+    *pulses = (pulse_train){.last = t, .period = t - before.last};
+    return pulses->period == before.period;
+}
+
 static profile profile_of(const polyad_tensor *samples, int64_t column, double rounding_step) {
     profile found = {.steps = samples->extent[0] - 1, .is_whole = true};
     level_set levels = {0};
     int64_t in_runs = 0;
     int64_t counted = 0;
+    int64_t by_ones = 0;
     double before = value_at(samples, 0, column);
     double step_before = NAN;
     double level_sum = 0;
+    pulse_train pulses = {0};
     for (int64_t t = 0, run = 0; t <= found.steps; t++) {
         const double value = value_at(samples, t, column);
         const bool changes = value != before && !(isnan(value) && isnan(before));
@@ -65,11 +78,13 @@ static profile profile_of(const polyad_tensor *samples, int64_t column, double r
         level_sum += levels.count > known ? value : 0;
         found.is_whole =
             found.is_whole && !(fabs(value - rint(value)) > fmin(0.75 * rounding_step, 0.05));
-        found.changes += changes;
+        found.changes += changes && !(run == 2 && value == 0 && is_on_beat(&pulses, t));
         in_runs += run > 2;
         const double step = value - before;
         counted +=
             found.is_whole && step > 0.5 && fabs(step - step_before) < (step > 2.5 ? 1.5 : 0.5);
+        // EDF's gain may leave a counter up to a step off its whole numbers.
+        by_ones += rounding_step < 0.75 && fabs(step - 1) <= rounding_step;
         step_before = step > 0.5 ? step : step_before;
         before = value;
     }
@@ -77,10 +92,10 @@ static profile profile_of(const polyad_tensor *samples, int64_t column, double r
     found.has_tails = found.levels < MANY_LEVELS && has_tails(samples, column);
     found.is_balanced = found.levels == 2 && before != 0 && level_sum == 0;
     found.moves_once = (double)in_runs <= 0.25 * found.changes;
-    found.counts =
-        found.steps >= FEWEST_COUNTED &&
-        ((found.is_whole && found.levels >= 8 && (double)counted >= 0.8 * (double)found.steps) ||
-         runs_like_clock(samples, column));
+    found.counts = found.steps >= FEWEST_COUNTED &&
+                   ((found.levels >= 8 && (double)MAX(found.is_whole ? counted : 0, by_ones) >=
+                                              0.8 * (double)found.steps) ||
+                    runs_like_clock(samples, column));
     found.changes /= (double)MAX(found.steps, 1);
     return found;
 }

@@ -10,7 +10,7 @@ enum {
 typedef struct {
     int64_t steps;    // that were looked at
     int levels;       // distinct values, up to MANY_LEVELS
-    double changes;   // the share of the steps that change the value
+    double changes;   // the share of the steps that bring a new value
     bool is_whole;    // every value is an integer, to within its rounding step
     bool moves_once;  // changes come one or two at a time, not in runs
     bool is_balanced; // it has two values, x and -x, as a binary source does

@@ -63,8 +63,8 @@ static void judge(const profile *own, neighbours others, bool takes_counters, ch
                                   : own->is_whole         ? CHANNEL_STATUS
                                                           : CHANNEL_READING;
     const bool varies = own->levels > 1;
-    if (named == CHANNEL_SIGNAL && (is_electrode_name(about->name) || own->is_balanced) &&
-        !own->counts)
+    if (named == CHANNEL_SIGNAL && (is_bare_electrode_name(about->name) || own->is_balanced) &&
+        !(own->counts && own->is_whole))
         return;
     if (own->counts && takes_counters)
         set_role(about, CHANNEL_COUNTER, "counts up");

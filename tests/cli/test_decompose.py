@@ -197,3 +197,10 @@ def test_a_cumulant_is_its_definition_and_feeds_a_decomposition():
 def test_a_wrong_request_is_named(words, message):
     np.save("x.npy", SYMMETRIC)
     assert message in refusal("decompose", words[0], "x.npy", *words[1:], "--out", "out")
+
+
+def test_a_missing_entry_is_counted_from_one():
+    x = np.ones((3, 12, 2))
+    x[0, 9, 1] = np.nan
+    np.save("x.npy", x)
+    assert "entry (1, 10, 2) is NaN" in refusal("decompose", "hosvd", "x.npy", "--out", "d")

@@ -219,3 +219,26 @@ def test_a_shorter_or_longer_file_is_not_taken_for_whole(path, save):
         assert "cut short" in result.stderr or "left out" in result.stdout
     Path(path).write_bytes(whole + X[:5].tobytes())
     assert "160 bytes" in notes("info", path)
+
+
+def test_a_name_that_serves_something_else_hides_nothing():
+    names = cell("F3", "Fz", "C3", "Cz")
+    for others in (
+        {"labels": np.arange(600) % 2, "channels": names, "rate": "high", "fs": 100},
+        {"labels": cell(*"ab" * 300), "ch_names": names, "t": 5, "time": np.arange(600) / 100},
+    ):
+        savemat("x.mat", {"x": X} | others)
+        part = ("--from", 1, "--channels", "Fz,Cz", "--force")
+        assert "labels" in notes("convert", "x.mat", *part, "--out", "y.csv")
+        run("convert", "x.mat", *part, "--out", "y.mat")
+        written = loadmat("y.mat")
+        assert_array_equal(written["x"], X[100:, 1::2])
+        assert written["labels"].size == 500
+
+
+@pytest.mark.parametrize("kind", ["<f8", ">f8"])
+def test_a_plain_file_from_h5py_is_read(kind):
+    with h5py.File("x.mat", "w") as file:
+        file["x"], file["fs"] = X.astype(kind), 100
+    assert run("info", "x.mat")["rate"] == 100
+    assert_array_equal(read("x.mat"), X.T)

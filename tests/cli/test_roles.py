@@ -4,11 +4,12 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pyedflib
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
-from support import mixture, read, run, without, write_edf
+from support import mixture, read, refusal, run, without, write_edf
 
 N = 600
 X = np.round(20 * mixture(N)[0], 2)
@@ -47,6 +48,7 @@ BY_CONTENT = {
     "one late event": (1 * (COUNT == N - 2), "status"),
     "classes in order": (held([0, 1, 2]), "status"),
     "shuffled classes": (RANDOM.integers(0, 3, N), "status"),
+    "zeros between readings": (np.round(RANDOM.random(N), 3) * (COUNT % 10 == 3), "reading"),
     "voltage": (held([3.91, 3.9, 3.88, 3.87]), "reading"),
     "slow sensor": (held(np.round(RANDOM.standard_normal(60), 3)), "reading"),
 }
@@ -188,3 +190,62 @@ def test_sparse_markers_and_rows_of_events_come_back():
     run("ica", "x.csv", "--out", "model")
     run("clean", "model", "x.csv", "--remove", 1, "--out", "y.csv")
     assert [row[::3] for row in cells("y.csv")] == [row[::3] for row in cells("x.csv")]
+
+
+def test_measures_of_an_electrode_are_no_electrodes():
+    raw = {f"RAW_{name}": values for name, values in EEG.items()}
+    save(raw | {"Delta_F4": held(X[:24, 0]), "EEG.Interpolated": held([0]), "EQ.F4": held([4])})
+    assert roles("x.csv") == ["signal"] * 4 + ["reading"] * 3
+
+
+def test_a_drifting_electrode_is_no_clock():
+    save(EEG | {"O1": np.round(COUNT + X[:, 0] / 2000, 4)})
+    assert roles("x.csv") == ["signal"] * 5
+
+
+def test_sparse_spikes_are_a_signal():
+    save(PLAIN | {"e": X[:, 0] * (np.random.default_rng(1).random(N) < 0.1)})
+    assert roles("x.csv") == ["signal"] * 5
+
+
+def test_the_numbers_of_trials_give_no_rate():
+    save(PLAIN | {"trial": COUNT // 20})
+    assert roles("x.csv").count("signal") == 4
+    assert run("info", "x.csv")["rate"] is None
+
+
+@pytest.mark.parametrize("rate", [16, 25, 32])
+@pytest.mark.parametrize("start", [0, 11])
+def test_a_clock_of_whole_seconds_gives_the_rate(rate, start):
+    save({"time": 1_700_000_000 + (start + COUNT) // rate} | EEG)
+    assert run("info", "x.csv")["rate"] == rate
+
+
+def test_slower_measures_beside_eeg_come_back():
+    power = np.where(COUNT % 16, "", "0.25")
+    save({"POW.F4.Theta": power} | EEG | {"PM.Focus": power})
+    assert run("ica", "x.csv", "--out", "model")["channels"] == list(EEG)
+    run("clean", "model", "x.csv", "--remove", 1, "--out", "y.csv")
+    assert [row[::5] for row in cells("y.csv")] == [row[::5] for row in cells("x.csv")]
+
+
+def test_an_empty_cell_of_a_sensor_that_is_mixed_is_no_zero():
+    save({"acc_x": X[:, 0], "acc_y": np.where(COUNT == 99, "", X[:, 1]), "acc_z": X[:, 2]})
+    assert "line 101, column 2 is empty" in refusal("info", "x.csv")
+
+
+def test_breaks_that_are_not_lost_need_no_note():
+    save({"time": COUNT / 100 + 5 * (COUNT >= 250)} | EEG)
+    np.save("x.npy", X.reshape(6, 100, 4))
+    assert "not marked" not in str(run("convert", "x.csv", "--out", "y.csv"))
+    assert "not marked" not in str(run("ica", "x.npy", "--out", "model"))
+    assert "not marked" in str(run("convert", "x.npy", "--out", "z.csv"))
+
+
+def test_a_counter_is_known_under_a_gain_that_blurs_it():
+    x = np.c_[X + 4200, COUNT % 128]
+    with pyedflib.EdfWriter("x.edf", 5) as file:
+        limits = {"physical_min": 0, "physical_max": 16000, "digital_min": 0, "digital_max": 31200}
+        file.setSignalHeaders([{"label": c, "sample_frequency": 100} | limits for c in "abcde"])
+        file.writeSamples(x.T.copy())
+    assert roles("x.edf") == ["signal"] * 4 + ["counter"]

@@ -24,8 +24,13 @@ polyad_status mat_open(const char *path, mat_file *file) {
     uint16_t end[2] = {0, 0};
     *file = (mat_file){.path = path};
     TRY(input_open(path, &file->stream, &file->size));
-    if (file->size >= MAT_HEADER_BYTES)
+    char start[4] = "";
+    if (file->size >= MAT_HEADER_BYTES) {
+        TRY(input_read(file->stream, 0, sizeof start, start));
         TRY(input_read(file->stream, MAT_HEADER_BYTES - sizeof end, sizeof end, end));
+    }
+    if (memcmp(start, "\x89HDF", sizeof start) == 0) // h5py writes no header
+        return mat_list_version73(file);
     const bool is_swapped = end[1] == ('I' << 8 | 'M');
     const int version = is_swapped ? end[0] << 8 : end[1] == ('M' << 8 | 'I') ? end[0] : 0;
     return version == MAT_FT_MAT5    ? mat_list_version5(file, is_swapped)

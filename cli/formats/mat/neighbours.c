@@ -8,12 +8,23 @@
 
 const char *const MAT_RATE_NAMES[] = {"rate",  "fs",      "Fs",          "FS", "srate",
                                       "sfreq", "fsample", "sample_rate", NULL};
-const char *const MAT_LABEL_NAMES[] = {"labels", "label", "channels", "ch_names", NULL};
+const char *const MAT_LABEL_NAMES[] = {"ch_names", "labels", "label", "channels", NULL};
 const char *const MAT_TIME_NAMES[] = {"t", "time", "times", "timestamps", NULL};
 
+static bool is_of_kind(const char *const *names, const matvar_t *value) {
+    return names == MAT_RATE_NAMES    ? mat_number(value) > 0
+           : names == MAT_LABEL_NAMES ? mat_text_count(value) > 0
+                                      : mat_is_real(value) && mat_size(value) > 1;
+}
+
+// A name may serve something else, as `labels` does for classes; that counts only as a last resort.
 polyad_status mat_find_first(const mat_file *file, const char *const *names, matvar_t **found) {
-    for (*found = NULL; *names && !*found; names++)
-        TRY(mat_find_beside(file, *names, found));
+    *found = NULL;
+    for (const char *const *name = names; *name && !is_of_kind(names, *found); name++) {
+        matvar_t *value = NULL;
+        TRY(mat_find_beside(file, *name, &value));
+        *found = !*found || is_of_kind(names, value) ? value : *found;
+    }
     return POLYAD_OK;
 }
 
@@ -112,10 +123,12 @@ bool mat_holds_samples(const mat_file *file, const matvar_t *neighbour) {
 
 static void name_extras(const mat_file *file, recording *data) {
     name_list others = {0};
+    matvar_t *labels = NULL;
+    mat_find_first(file, MAT_LABEL_NAMES, &labels);
     for (int64_t i = 0; i < mat_neighbour_count(file); i++) {
         const matvar_t *value = mat_neighbour(file, i);
         if (!mat_holds_samples(file, value) && !is_among(value->name, MAT_RATE_NAMES) &&
-            !(data->channels->name && is_among(value->name, MAT_LABEL_NAMES)) &&
+            !(data->channels->name && value == labels) &&
             !is_among(value->name, (const char *[]){"units", "annotations", NULL}))
             list_name(&others, keep_text("%s", value->name));
     }

@@ -81,8 +81,9 @@ static hid_t native_type(enum matio_classes kind) {
 }
 
 static enum matio_classes class_of_type(hid_t type) {
+    AUTO(handle) native = H5Tget_native_type(type, H5T_DIR_DEFAULT);
     for (enum matio_classes kind = MAT_C_DOUBLE; kind <= MAT_C_UINT64; kind++)
-        if (H5Tequal(type, native_type(kind)) > 0)
+        if (H5Tequal(native, native_type(kind)) > 0)
             return kind;
     return H5Tget_class(type) == H5T_REFERENCE ? MAT_C_CELL : MAT_C_OPAQUE;
 }

@@ -101,6 +101,7 @@ static polyad_status find_text_columns(const char *text, dialect *found) {
     TRY(sample_rows(text, &tally));
     for (int64_t c = 0; c < found->columns - 1; c++) {
         found->is_text[c] = tally.numbers[c] <= (tally.numeric_rows > FEWEST_ROWS);
+        found->is_sparse[c] = 2 * (tally.numbers[c] + tally.words[c]) < tally.numeric_rows;
         found->is_empty[c] = found->is_text[c] && 2 * tally.words[c] < tally.numeric_rows;
     }
     return POLYAD_OK;
@@ -147,6 +148,7 @@ polyad_status dialect_detect(const char *text, int decimal_mark, dialect *found)
                     best.example.start);
     *found = best.spelling;
     found->is_text = KEPT(bool, found->columns);
+    found->is_sparse = KEPT(bool, found->columns);
     found->is_empty = KEPT(bool, found->columns);
     const bool has_only_numbers =
         best.score == (double)best.numeric_rows && best.lead == best.numeric_rows;

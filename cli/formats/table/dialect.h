@@ -9,6 +9,7 @@ typedef struct {
     int64_t columns; // up to the last that holds numbers; text after it is a remark
     bool *is_text;   // for each of them: it holds labels, timestamps or nothing
     bool *is_empty;  // so far; a number in it would be a channel with gaps
+    bool *is_sparse; // mostly empty
 } dialect;
 
 // Finds the dialect in which most of the first rows are numbers. A `decimal_mark` of 0 allows both.

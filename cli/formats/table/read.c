@@ -24,6 +24,7 @@ typedef struct {
     stored_array array;
     int64_t header_cells;
     bool *is_marker; // for each of them: its column holds events, and is mostly empty
+    bool *is_slower; // or it may be mostly empty, as a measure that is taken now and then
     bool allows_gaps, has_remarks, has_comments;
     int64_t empty_rows; // between rows of numbers
 } parser;
@@ -32,17 +33,34 @@ static void parser_free(parser *state) {
     row_reader_free(&state->row);
 }
 
+// Only what will not be mixed may have them.
+static void allow_empty_cells(parser *state, const row_reader *header) {
+    const dialect *spelling = &state->file->spelling;
+    const int64_t offset = header_offset(spelling, header);
+    state->header_cells = header->count + offset;
+    int64_t electrodes = 0;
+    state->is_marker = KEPT(bool, state->header_cells);
+    state->is_slower = KEPT(bool, state->header_cells);
+    for (int64_t c = 0; c < header->count && electrodes < 2; c++)
+        electrodes += is_electrode_name(cell_text(header->cells[c]));
+    const bool is_eeg = electrodes >= 2;
+    for (int64_t c = 0; c < header->count; c++) {
+        const char *name = cell_text(header->cells[c]);
+        const channel_role role = role_in_name(name);
+        state->is_marker[offset + c] = role != CHANNEL_SIGNAL && (is_eeg || role != CHANNEL_MOTION);
+        state->is_slower[offset + c] =
+            is_eeg && !state->allows_gaps && !is_bare_electrode_name(name);
+    }
+    for (int64_t c = 0; c < MIN(state->header_cells, spelling->columns); c++)
+        spelling->is_text[c] |=
+            spelling->is_sparse[c] && state->is_slower[c] && !state->is_marker[c];
+}
+
 static polyad_status take_headings(parser *state, const row_reader *header, row_reader *units) {
     const dialect *spelling = &state->file->spelling;
     if (units->next)
         TRY(row_reader_next(units));
     channel *about = state->array.lines[1];
-    state->header_cells = header->count + header_offset(spelling, header);
-    state->is_marker = KEPT(bool, state->header_cells);
-    for (int64_t c = header_offset(spelling, header); c < state->header_cells; c++)
-        state->is_marker[c] =
-            role_in_name(cell_text(header->cells[c - header_offset(spelling, header)])) !=
-            CHANNEL_SIGNAL;
     for (int64_t c = 0; c < spelling->columns; c++) {
         if (spelling->is_text[c])
             continue;
@@ -71,6 +89,9 @@ static polyad_status read_preamble(parser *state, int header_choice) {
     const bool has_index =
         has_header && spelling->columns > 1 &&
         (header_offset(spelling, &header) || header.cells[0].start == header.cells[0].end);
+    const bool has_names = has_header && header_choice != HEADER_OF_WORDS;
+    if (has_names)
+        allow_empty_cells(state, &header);
     name_list left_out = {0};
     for (int64_t c = 0; c < spelling->columns; c++) {
         if (spelling->is_text[c])
@@ -81,7 +102,7 @@ static polyad_status read_preamble(parser *state, int header_choice) {
         state->rows.columns += !spelling->is_text[c];
     }
     if (left_out.count > 0)
-        NOTE("Column %s holds no numbers, so it is kept as text.", listed_names(&left_out));
+        NOTE("Column %s holds few or no numbers, so it is kept as text.", listed_names(&left_out));
     const bool keeps_labels = state->allows_gaps && spelling->is_text[0]; // of a matrix's rows
     state->rows.described =
         keeps_labels ? MOST_CHANNELS : MIN(MAX(state->rows.columns, 1024), MOST_CHANNELS);
@@ -89,8 +110,7 @@ static polyad_status read_preamble(parser *state, int header_choice) {
     state->rows.of_rows = KEPT(precision, state->rows.described);
     state->array.lines[0] = KEPT(channel, state->rows.described);
     state->array.lines[1] = KEPT(channel, state->rows.columns);
-    return has_header && header_choice != HEADER_OF_WORDS ? take_headings(state, &header, &units)
-                                                          : POLYAD_OK;
+    return has_names ? take_headings(state, &header, &units) : POLYAD_OK;
 }
 
 static bool is_missing(cell text) {
@@ -109,7 +129,7 @@ static polyad_status refuse_cell(const row_reader *row, int64_t c) {
                 c + 1, QUOTED_LENGTH, cell_text(text));
 }
 
-// Only markers may have numbers where the first rows had none.
+// Only markers and slower measures may have numbers where the first rows had none.
 static polyad_status check_width(const parser *state) {
     const row_reader *row = &state->row;
     const dialect *spelling = &state->file->spelling;
@@ -117,7 +137,7 @@ static polyad_status check_width(const parser *state) {
     for (int64_t c = 0; c < row->count; c++) {
         const bool is_named = c < state->header_cells;
         if ((c < spelling->columns && !spelling->is_empty[c]) ||
-            (is_named && state->is_marker[c]) ||
+            (is_named && (state->is_marker[c] || state->is_slower[c])) ||
             kind_of(row->cells[c], spelling->decimal) != CELL_NUMBER)
             continue;
         if (is_named || c < spelling->columns)
