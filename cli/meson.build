@@ -88,6 +88,7 @@ command_sources = files(
   'recording/components.c',
   'recording/fingerprint.c',
   'recording/highpass.c',
+  'recording/holes.c',
   'recording/marks.c',
   'recording/names.c',
   'recording/positions.c',

@@ -55,6 +55,7 @@ static polyad_status clean_all(const request *job, double scale, const component
             TRY(choose_removed(listed, job->model, pair.model, &pair.used, &pair.data, &removed));
         TRY(pairing_check(&pair, removed));
         cleaned[i] = recording_cleaned(&pair.data, pair.matched, pair.model, removed);
+        cleaned[i] = with_holes_of(&pair.data, &cleaned[i]);
         what = keep_text("channels, with %" PRId64 " of %" PRId64
                          " components removed from %" PRId64 " of them",
                          removed.count, pair.model->unmixing.extent[0], pair.matched.count);

@@ -265,6 +265,7 @@ polyad_status command_ica(int count, char **words) {
     TRY(check_output_format(sources_file(&job), &data));
     if (job.locations_file)
         TRY(locations_read(job.locations_file, &data));
+    TRY(about_file(data.path, bridge_holes(&data)));
     TRY(request_signals(shared, &data, &plain, &fitted));
 
     AUTO(polyad_ica) model = {0};

@@ -73,6 +73,7 @@ static polyad_status match(double scale, pairing *pair) {
 polyad_status pairing_open(const request *job, double scale, pairing *pair) {
     TRY(load_model(job, pair));
     TRY(request_read(job, &pair->data));
+    TRY(about_file(pair->data.path, bridge_holes(&pair->data)));
     return match(scale, pair);
 }
 

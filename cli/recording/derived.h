@@ -22,6 +22,11 @@ recording recording_joined(int count, const recording *parts);
 // Without what is slower than about half of `hertz`, and with no delay.
 polyad_status recording_highpass(const recording *data, double hertz, recording *filtered);
 
+// Puts its channel's mean in place of each NaN within a bad stretch of real samples. The second
+// gives a result of the same shape its NaN back.
+polyad_status bridge_holes(recording *data);
+recording with_holes_of(const recording *bridged, const recording *result);
+
 // `data` has the model's channels, in its order.
 recording recording_sources(const recording *data, const polyad_ica *model);
 

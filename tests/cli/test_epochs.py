@@ -125,6 +125,26 @@ def test_fieldtrips_artifacts_are_left_out_of_the_fit():
     assert_allclose(np.load("model/mean.npy").ravel(), mean)
 
 
+@pytest.mark.parametrize("options", [(), ("--highpass", 1)])
+@pytest.mark.parametrize("kind", ["f4", "f8"])
+def test_an_artifact_may_be_blanked_with_nan(kind, options):
+    x = X.astype(kind)
+    x[550:700] = x[900:910, 1] = np.nan
+    marks = {"artfctdef": {"visual": {"artifact": [[551, 700], [901, 910]]}}}
+    savemat("x.mat", fieldtrip(x, [600], cfg=marks))
+    fit("x.mat", *options)
+    shares = (np.load("model/unmixing.npy") @ MIXING) ** 2
+    assert (shares.max(1) / shares.sum(1)).min() > 0.9
+    run("clean", "model", "x.mat", "--remove", 1, "--out", "y.mat")
+    cleaned = np.hstack(load("y.mat", "data")["trial"]).T
+    whole = ~np.isnan(x).any(1)
+    assert_array_equal(np.isnan(cleaned), np.isnan(x))
+    assert_allclose(cleaned[whole], without(x[whole], "model", [0]), atol=1e-4)
+    x[20, 2] = np.nan
+    savemat("z.mat", fieldtrip(x, [600], cfg=marks))
+    assert "sample 21 of channel C4 is NaN" in refusal("ica", "z.mat", "--out", "other")
+
+
 def eeglab(x, trials=1, **fields):
     data = x.T if trials == 1 else x.reshape(trials, -1, 4).T
     sizes = {"nbchan": 4.0, "trials": float(trials), "pnts": len(x) / trials, "srate": 100.0}
