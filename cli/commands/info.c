@@ -1,6 +1,6 @@
 #include "cli/commands/commands.h"
+#include "cli/commands/models.h"
 #include "cli/commands/request.h"
-#include "cli/formats/models.h"
 #include "cli/recording/channels.h"
 #include "cli/recording/roles.h"
 

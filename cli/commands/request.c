@@ -1,6 +1,6 @@
 #include "cli/commands/request.h"
 
-#include "cli/formats/models.h"
+#include "cli/commands/models.h"
 #include "cli/recording/channels.h"
 #include "cli/recording/marks.h"
 #include "cli/run/progress.h"

@@ -1,4 +1,4 @@
-#include "cli/formats/models.h"
+#include "cli/commands/models.h"
 
 #include "cli/formats/mat/mat.h"
 
