@@ -5,11 +5,13 @@
 #include "cli/run/files.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static polyad_label label_named(const char *name) {
     for (polyad_label label = POLYAD_LABEL_EYE; polyad_label_name(label); label++)
-        if (strcmp(name, polyad_label_name(label)) == 0)
+        if (strcasecmp(name, polyad_label_name(label)) == 0)
             return label;
     return POLYAD_LABEL_NONE;
 }
@@ -45,8 +47,13 @@ static polyad_status take_labels(const char *folder, const polyad_ica *model, co
         return labels_find(used, whole, model, labels);
     }
     *labels = KEPT(polyad_component_label, count);
-    for (int64_t j = 0; j < count; j++)
-        (*labels)[j].label = label_named(label_of(json_array_get(components, (size_t)j)));
+    for (int64_t j = 0; j < count; j++) {
+        const json_t *component = json_array_get(components, (size_t)j);
+        const json_t *figure =
+            json_object_get(json_object_get(component, "evidence"), "eye_correlation");
+        (*labels)[j].label = label_named(label_of(component));
+        (*labels)[j].eye_correlation = json_is_number(figure) ? json_number_value(figure) : NAN;
+    }
     return POLYAD_OK;
 }
 
@@ -60,6 +67,9 @@ static void mark_labelled(polyad_label label, const polyad_component_label *labe
         }
     }
     NOTE("The components labelled %s: %s.", polyad_label_name(label), listed_names(&found));
+    if (label == POLYAD_LABEL_EYE && isnan(labels->eye_correlation))
+        NOTE("Eyes were not looked for: that takes the rate, and a channel with EOG in its name or "
+             "the positions of frontal electrodes. See --locations of polyad ica.");
 }
 
 polyad_status choose_removed(const component_list *list, const char *folder,

@@ -49,8 +49,11 @@ static pd_spectral_shape shape_of(const spectrum *of, double rate) {
                            ? peak_at(of, shape.line_frequency)
                            : 0;
     shape.fast_ratio = fmax(fast.power - hum, 0) / fast.bins / (brain.power / brain.bins);
-    for (int hertz = 1; hertz < fmin(rate / 2, 200); hertz++)
-        shape.peak_share = fmax(shape.peak_share, band_of(of, hertz, hertz + 3).power / total);
+    for (int hertz = 1; hertz < fmin(rate / 2, 200); hertz++) {
+        const double share = band_of(of, hertz, hertz + 3).power / total;
+        shape.peak_share = fmax(shape.peak_share, share);
+        shape.beta_share = fmax(shape.beta_share, hertz >= 13 && hertz <= 32 ? share : 0);
+    }
     return shape;
 }
 
@@ -67,7 +70,7 @@ polyad_status pd_spectral_shapes(const polyad_tensor *samples, double rate,
                                                       .column = j,
                                                       .resolution = rate / (double)length},
                                           rate)
-                               : (pd_spectral_shape){NAN, NAN, NAN, NAN, NAN};
+                               : (pd_spectral_shape){NAN, NAN, NAN, NAN, NAN, NAN};
     return POLYAD_OK;
 }
 

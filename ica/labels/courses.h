@@ -7,6 +7,7 @@ typedef struct {
     double slow_share, fast_ratio, line_share;
     double line_frequency;
     double peak_share; // of the power, that in the strongest 3 Hz
+    double beta_share; // the same, from 13 to 35 Hz
 } pd_spectral_shape;
 
 // For each column of the samples. With under a second of them the figures are NaN.

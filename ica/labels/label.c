@@ -4,6 +4,7 @@
 #include "ica/labels/rules.h"
 #include "ica/models/parts.h"
 #include "ica/scalp/directions.h"
+#include "ica/scalp/electrodes.h"
 #include "tensor/base/threads.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/reading.h"
@@ -199,6 +200,12 @@ static void judge_map(const study *job, int64_t j, double *squares, int64_t *ord
     evidence->is_eye_lead = pd_lead_kind_of(evidence->strongest) == PD_EYE_LEAD;
     evidence->is_near_eyes = evidence->is_eye_lead || pd_is_near_eyes(direction);
     evidence->has_place = !isnan(*direction);
+    for (int64_t c = 0; c < channels; c++) {
+        const double *other = pd_at(&job->directions, c, 0);
+        evidence->has_witness |= c != *order && pd_is_near_eyes(other);
+        if (pd_is_far_from_eyes(other) && pd_lead_kind_of(name_of(model, c)) == PD_NO_LEAD)
+            evidence->far_reach = fmax(evidence->far_reach, sqrt(squares[c] / squares[*order]));
+    }
 }
 
 static bool is_eeg(const study *job) {
@@ -220,8 +227,12 @@ static polyad_status take_directions(study *job, const polyad_tensor *positions)
     if (!positions && job->model->channel_names)
         PD_TRY(polyad_electrode_positions(channels, (const char *const *)job->model->channel_names,
                                           &named));
-    return pd_directions_of(&job->scope, positions ? positions : &named, channels,
-                            &job->directions);
+    PD_TRY(
+        pd_directions_of(&job->scope, positions ? positions : &named, channels, &job->directions));
+    for (int64_t c = 0; c < channels; c++)
+        if (isnan(*pd_at(&job->directions, c, 0)) && name_of(job->model, c))
+            pd_place_pair(name_of(job->model, c), pd_at(&job->directions, c, 0));
+    return POLYAD_OK;
 }
 
 static polyad_status judge(study *job) {

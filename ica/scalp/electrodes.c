@@ -1,5 +1,7 @@
 // The 10-05 system (Oostenveld and Praamstra 2001) on a sphere. Each row is the arc from its point
 // on the ring through Fpz, T7 and Oz to its point on the midline, cut into equal parts.
+#include "ica/scalp/electrodes.h"
+
 #include "tensor/dense/check.h"
 
 #include <polyad/ica/scalp.h>
@@ -85,19 +87,50 @@ static point position_of(const char *name, size_t length) {
     return (point){NAN, NAN, NAN};
 }
 
-// The one word of a name that is an electrode's.
-static point find_position(const char *name) {
+// The words of a name that are electrodes'.
+typedef struct {
+    int count;
+    point first, last;
+    bool is_serial; // such as C17 or F32: the cap's electrodes are merely numbered
+} derivation;
+
+static derivation derivation_of(const char *name) {
     static const char SEPARATORS[] = " ._-:/";
-    point found = {NAN, NAN, NAN};
-    int count = 0;
+    derivation found = {.first = {NAN, NAN, NAN}};
     for (const char *at = name + strspn(name, SEPARATORS); *at; at += strspn(at, SEPARATORS)) {
         const size_t length = strcspn(at, SEPARATORS);
         const point own = position_of(at, length);
-        found = isnan(own.x) ? found : own;
-        count += !isnan(own.x);
+        if (!isnan(own.x)) {
+            found.first = found.count++ == 0 ? own : found.first;
+            found.last = own;
+        }
+        found.is_serial |= length == 3 && strchr("CF", *at) && strspn(at + 1, "0123456789") == 2 &&
+                           strtol(at + 1, NULL, 10) > 12;
         at += length;
     }
-    return count == 1 ? found : (point){NAN, NAN, NAN};
+    return found;
+}
+
+void pd_place_pair(const char *name, double *direction) {
+    const derivation found = derivation_of(name);
+    if (found.count == 2)
+        memcpy(direction, (double[]){found.first.x, found.first.y, found.first.z},
+               3 * sizeof *direction);
+}
+
+// "Fp1-Cz" lies at Fp1 if all pairs end in Cz. A bipolar chain has no places on a map.
+static bool share_a_reference(int64_t count, const char *const *names) {
+    point reference = {0};
+    int64_t pairs = 0;
+    for (int64_t c = 0; c < count; c++) {
+        const derivation own = derivation_of(names[c]);
+        if (own.count != 2)
+            continue;
+        if (pairs++ > 0 && (own.last.x != reference.x || own.last.y != reference.y))
+            return false;
+        reference = own.last;
+    }
+    return pairs > 1 && 2 * pairs > count;
 }
 
 polyad_status polyad_electrode_positions(int64_t count, const char *const *names,
@@ -107,8 +140,14 @@ polyad_status polyad_electrode_positions(int64_t count, const char *const *names
         PD_REQUIRE(names[c], "name %" PRId64 " is NULL", c);
     PD_AUTO(polyad_tensor) positions = {0};
     PD_TRY(pd_output_open(out, POLYAD_F64, 2, (int64_t[]){count, 3}, &positions));
+    bool are_serial = false;
+    for (int64_t c = 0; c < count; c++)
+        are_serial |= derivation_of(names[c]).is_serial;
+    const int most_words = share_a_reference(count, names) ? 2 : 1;
     for (int64_t c = 0; c < count; c++) {
-        const point found = find_position(names[c]);
+        const derivation own = derivation_of(names[c]);
+        const point found =
+            !are_serial && own.count <= most_words ? own.first : (point){NAN, NAN, NAN};
         *pd_at(&positions, c, 0) = found.x;
         *pd_at(&positions, c, 1) = found.y;
         *pd_at(&positions, c, 2) = found.z;

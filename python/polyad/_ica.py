@@ -378,7 +378,7 @@ class ICA(Base):  # type: ignore[misc]
         positions: Any = None,
         labels: Sequence[ComponentLabel] | None = None,
     ) -> Any:
-        """A matplotlib figure of scalp maps, or of bars where fewer than 4 positions are known.
+        """A matplotlib figure of scalp maps, or of bars where the positions are too few for one.
 
         Parameters
         ----------
@@ -394,6 +394,7 @@ class ICA(Base):  # type: ignore[misc]
         if hasattr(self, "report_"):
             shares = self.report_.variance_share[chosen]
             titles = [f"{title} ({share:.1%})" for title, share in zip(titles, shares, strict=True)]
+        are_given = positions is not None
         if hasattr(positions, "ch_names"):
             info = getattr(positions, "info", positions)
             names = tuple(self._channels_in(info))
@@ -403,9 +404,13 @@ class ICA(Base):  # type: ignore[misc]
         if positions is None:
             positions = _polyad.electrode_positions(names or ("",))
         weights = self.mixing_[:, chosen]
-        if np.isfinite(positions).all(-1).sum() < 4 or np.iscomplexobj(weights):
-            return _plots.plot_bars(weights, names or None, titles)
-        return _plots.plot_maps(_polyad.scalp_maps(positions, weights), titles)
+        if np.isfinite(positions).all(-1).sum() >= 4 and not np.iscomplexobj(weights):
+            try:
+                return _plots.plot_maps(_polyad.scalp_maps(positions, weights), titles)
+            except ValueError:
+                if are_given:
+                    raise
+        return _plots.plot_bars(weights, names or None, titles)
 
     def plot_sources(
         self,

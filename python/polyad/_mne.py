@@ -49,7 +49,12 @@ def picked(info: Any, picks: Any = None, exclude: Any = "bads") -> list[str]:
     import mne
 
     blank = mne.EvokedArray(np.zeros((info["nchan"], 1)), info, verbose="error")
-    blank.pick("data" if picks is None else picks, exclude=exclude, verbose="error")
+    try:
+        blank.pick("data" if picks is None else picks, exclude=exclude, verbose="error")
+    except ValueError:
+        if picks is not None:
+            raise
+        return []
     kinds = zip(blank.ch_names, blank.get_channel_types(), strict=True)
     return [name for name, kind in kinds if picks is not None or kind != "ref_meg"]
 
@@ -64,7 +69,12 @@ def channels_to_fit(x: Any, picks: Any) -> list[str]:
         for lacking, has, others in ((number, 0, set(names)), (0, number, set(every[0]))):
             if missing := [name for name in every[has] if name not in others | bad]:
                 raise ValueError(f"run {lacking} lacks {listing(missing)}, which run {has} has")
-    return [name for name in good[0] if name not in bad]
+    if names := [name for name in good[0] if name not in bad]:
+        return names
+    if every[0]:
+        raise ValueError("all the channels to fit are marked bad")
+    kinds = ", ".join(sorted(set(runs[0].get_channel_types())))
+    raise ValueError(f"there are no data channels, only {kinds}; choose some with picks=")
 
 
 def listing(names: Sequence[str]) -> str:

@@ -70,7 +70,7 @@ def plot_bars(weights: Array, names: Sequence[str] | None, titles: Sequence[str]
     for axis, column, title in zip(axes, heights.T, titles, strict=True):
         axis.bar(range(len(column)), column, color=np.where(column < 0, "#2166ac", "#b2182b"))
         if names is not None and len(column) <= MOST_NAMED_BARS:
-            axis.set_xticks(range(len(column)), names, rotation=90)
+            axis.set_xticks(range(len(column)), names, rotation=90, parse_math=False)
         else:
             axis.locator_params(axis="x", integer=True)
         axis.set_title(title, fontsize=9)

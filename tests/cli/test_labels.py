@@ -121,6 +121,59 @@ def test_real_blinks_are_labelled(name):
     assert sum(component["label"] == "eye" for component in summary["components"]) <= 3
 
 
+def test_the_strongest_brain_source_is_no_eye():
+    """Its map is broad and peaks at Fz, so against the median it is the EOG that stands out."""
+    summary = run("ica", shared("eeg/eeglab_data.set"), "--highpass", 1, "--out", "model")
+    strongest = [summary["channels"][c] for c in abs(np.load("model/mixing.npy")).argmax(0)]
+    eyes = {n for n, c in zip(strongest, summary["components"], strict=True) if c["label"] == "eye"}
+    assert "FPz" in eyes
+    assert eyes <= {"FPz", "EOG1", "EOG2"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Fp1 Fp2",
+        "Fp1 Cz O1",
+        "F7 F8 T7 T8",
+        "Fp1 Cz C3 C4 P7 P8 O1 O2",
+        "Fp1-Cz Fp2-Cz F7-Cz F8-Cz C3-Cz C4-Cz O1-Cz O2-Cz",
+        "Fp1-F7 F7-T7 T7-P7 P7-O1 Fp2-F8 F8-T8 T8-P8 P8-O2",
+    ],
+)
+def test_blinks_are_found_in_sparse_and_bipolar_montages(names):
+    x, sources = planted(6)
+    pairs = [[NAMES.index(end) for end in name.split("-")] for name in names.split()]
+    save(np.transpose([x[:, p[0]] - x[:, p[1:]].sum(1) for p in pairs]), names.split())
+    run("ica", "x.csv", "--rate", 250, "--out", "model")
+    assert labels_of(sources)[0][0] == "eye"
+
+
+def test_a_muscle_under_one_electrode_a_beta_rhythm_and_a_frontal_heart():
+    x, sources = planted(7)
+    random = np.random.default_rng(7)
+    swelling = band(random, len(x), 250, 0.1, 0.7) ** 2
+    beta = band(random, len(x), 250, 20, 29) * swelling
+    x -= sources[:, 1:4] @ np.linalg.lstsq(sources, x, rcond=None)[0][1:4]
+    sources[:, 2] = beta / beta.std()
+    sources[:, 1] = np.convolve(sources[:, 1], np.hanning(21), "same")
+    sources[:, 1] /= sources[:, 1].std()
+    near_c3 = np.exp(-((sphere() - sphere()[NAMES.index("C3")]) ** 2).sum(1) / 0.5)
+    maps = [sphere()[:, 1], near_c3, np.eye(19)[NAMES.index("T8")]]
+    save(x + 30 * sources[:, 1:4] @ maps)
+    run("ica", "x.csv", "--rate", 250, "--out", "model")
+    assert labels_of(sources)[0][:4] == ["eye", "heart", None, "muscle"]
+
+
+def test_notes_tell_of_missing_positions():
+    save(planted(5)[0], [f"e{c}" for c in range(19)])
+    Path("cap.locs").write_text("1 0 0 e9\n")
+    options = ["--rate", 250, "--method", "jade", "--locations", "cap.locs", "--out", "m"]
+    assert "no position for e0, e1" in str(run("ica", "x.csv", *options)["assumptions"])
+    cleaned = run("clean", "m", "x.csv", "--remove", "Eye", "--out", "y.npy")
+    assert "Eyes were not looked for" in str(cleaned["assumptions"])
+
+
 def pictures(*options):
     """The red less the blue of each map, with the nose at the top."""
     run("ica", "x.csv", "--method", "jade", "--components", 5, *options, "--out", "m", "--force")

@@ -324,3 +324,12 @@ def test_neither_mne_nor_matplotlib_is_imported_for_arrays():
     subprocess.run(
         [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": path}, check=True
     )
+
+
+def test_a_recording_without_channels_to_fit_says_why():
+    raw = recording()
+    raw.info["bads"] = list(NAMES)
+    with pytest.raises(ValueError, match="marked bad"):
+        polyad.ICA().fit(raw)
+    with pytest.raises(ValueError, match="no data channels, only misc"):
+        polyad.ICA().fit(recording(types=["misc"] * 12))

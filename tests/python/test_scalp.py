@@ -67,3 +67,11 @@ def test_the_spectrum_is_welch_s(count, length, dtype):
     assert_allclose(polyad.power_spectrum(x, length), expected[: length // 2 + 1], 1e-9, 1e-12)
     with pytest.raises(ValueError, match="power of two"):
         polyad.power_spectrum(x, 6)
+
+
+def test_a_common_reference_counts_and_a_numbered_cap_does_not():
+    places = polyad.electrode_positions
+    assert_allclose(places(["Fp1-Cz", "O2-Cz", "T7-Cz"]), places(["Fp1", "O2", "T7"]))
+    assert np.isnan(places(["Fp1-F7", "F7-T7", "T7-P7"])).all()
+    assert np.isnan(places([f"{bank}{n}" for bank in "ABCD" for n in range(1, 33)])).all()
+    assert np.isfinite(places(["F11", "F12", "F7"])[2]).all()

@@ -147,3 +147,11 @@ def test_plots_say_that_they_need_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         polyad.cp(X, 2).plot()
+
+
+@pytest.mark.parametrize("names", [["Fpz", "Fz", "Cz", "Oz"], ["$a_$", "<b>", "a&b", "é"]])
+def test_electrodes_in_one_line_and_odd_names_get_bars(names):
+    raw = mne.io.RawArray(1e-6 * mixture()[0].T, mne.create_info(names, 100, "eeg"))
+    figure = polyad.ICA().fit(raw).plot_components(0)
+    figure.canvas.draw()
+    assert [tick.get_text() for tick in figure.axes[0].get_xticklabels()] == names

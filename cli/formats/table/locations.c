@@ -30,7 +30,7 @@ static polyad_status read_header(row_reader *row, layout *columns) {
         if (*place == row->count)
             return FAIL(POLYAD_ERROR_FORMAT,
                         "its first line has no column %s; it takes a .locs file, or an "
-                        "electrodes.tsv with name, x, y and z",
+                        "electrodes.tsv with name, x, y and z between tabs",
                         HEADINGS[i]);
     }
     return POLYAD_OK;
@@ -122,6 +122,14 @@ static polyad_status read_locations(const char *path, recording *data) {
                    : FAIL(POLYAD_ERROR_DATA,
                           "it has %" PRId64 " positions for %" PRId64 " channels without names",
                           matched, among.count);
+    name_list unplaced = {0};
+    for (int64_t i = 0; i < among.count; i++) {
+        const channel *about = &data->channels[among.indices[i]];
+        if (about->position[0] == 0 && about->position[1] == 0 && about->position[2] == 0)
+            list_name(&unplaced, about->name);
+    }
+    if (unplaced.count > 0)
+        NOTE("%s has no position for %s.", path, listed_names(&unplaced));
     bool turns = false;
     if (!is_polar)
         TRY(has_nose_along_x(path, data, &turns));

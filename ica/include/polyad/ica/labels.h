@@ -1,4 +1,4 @@
-// What the components of a physiological recording may be, by plain rules. docs/eeg.md states them.
+// What the components of a physiological recording may be, by plain rules. See docs/labels.md.
 #ifndef POLYAD_ICA_LABELS_H
 #define POLYAD_ICA_LABELS_H
 

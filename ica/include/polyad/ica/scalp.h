@@ -8,8 +8,9 @@
 #include <polyad/tensor.h>
 
 // count x 3, on the unit sphere, for names of the 10-20, 10-10 and 10-05 systems. Case, trailing
-// dots, a prefix such as "EEG " and a reference such as "-REF" or "-A1" do not matter. Any other
-// name, and a bipolar pair, gives NaN.
+// dots, a prefix such as "EEG " and a reference such as "-REF" or "-A1" do not matter. Nor does an
+// electrode that all pairs end in, as in "Fp1-Cz". Any other name or pair gives NaN, and so do all
+// names of a cap that is merely numbered, as from C1 to C32.
 POLYAD_API polyad_status polyad_electrode_positions(int64_t count, const char *const *names,
                                                     polyad_tensor *out);
 
