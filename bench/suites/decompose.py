@@ -4,6 +4,7 @@ import contextlib
 import io
 import math
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -139,7 +140,8 @@ def compare_cp(random: np.random.Generator, shape: tuple[int, ...], rank: int) -
 
 def full_sweep_seconds(x: Array, rank: int) -> float:
     """The median of the last sweeps of a fit, which run on the whole tensor."""
-    sweeps = iteration_seconds(lambda note: polyad.cp(x, rank, tol=1e-6, progress=note))
+    with warnings.catch_warnings(action="ignore"):  # x is noise
+        sweeps = iteration_seconds(lambda note: polyad.cp(x, rank, tol=1e-6, progress=note))
     return float(np.median(sweeps[-11:]))
 
 

@@ -40,7 +40,7 @@ def run_in(folder: Path) -> None:
     row("the command", duration(time.perf_counter() - start), f"{peak:.0f} MB", f"{error:.4f}")
 
     ica = mne.preprocessing.ICA(
-        method="picard", fit_params={"ortho": False, "extended": True}, random_state=0
+        CHANNELS, method="picard", fit_params={"ortho": False, "extended": True}, rng=0
     )
 
     def by_mne() -> None:

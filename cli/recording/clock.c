@@ -78,6 +78,16 @@ static bool measure(clock_column *clock, double rounding_step) {
                           ends[1] == round(ends[1]);
     clock->slack =
         2 * epsilon * fmax(fabs(ends[0]), fabs(ends[1])) + (is_whole ? 1 : rounding_step);
+    clock->is_even = clock->falls == 0;
+    for (int64_t t = 0; t < clock->steps && clock->is_even; t++)
+        clock->is_even = fabs(time_at(clock, t + 1) - time_at(clock, t) - mean) <=
+                         mean / 100 + fmin(clock->slack, mean / 2);
+    if (clock->is_even) {
+        clock->single = clock->usual = mean;
+        clock->straight = 1;
+        clock->longest = fmax(GAP * mean, 3 * clock->slack);
+        return true;
+    }
     double steps[MOST_SORTED];
     int64_t count = sorted_steps(clock, 1, steps);
     clock->single = steps[count / 2];
@@ -93,10 +103,6 @@ static bool measure(clock_column *clock, double rounding_step) {
         clock->straight +=
             (is_steady || fabs(steps[i] - clock->usual) < 0.35 * clock->usual) / (double)count;
     clock->longest = fmax(GAP * clock->usual, 3 * fmax(long_step, clock->slack));
-    clock->is_even = clock->falls == 0;
-    for (int64_t t = 0; t < clock->steps && clock->is_even; t++)
-        clock->is_even = fabs(time_at(clock, t + 1) - time_at(clock, t) - mean) <=
-                         mean / 100 + fmin(clock->slack, mean / 2);
     return clock->usual > 0;
 }
 

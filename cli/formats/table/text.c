@@ -14,6 +14,7 @@ static const int64_t LARGEST_BYTES = INT64_C(8) << 30;
 typedef struct {
     char *start;
     int64_t length, room;
+    int64_t foreign_end; // only ASCII follows
 } text;
 
 static polyad_status enlarge(text *held, int64_t room) {
@@ -40,6 +41,14 @@ static polyad_status refuse(const char *start, const char *end, const char *enco
                 line);
 }
 
+static bool is_ascii(const char *bytes, size_t count) {
+    unsigned char all = 0;
+#pragma omp simd reduction(| : all)
+    for (size_t i = 0; i < count; i++)
+        all |= (unsigned char)bytes[i];
+    return all < 0x80;
+}
+
 // A pipe has no size, so the room may have to grow. A binary file is refused at its first NUL.
 static polyad_status read_bytes(const char *path, bool allows_nul, text *held) {
     FILE *file = NULL;
@@ -60,6 +69,7 @@ static polyad_status read_bytes(const char *path, bool allows_nul, text *held) {
         if (nul)
             return refuse(held->start, nul, NULL);
         held->length += (int64_t)count;
+        held->foreign_end = is_ascii(end, count) ? held->foreign_end : held->length;
     }
     return held->length > 0 ? POLYAD_OK : FAIL(POLYAD_ERROR_FORMAT, "the file is empty");
 }
@@ -93,16 +103,13 @@ static polyad_status decode(const char *encoding, text *held) {
     return POLYAD_OK;
 }
 
-// The room behind the text holds zeros, so whole words can be read. ASCII needs no check, and most
-// tables have nothing else below their header.
+// ASCII needs no check, and most tables have nothing else below their header.
 static polyad_status check_utf8(const text *held) {
-    const uint64_t *words = (const uint64_t *)held->start;
-    int64_t count = held->length / 8 + 1;
-    while (count > 0 && !(words[count - 1] & UINT64_C(0x8080808080808080)))
-        count--;
-    if (count == 0)
+    if (held->foreign_end == 0)
         return POLYAD_OK;
-    const text part = {.start = held->start, .length = 8 * count};
+    text part = {.start = held->start, .length = held->foreign_end};
+    while (is_ascii(part.start + part.length - 1, 1))
+        part.length--;
     text copy = {0};
     int64_t taken = 0;
     TRY(enlarge(&copy, part.length));
