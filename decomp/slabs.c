@@ -19,7 +19,7 @@ pd_slabs pd_slabs_among(const polyad_tensor *x, unsigned modes, int64_t entries)
     }
     if (mode < 0)
         return (pd_slabs){.extent = x->extent[0], .thickness = x->extent[0]};
-    const int64_t extent = x->extent[mode];
+    const int64_t extent = pd_max(x->extent[mode], 1);
     const int64_t slice = polyad_tensor_size(x) / extent;
     const int64_t least = pd_abs(x->stride[mode]) == 1 ? pd_min(SHORTEST_RUN, extent / 8) : 1;
     const int64_t most = pd_max(entries / slice, pd_max(least, 1));

@@ -54,7 +54,7 @@ static polyad_status check_start(const polyad_tensor *x, int64_t rank,
 
 static polyad_status check_fixed(const polyad_cp_options *options, int mode) {
     const int64_t number = options->numbering.first_index + mode;
-    PD_REQUIRE(pd_has_mode(pd_modes_given(options->start), mode),
+    PD_REQUIRE(options->start && options->start->factors[mode].data,
                "mode %" PRId64 " is fixed, but there is no start for it", number);
     const polyad_tensor *factor = &options->start->factors[mode];
     const bool is_unimodal = pd_has_mode(options->unimodal, mode);

@@ -17,12 +17,20 @@ INLINE entry times(entry x, entry y) {
                       __real__ x * __imag__ y + __imag__ x * __real__ y);
 }
 
+INLINE bool is_nan(entry x) {
+    return __builtin_isunordered(__real__ x, __imag__ x);
+}
+
 INLINE entry conjugated(entry x) {
     return from_parts(__real__ x, -__imag__ x);
 }
 #else
 INLINE entry times(entry x, entry y) {
     return x * y;
+}
+
+INLINE bool is_nan(entry x) {
+    return __builtin_isnan(x);
 }
 
 INLINE entry conjugated(entry x) {
@@ -45,9 +53,9 @@ INLINE entry compute(pd_elementwise operation, const pd_strip *strip, int64_t a_
     case PD_CONJUGATE:
         return conjugated(a[a_at]);
     case PD_KNOWN:
-        return a[a_at] == a[a_at] ? a[a_at] : 0;
+        return is_nan(a[a_at]) ? 0 : a[a_at];
     case PD_IS_KNOWN:
-        return a[a_at] == a[a_at] ? 1 : 0;
+        return is_nan(a[a_at]) ? 0 : 1;
     case PD_SCALE:
         return times((entry)strip->alpha, a[a_at]);
     case PD_COMBINE:

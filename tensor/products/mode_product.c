@@ -129,7 +129,7 @@ static polyad_status multiply_parts(const polyad_tensor *x, int count,
                                     const polyad_tensor *out) {
     int cut = -1;
     for (int n = 0; n < x->order; n++)
-        if (!by_mode[n] && x->extent[n] >= 2 * THINNEST_PART &&
+        if (!by_mode[n] && x->extent[n] / 2 >= THINNEST_PART &&
             (cut < 0 || pd_abs(x->stride[n]) > pd_abs(x->stride[cut])))
             cut = n;
     if (count < 2 || cut < 0 || polyad_tensor_size(x) <= PART_ENTRIES) {

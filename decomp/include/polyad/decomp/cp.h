@@ -35,13 +35,14 @@ typedef struct {
     polyad_notes notes;
     int64_t starts, starts_at_best; // that were run at this rank, and that reached its error
     polyad_rank_choice rank_choice;
+    polyad_mode_set nonnegative; // the modes that were held so
     // Of a symmetric model, in float64: the leading singular values of polyad_symmetric_flatten's
     // matrix.
     polyad_tensor spectrum;
     // Of a dense model, 100 (1 - |G - I|^2 / rank), with G the least-squares Tucker core for the
     // factors. NaN if an extent is below the rank or a weight is 0.
     double core_consistency;
-    polyad_mode_set nonnegative; // the modes that were held so
+
 } polyad_cp_model;
 
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
