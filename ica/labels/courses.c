@@ -1,9 +1,10 @@
 #include "ica/labels/courses.h"
 
+#include "tensor/samples/levels.h"
+
 #include <polyad/tensor/statistics.h>
 
 #include <math.h>
-#include <stdlib.h>
 
 typedef struct {
     const polyad_tensor *power;
@@ -74,15 +75,6 @@ polyad_status pd_spectral_shapes(const polyad_tensor *samples, double rate,
     return POLYAD_OK;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_of(double *values, int64_t count) {
-    qsort(values, (size_t)count, sizeof *values, by_value);
-    return values[count / 2];
-}
-
 // Every two seconds hold a beat, so the median of their peaks is a beat's height.
 static double beat_height(const double *changes, int64_t count, int64_t window, double *room) {
     for (int64_t w = 0; w < count / window; w++) {
@@ -91,7 +83,7 @@ static double beat_height(const double *changes, int64_t count, int64_t window, 
             peak = fabs(changes[t]) > peak ? fabs(changes[t]) : peak;
         room[w] = peak;
     }
-    return median_of(room, count / window);
+    return pd_median(room, count / window);
 }
 
 // A beat is a brief rise above half that height, after a quarter second without one.
@@ -116,7 +108,7 @@ polyad_status pd_find_beats(const double *changes, int64_t count, double rate, p
         last_above = t;
         above++;
     }
-    const double usual = found > 0 ? median_of(intervals, found) : 0;
+    const double usual = found > 0 ? pd_median(intervals, found) : 0;
     if (usual < 0.35 || usual > 1.5 || 5 * above > count)
         return POLYAD_OK;
     for (int64_t i = 0; i < found; i++)

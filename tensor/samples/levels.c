@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-// Hoare's selection, which reorders the values.
-static double median_of(double *values, int64_t count) {
+// Hoare's selection.
+double pd_median(double *values, int64_t count) {
     const int64_t middle = count / 2;
     for (int64_t low = 0, high = count - 1; low < high;) {
         const double pivot = values[middle];
@@ -38,10 +38,10 @@ polyad_status pd_take_medians(const pd_sample_view *view, double *centres, doubl
     const int64_t count = probes.extent[1];
     for (int64_t c = 0; c < probes.extent[0]; c++) {
         double *values = pd_at(&probes, c, 0);
-        centres[c] = median_of(values, count);
+        centres[c] = pd_median(values, count);
         for (int64_t i = 0; i < count; i++)
             values[i] = fabs(values[i] - centres[c]);
-        distances[c] = median_of(values, count);
+        distances[c] = pd_median(values, count);
     }
     return POLYAD_OK;
 }
