@@ -12,8 +12,7 @@ static polyad_status read_set(const char *path, polyad_ica *model) {
     const size_t noted = json_array_size(notes());
     recording data;
     TRY(recording_read(1, &path, &(read_options){0}, &data));
-    while (json_array_size(notes()) > noted) // they are about samples that are not used
-        json_array_remove(notes(), noted);
+    drop_notes_after(noted); // they are about samples that are not used
     TRY(model_in_file(&data, model));
     return model->unmixing.data
                ? POLYAD_OK

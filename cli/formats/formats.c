@@ -156,8 +156,7 @@ polyad_status numbers_read(const char *path, polyad_tensor *view) {
     const polyad_status status = array_read(path, &options, view);
     TRY(status == POLYAD_OK || !options.variable ? status
                                                  : array_read(path, &(read_options){0}, view));
-    while (json_array_size(notes()) > noted)
-        json_array_remove(notes(), noted);
+    drop_notes_after(noted);
     return POLYAD_OK;
 }
 

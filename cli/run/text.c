@@ -67,6 +67,11 @@ json_t *notes(void) {
     return sentences;
 }
 
+void drop_notes_after(size_t count) {
+    while (json_array_size(notes()) > count)
+        json_array_remove(notes(), count);
+}
+
 void drop_repeated_notes(void) {
     json_auto_t *seen = json_object();
     for (size_t i = 0; i < json_array_size(notes());) {

@@ -20,6 +20,8 @@ json_t *json_shape(const polyad_tensor *x);
 
 json_t *notes(void);
 #define NOTE(...) json_array_append_new(notes(), json_text(keep_text(__VA_ARGS__)))
+// Keeps the first so many.
+void drop_notes_after(size_t count);
 // Several runs give rise to the same ones.
 void drop_repeated_notes(void);
 

@@ -313,8 +313,7 @@ polyad_status table_read(const char *path, const read_options *options, recordin
     TRY(read_text(path, options->encoding, &start.text, &end));
     TRY(parse(&start, end, options, options->header, &state));
     if (starts_with_headings(&state, options)) {
-        while (json_array_size(notes()) > earlier_notes)
-            json_array_remove(notes(), earlier_notes);
+        drop_notes_after(earlier_notes);
         NOTE("The first row's numbers are in order, so they are headings (--header no overrides).");
         TRY(parse(&start, end, options, CHOSEN_YES, &state));
     }
