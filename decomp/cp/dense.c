@@ -67,30 +67,31 @@ static polyad_status fit_complete(const pd_observed *data, const polyad_cp_optio
     return POLYAD_OK;
 }
 
-// If the least error hides a term in the gaps, the search is repeated under a ridge, which it
-// gives.
-static polyad_status fit_by_sweeps(const pd_observed *data, pd_constraints constraints,
-                                   const polyad_cp_options *options, const pd_monitor *monitor,
-                                   pd_cp_fit *best, double *ridge) {
-    PD_TRY(pd_search_by_sweeps(data, constraints, options, monitor, best));
-    bool is_hidden = false;
-    if (options->ridge == 0 && !options->start && !pd_cp_was_cancelled(best) &&
-        best->terms.error > NOISELESS * data->input.norm)
-        PD_TRY(pd_has_hidden_term(data, &best->terms, &is_hidden));
-    if (!is_hidden)
-        return POLYAD_OK;
-    polyad_cp_options damped = *options;
-    *ridge = damped.ridge = pd_prior_ridge(data, &best->terms) * data->weight_unit;
-    *best = (pd_cp_fit){.terms = best->terms};
-    return pd_search_by_sweeps(data, constraints, &damped, monitor, best);
-}
-
 static polyad_status fit_zeros(const pd_cp_target *layout, const polyad_cp_options *options,
                                pd_terms *terms) {
     pd_fill(0, &terms->vectors);
     if (options->fixed)
         PD_TRY(pd_terms_from_start(layout, options->start, options->fixed, INFINITY, terms));
     return POLYAD_OK;
+}
+
+// Also says whether some term lies mostly in the gaps.
+static polyad_status fit(const pd_observed *data, pd_constraints constraints,
+                         const polyad_cp_options *options, const pd_monitor *monitor,
+                         pd_cp_fit *best, bool *has_hidden_term) {
+    const pd_cp_target layout = pd_layout_of(&data->input.tensor);
+    *best = (pd_cp_fit){.terms = best->terms};
+    if (data->input.norm == 0)
+        PD_TRY(fit_zeros(&layout, options, &best->terms));
+    else if (data->has_gaps || constraints.nonnegative || options->start)
+        PD_TRY(pd_search_by_sweeps(data, constraints, options, monitor, best));
+    else
+        PD_TRY(fit_complete(data, options, monitor, best));
+    if (data->input.norm > 0 && isinf(best->terms.error)) { // it was cancelled before any sweep
+        PD_TRY(pd_make_feasible(&layout, constraints, &best->terms));
+        PD_TRY(pd_measure_terms(data, &best->terms));
+    }
+    return pd_has_hidden_term(data, &best->terms, has_hidden_term);
 }
 
 polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_options *options,
@@ -114,16 +115,15 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
     const pd_cp_target layout = pd_layout_of(x);
     pd_cp_fit best = {.terms = pd_terms_new(&scope, &layout, rank)};
     PD_TRY(scope.status);
+    bool has_hidden_term = false;
+    PD_TRY(fit(&data, constraints, &settings, &monitor, &best, &has_hidden_term));
+    // If the least error hides a term in the gaps, the search is repeated under a ridge.
     double own_ridge = 0;
-    if (data.input.norm == 0)
-        PD_TRY(fit_zeros(&layout, &settings, &best.terms));
-    else if (data.has_gaps || constraints.nonnegative || settings.start)
-        PD_TRY(fit_by_sweeps(&data, constraints, &settings, &monitor, &best, &own_ridge));
-    else
-        PD_TRY(fit_complete(&data, &settings, &monitor, &best));
-    if (data.input.norm > 0 && isinf(best.terms.error)) { // it was cancelled before any sweep
-        PD_TRY(pd_make_feasible(&layout, constraints, &best.terms));
-        PD_TRY(pd_measure_terms(&data, &best.terms));
+    if (has_hidden_term && settings.ridge == 0 && !settings.start && !pd_cp_was_cancelled(&best) &&
+        best.terms.error > NOISELESS * data.input.norm) {
+        polyad_cp_options damped = settings;
+        own_ridge = damped.ridge = pd_prior_ridge(&data, &best.terms) * data.weight_unit;
+        PD_TRY(fit(&data, constraints, &damped, &monitor, &best, &has_hidden_term));
     }
     PD_AUTO(polyad_cp_model) found = {
         .relative_error = data.input.norm > 0 ? best.terms.error / data.input.norm : 0,
@@ -139,7 +139,7 @@ polyad_status polyad_cp(const polyad_tensor *x, int64_t rank, const polyad_cp_op
                        "the fit has a ridge of %.2g.",
                        own_ridge));
     PD_TRY(pd_cp_note_search(&best, &found.notes));
-    PD_TRY(pd_note_undetermined(&data, &best.terms, &settings, &found));
+    PD_TRY(pd_note_undetermined(&data, &best.terms, has_hidden_term, &settings, &found));
     PD_TRY(pd_note_indistinct_terms(&data, &best.terms, &settings, &found.notes));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;

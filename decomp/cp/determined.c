@@ -47,12 +47,10 @@ static polyad_status count_entries(census *job) {
 }
 
 static polyad_status note_runaway(const pd_observed *data, const pd_terms *terms,
-                                  polyad_cp_model *model) {
-    bool has_run_away =
+                                  bool has_hidden_term, polyad_cp_model *model) {
+    const bool is_too_large =
         !model->is_degenerate && !data->is_graded && pd_excess_size(data, terms) > PD_RUNAWAY_SIZE;
-    if (!has_run_away)
-        PD_TRY(pd_has_hidden_term(data, terms, &has_run_away));
-    if (!has_run_away)
+    if (!is_too_large && !has_hidden_term)
         return POLYAD_OK;
     return pd_note(&model->notes, POLYAD_NOTE_UNDETERMINED,
                    "Some terms lie mostly where entries are missing; try unimodal modes, a ridge "
@@ -60,14 +58,15 @@ static polyad_status note_runaway(const pd_observed *data, const pd_terms *terms
 }
 
 polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
-                                   const polyad_cp_options *options, polyad_cp_model *model) {
+                                   bool has_hidden_term, const polyad_cp_options *options,
+                                   polyad_cp_model *model) {
     const polyad_tensor *x = &data->input.tensor;
     const int64_t rank = model->weights.extent[0];
     census job = {.data = data, .options = options, .model = model};
     for (int n = 0; n < x->order; n++)
         job.rows[n] = x->extent[n];
     if (data->has_gaps) {
-        PD_TRY(note_runaway(data, terms, model));
+        PD_TRY(note_runaway(data, terms, has_hidden_term, model));
         PD_TRY(count_entries(&job));
         PD_TRY(pd_note_groups(data, ~options->fixed, job.rows, options->numbering, &model->notes));
     }

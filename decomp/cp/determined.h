@@ -10,4 +10,5 @@
 // a model or terms that have run away, entries that fall into unconnected groups, and more unknowns
 // than the tensor has entries.
 polyad_status pd_note_undetermined(const pd_observed *data, const pd_terms *terms,
-                                   const polyad_cp_options *options, polyad_cp_model *model);
+                                   bool has_hidden_term, const polyad_cp_options *options,
+                                   polyad_cp_model *model);
