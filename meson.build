@@ -43,6 +43,8 @@ libpolyad = library(
   'polyad',
   tensor_sources + decomp_sources + ica_sources,
   c_args: kernel_set_flags + ['-DPD_VERSION="@0@"'.format(meson.project_version())],
+  # Helper threads outlive a call, so dlclose must leave their code in place.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   link_whole: kernel_libraries,
   include_directories: private_includes,
   dependencies: library_dependencies,

@@ -2,6 +2,7 @@ subdir('kernels')
 
 tensor_sources = files(
   'base/cores.c',
+  'base/gate.c',
   'base/memory.c',
   'base/pool.c',
   'base/quota.c',
@@ -24,7 +25,6 @@ tensor_sources = files(
   'engine/product_in_place.c',
   'engine/product_packed.c',
   'engine/product_sums.c',
-  'engine/rearrange.c',
   'files/file.c',
   'files/folder.c',
   'files/npy_header.c',

@@ -86,6 +86,13 @@ support = declare_dependency(
 )
 test_programs = {
   'results': executable('polyad-tests', test_sources, dependencies: [support, polyad_dep]),
+  'gate': executable(
+    'polyad-gate',
+    files('tensor/gate.c'),
+    objects: libpolyad.extract_all_objects(recursive: false),
+    link_with: kernel_libraries,
+    dependencies: [support, library_dependencies],
+  ),
   'faults': executable(
     'polyad-faults',
     files('faults/allocation.c', 'faults/cp_checks.c', 'faults/decomp.c', 'faults/eigen.c', 'faults/ica.c', 'faults/parafac2.c', 'faults/tensor.c', 'faults/tucker.c'),
@@ -116,6 +123,18 @@ if openmp.found()
     'openmp_host',
     executable('openmp-host', 'tensor/openmp_host.c', dependencies: [polyad_dep, openmp]),
     env: {'OMP_PROC_BIND': 'true'},
+  )
+endif
+if get_option('default_library') == 'shared'
+  test(
+    'unloading_host',
+    executable(
+      'unloading-host',
+      'tensor/unloading_host.c',
+      include_directories: public_includes,
+      dependencies: [dependency('dl'), dependency('threads')],
+    ),
+    args: libpolyad,
   )
 endif
 foreach name, program : examples

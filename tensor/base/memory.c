@@ -5,7 +5,8 @@
 #include <sys/mman.h>
 
 enum {
-    HUGE_PAGE = 2 << 20
+    HUGE_PAGE = 2 << 20,
+    FRESH_BYTES = 64 << 20 // so much comes from the system, which clears a page at its first use
 };
 
 struct pd_scope_block {
@@ -40,11 +41,11 @@ polyad_status pd_allocate_zeros(int64_t count, size_t size, void **storage, void
     return allocate(count, size, true, storage, data);
 }
 
-void *pd_scope_array(pd_scope *scope, int64_t count, size_t size) {
+static void *take(pd_scope *scope, int64_t count, size_t size, bool is_zero) {
     void *storage = NULL;
     void *data = NULL;
     if (scope->status == POLYAD_OK)
-        scope->status = pd_allocate(count, size, &storage, &data);
+        scope->status = allocate(count, size, is_zero, &storage, &data);
     if (scope->status != POLYAD_OK)
         return NULL;
     struct pd_scope_block *block = storage;
@@ -53,7 +54,13 @@ void *pd_scope_array(pd_scope *scope, int64_t count, size_t size) {
     return data;
 }
 
+void *pd_scope_array(pd_scope *scope, int64_t count, size_t size) {
+    return take(scope, count, size, false);
+}
+
 void *pd_scope_zeros(pd_scope *scope, int64_t count, size_t size) {
+    if ((double)count * (double)size >= FRESH_BYTES)
+        return take(scope, count, size, true);
     void *data = pd_scope_array(scope, count, size);
     return data ? memset(data, 0, (size_t)count * size) : NULL;
 }

@@ -1,7 +1,9 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for dladdr
 #include "tensor/base/pool.h"
 
 #include "tensor/base/cores.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -40,7 +42,17 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static void wait_while(helper *own, helper_state state) {
+// The latest time at which a waiting caller looks up again.
+static struct timespec soon(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    const long nanoseconds = time.tv_nsec + 20000000;
+    return (struct timespec){.tv_sec = time.tv_sec + nanoseconds / 1000000000,
+                             .tv_nsec = nanoseconds % 1000000000};
+}
+
+// An impatient thread may return while the state still holds.
+static void wait_while(helper *own, helper_state state, bool is_patient) {
     for (int spins = 0; spins < 200 && own->state == state; spins++)
         atomic_signal_fence(memory_order_seq_cst);
     const double end = own->state == state ? now() + SPIN_SECONDS : 0;
@@ -50,8 +62,12 @@ static void wait_while(helper *own, helper_state state) {
         return;
     pthread_mutex_lock(&own->lock);
     own->sleepers++;
-    while (own->state == state)
+    while (is_patient && own->state == state)
         pthread_cond_wait(&own->changed, &own->lock);
+    if (!is_patient && own->state == state) {
+        const struct timespec limit = soon();
+        pthread_cond_timedwait(&own->changed, &own->lock, &limit);
+    }
     own->sleepers--;
     pthread_mutex_unlock(&own->lock);
 }
@@ -72,7 +88,7 @@ static bool take_offer(helper *own, helper_state next) {
 static void *run_helper(void *context) {
     helper *own = context;
 
-    for (wait_while(own, IDLE); own->state != STOPPING; wait_while(own, IDLE)) {
+    for (wait_while(own, IDLE, true); own->state != STOPPING; wait_while(own, IDLE, true)) {
         if (take_offer(own, RUNNING)) {
             own->run(own->job, own->share);
             set_state(own, IDLE);
@@ -102,7 +118,17 @@ static void reset_after_fork(void) {
     pthread_setspecific(first_helper, NULL);
 }
 
+// Helpers outlive a call, so dlclose must leave their code in place. This serves where the linker
+// cannot say so, and in a plug-in that holds the static library.
+static void stay_loaded(void) {
+    Dl_info own;
+    if (dladdr(&first_helper, &own) &&
+        !dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror(); // this is the program itself
+}
+
 static void prepare(void) {
+    stay_loaded();
     pthread_key_create(&first_helper, stop_helpers);
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
@@ -127,7 +153,7 @@ static helper *start_helper(void) {
     return own;
 }
 
-void pd_pool_run(int count, pd_share *run, void *job) {
+void pd_pool_run(int count, pd_share *run, void (*look_up)(void *job), void *job) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare);
     helper *first = pthread_getspecific(first_helper);
@@ -151,5 +177,7 @@ void pd_pool_run(int count, pd_share *run, void *job) {
             run(job, share);
     own = first;
     for (int share = 1; share < offered; share++, own = own->next)
-        wait_while(own, RUNNING);
+        for (wait_while(own, RUNNING, false); own->state == RUNNING;
+             wait_while(own, RUNNING, false))
+            look_up(job);
 }

@@ -46,10 +46,18 @@ void polyad_interrupter_set(polyad_interrupter *interrupts, void *context) {
     interrupter_context = context;
 }
 
+static _Thread_local atomic_bool *shared_flag;
+
+void pd_share_interruption(atomic_bool *is_interrupted) {
+    shared_flag = is_interrupted;
+}
+
 polyad_status pd_check_interruption(void) {
-    if (interrupter && interrupter(interrupter_context))
-        return PD_FAIL(POLYAD_ERROR_INTERRUPTED, "interrupted");
-    return POLYAD_OK;
+    if (!(shared_flag && *shared_flag) && !(interrupter && interrupter(interrupter_context)))
+        return POLYAD_OK;
+    if (shared_flag)
+        *shared_flag = true;
+    return PD_FAIL(POLYAD_ERROR_INTERRUPTED, "interrupted");
 }
 
 const char *polyad_version(void) {

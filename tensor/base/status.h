@@ -4,6 +4,7 @@
 #include <polyad/tensor/runtime.h>
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #define PD_TRY(call)                                                                               \
     do {                                                                                           \
@@ -33,5 +34,18 @@ void pd_failure_get(pd_failure *failure);
 void pd_failure_set(const pd_failure *failure);
 void pd_failure_set_errno(int number);
 
-// Fails if the caller wants its call to end. Only the calling thread can find out.
+// Fails if the caller wants its call to end. Only the calling thread can find out; within
+// pd_parallel it tells its helpers.
 polyad_status pd_check_interruption(void);
+
+// The flag through which this thread tells or is told, or NULL.
+void pd_share_interruption(atomic_bool *is_interrupted);
+
+// For a loop of short steps: adds one's cycles to `spent`, which starts at 0, and checks about once
+// in a millisecond.
+static inline polyad_status pd_check_after(int64_t cycles, int64_t *spent) {
+    if ((*spent += cycles) < 1 << 21)
+        return POLYAD_OK;
+    *spent = 0;
+    return pd_check_interruption();
+}

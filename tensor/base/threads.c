@@ -1,5 +1,6 @@
 #include "tensor/base/threads.h"
 
+#include "tensor/base/gate.h"
 #include "tensor/base/openmp.h"
 #include "tensor/base/pool.h"
 
@@ -25,6 +26,8 @@ typedef struct {
     void *context;
     int64_t count;
     _Atomic int64_t next;
+    atomic_bool is_interrupted;
+    pd_gate_hold hold;    // the caller's, which each worker takes up for its own tasks
     pthread_mutex_t lock; // of the first failure
     int64_t failed_index;
     polyad_status status;
@@ -35,6 +38,8 @@ typedef struct {
 static void run_tasks(void *context, int worker) {
     task_list *list = context;
     is_in_task = true;
+    pd_share_interruption(&list->is_interrupted);
+    pd_gate_resume(list->hold);
     for (int64_t index = worker; index < list->count; index = list->next++) {
         const polyad_status status = list->task(list->context, index, worker);
         if (status == POLYAD_OK)
@@ -47,6 +52,17 @@ static void run_tasks(void *context, int worker) {
         }
         pthread_mutex_unlock(&list->lock);
     }
+    pd_gate_suspend();
+    pd_share_interruption(NULL);
+    is_in_task = false;
+}
+
+// The caller has no tasks left, but only it can find out that the others should end theirs.
+static void look_for_interruption(void *context) {
+    task_list *list = context;
+    is_in_task = true; // its helpers are busy, should the interrupter call the library
+    if (!list->is_interrupted && pd_check_interruption() != POLYAD_OK)
+        list->is_interrupted = true;
     is_in_task = false;
 }
 
@@ -62,10 +78,12 @@ polyad_status pd_parallel(int workers, int64_t count, polyad_task *task, void *c
                       .context = context,
                       .count = count,
                       .next = workers,
+                      .hold = pd_gate_suspend(),
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .failed_index = count,
                       .failure = &failure};
-    pd_pool_run(workers, run_tasks, &list);
+    pd_pool_run(workers, run_tasks, look_for_interruption, &list);
+    pd_gate_resume(list.hold);
     if (list.status != POLYAD_OK)
         pd_failure_set(&failure);
     return list.status;

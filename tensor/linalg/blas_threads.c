@@ -1,11 +1,14 @@
 #include "tensor/linalg/blas_threads.h"
 
+#include "tensor/base/gate.h"
 #include "tensor/base/openmp.h"
 
 #include <polyad/tensor/runtime.h>
 
 #include <cblas.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 // The pthread build of OpenBLAS has one thread count for the whole process. The first caller in
 // lowers it and the last one out restores it.
@@ -21,8 +24,16 @@ static void release_lock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static void guard_forks(void) {
+// OpenBLAS has buffers for twice the threads that it was built for, and at least 50. Its own
+// threads keep up to half of them, and it crashes when it runs out.
+static int most_callers = 25;
+
+static void prepare(void) {
     pthread_atfork(take_lock, release_lock, release_lock);
+    static const char LABEL[] = "MAX_THREADS=";
+    const char *stated = strstr(openblas_get_config(), LABEL);
+    const long threads = stated ? strtol(stated + strlen(LABEL), NULL, 10) : 0;
+    most_callers = threads > most_callers ? (int)threads : most_callers;
 }
 
 const char *polyad_blas(void) {
@@ -45,14 +56,15 @@ static bool follows_openmp(void) {
 }
 
 pd_serial_blas pd_serial_blas_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare);
+    pd_gate_enter(most_callers);
     pd_serial_blas serial = {0};
     if (follows_openmp()) {
         serial.openmp_threads = omp_get_max_threads();
         omp_set_num_threads(1);
         return serial;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
     take_lock();
     // Setting any count would start threads that have ended.
     if (callers++ == 0 && (saved_threads = openblas_get_num_threads()) > 1)
@@ -62,6 +74,7 @@ pd_serial_blas pd_serial_blas_start(void) {
 }
 
 void pd_serial_blas_free(pd_serial_blas *serial) {
+    pd_gate_leave();
     if (follows_openmp()) {
         omp_set_num_threads(serial->openmp_threads);
         return;
