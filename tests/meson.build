@@ -45,6 +45,7 @@ test_sources = files(
   'tensor/runtime.c',
   'tensor/statistics.c',
   'tensor/symmetric.c',
+  'tensor/symmetric_infinities.c',
   'tensor/symmetric_listing.c',
   'tensor/symmetric_stacks.c',
   'tensor/threads.c',

@@ -141,8 +141,10 @@ typedef struct {
     void (*stream_tile)(const pd_scattered *from, const void *next, void *to,
                         const int64_t *to_rows);
 
-    // out += A v, for a packed symmetric matrix A. All are contiguous.
-    void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v, void *out);
+    // out += A v, for a packed symmetric matrix A. All are contiguous. With `skips_first` the
+    // terms of v[0] are left out, which for an infinite entry is not the same as a v[0] of 0.
+    void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v,
+                                   bool skips_first, void *out);
 
     // Complex types only: follows each row of `count` entries with i times that row, which turns
     // a complex product into a real one of twice the depth and width.

@@ -13,43 +13,31 @@ typedef struct {
     const pd_packing *packing;
     polyad_type type;
     const pd_kernels *kernels;
-    char *v; // a private copy, whose used entries are zeroed on the way down
+    const char *v; // contiguous
 } contraction;
 
-static void contract_tail(const contraction *job, int order, int64_t first, const char *a,
-                          char *out);
-
-// `a` and `out` point to the blocks whose first index is i.
-static void contract_block(const contraction *job, int order, int64_t i, const char *a, char *out) {
+// `a` and `out` point to the blocks whose first index is i. `is_used` says that a block further out
+// has added the terms of v[i] already.
+static void contract_block(const contraction *job, int order, int64_t i, bool is_used,
+                           const char *a, char *out) {
     const int64_t bytes = pd_bytes(job->type);
-    char *weight = job->v + i * bytes;
-    const pd_scalar value = pd_get(job->type, weight, 0);
-    if (value != 0)
+    const int64_t dimension = job->packing->dimension;
+    if (!is_used)
         job->kernels->elementwise[PD_MULTIPLY_ADD](
             &(pd_strip){.rows = 1,
                         .count = pd_packing_tail(job->packing, order - 1, i),
                         .a = a,
-                        .b = weight,
+                        .b = job->v + i * bytes,
                         .c = out,
                         .step = {1, 0, 1}});
-    pd_set(job->type, weight, 0, 0);
-    contract_tail(job, order - 1, i, a, out);
-    pd_set(job->type, weight, 0, value);
-}
-
-// Adds the contraction of a tensor on the indices from `first` on.
-static void contract_tail(const contraction *job, int order, int64_t first, const char *a,
-                          char *out) {
-    const int64_t bytes = pd_bytes(job->type);
-    const int64_t dimension = job->packing->dimension;
-    if (order == 2) {
-        job->kernels->symmetric_times_vector(dimension - first, a, job->v + first * bytes, out);
+    if (order == 3) {
+        job->kernels->symmetric_times_vector(dimension - i, a, job->v + i * bytes, true, out);
         return;
     }
-    for (int64_t i = first; i < dimension; i++) {
-        contract_block(job, order, i, a, out);
-        a += pd_packing_tail(job->packing, order - 1, i) * bytes;
-        out += pd_packing_tail(job->packing, order - 2, i) * bytes;
+    for (int64_t j = i; j < dimension; j++) {
+        contract_block(job, order - 1, j, j == i, a, out);
+        a += pd_packing_tail(job->packing, order - 2, j) * bytes;
+        out += pd_packing_tail(job->packing, order - 3, j) * bytes;
     }
 }
 
@@ -64,19 +52,18 @@ typedef struct {
 static polyad_status contract_piece(void *context, int64_t piece, int worker) {
     (void)worker;
     const division *plan = context;
-    contraction job = plan->shared;
+    const contraction job = plan->shared;
     const pd_packing *packing = job.packing;
     const int64_t size = pd_packing_size(packing, plan->order - 1);
     char *out = memset(pd_advance(job.type, plan->sums, piece * size), 0,
                        (size_t)(size * pd_bytes(job.type)));
-    job.v = pd_advance(job.type, job.v, piece * (packing->dimension + PD_CACHE_LINE));
     if (plan->order == 2)
-        contract_tail(&job, 2, 0, plan->a, out);
+        job.kernels->symmetric_times_vector(packing->dimension, plan->a, job.v, false, out);
     for (int64_t i = 0; plan->order > 2 && i < packing->dimension; i++) {
         const int64_t turn = i % (2 * plan->pieces); // back and forth, since blocks shrink
         if (turn == piece || turn == 2 * plan->pieces - 1 - piece)
             contract_block(
-                &job, plan->order, i,
+                &job, plan->order, i, false,
                 pd_advance(job.type, plan->a, pd_packing_start(packing, plan->order, i)),
                 pd_advance(job.type, out, pd_packing_start(packing, plan->order - 1, i)));
     }
@@ -89,8 +76,7 @@ static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, i
     const polyad_type type = v->type;
     const int64_t size = pd_packing_size(packing, order - 1);
     const int workers = order > 2 ? pd_workers(2.5 * (double)entries->extent[0]) : 1;
-    polyad_tensor copies =
-        pd_scope_matrix(scope, type, workers, packing->dimension + PD_CACHE_LINE);
+    const polyad_tensor contiguous = pd_contiguous(scope, v);
     const polyad_tensor sums = pd_scope_matrix(scope, type, workers, size);
     PD_TRY(scope->status);
     const polyad_tensor result = pd_select(&sums, 0, 0);
@@ -100,13 +86,10 @@ static polyad_status contract_once(pd_scope *scope, const pd_packing *packing, i
         *entries = result;
         return pd_matmul(&row, &column, &sums);
     }
-    copies.extent[1] = packing->dimension;
-    const polyad_tensor repeated = pd_repeated(v, 0, workers);
-    pd_copy(&repeated, &copies);
     division plan = {.shared = {.packing = packing,
                                 .type = type,
                                 .kernels = pd_kernels_for(type),
-                                .v = copies.data},
+                                .v = contiguous.data},
                      .order = order,
                      .a = entries->data,
                      .sums = sums.data,

@@ -112,7 +112,8 @@ polyad_status polyad_symmetric_dot(const polyad_symmetric *a, const polyad_symme
     PD_REQUIRE_POINTER(value);
     pd_scalar sum = 0;
     PD_TRY(full_dot(a, &b->entries, &sum));
-    *value = pd_public_scalar(sum);
+    // An infinite real sum has gone through complex products, which leave NaN beside it.
+    *value = pd_public_scalar(pd_is_complex(a->entries.type) ? sum : creal(sum));
     return POLYAD_OK;
 }
 
