@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/request.h"
+#include "cli/recording/derived.h"
 #include "cli/run/progress.h"
 
 #include <math.h>
@@ -32,6 +33,39 @@ static polyad_status of_real(const statistic *wanted, const polyad_source *sourc
     TRY((wanted->is_moment ? polyad_moment : polyad_cumulant)(source, (int)wanted->order, &packed));
     return wanted->is_packed ? polyad_copy(&packed.entries, out)
                              : polyad_symmetric_unpack(&packed, out);
+}
+
+static polyad_status take(const statistic *wanted, const recording *signals, polyad_tensor *out) {
+    const polyad_source source = recording_source(signals);
+    return (is_complex_type(signals->type) ? of_complex : of_real)(wanted, &source, out);
+}
+
+typedef struct {
+    recording single;
+    polyad_tensor *room;
+} widening;
+
+static polyad_status fill_widened(const recording *data, int64_t first,
+                                  const polyad_tensor *block) {
+    const widening *job = data->state;
+    polyad_tensor samples;
+    polyad_tensor target = *block;
+    TRY(recording_view(&job->single, first, block->extent[0], job->room, &samples));
+    return polyad_convert(&samples, block->type, &target);
+}
+
+// In the samples' own type if that holds the result. In tesla, float32 does not at order 4.
+static polyad_status take_in_range(const statistic *wanted, const recording *signals,
+                                   polyad_tensor *out) {
+    const polyad_status status = take(wanted, signals, out);
+    if (status != POLYAD_ERROR_DATA || signals->type == double_type(signals->type))
+        return status;
+    const widening job = {.single = *signals, .room = keep_tensor()};
+    recording widened = recording_derived(signals, fill_widened, &job, sizeof job);
+    widened.type = double_type(signals->type);
+    TRY(take(wanted, &widened, out));
+    NOTE("The result is beyond the range of the samples' type, so it is in double precision.");
+    return POLYAD_OK;
 }
 
 static polyad_status check_size(const statistic *wanted, int64_t channels) {
@@ -76,10 +110,8 @@ polyad_status command_cumulant(int count, char **words) {
     TRY(request_hold(&job, &signals));
     signals.break_count = 0;
     progress_stage("summing");
-    const polyad_source source = recording_source(&signals);
     polyad_tensor *result = keep_tensor();
-    TRY(about_samples(&signals, (is_complex_type(signals.type) ? of_complex : of_real)(
-                                    &wanted, &source, result)));
+    TRY(about_samples(&signals, take_in_range(&wanted, &signals, result)));
     TRY(request_write_array(&job, result));
     json_auto_t *summary =
         json_pack("{so sI sI so so}", "file", json_text(job.output.path), "order",

@@ -51,10 +51,19 @@ static polyad_status fit_samples(const settings *own, const polyad_symmetric_cp_
         own->input.symmetrize || own->input.is_stack)
         return FAIL(POLYAD_ERROR_ARGUMENT,
                     "the input is either samples, for one of --cumulant and --moment, or a tensor");
-    const polyad_source source = polyad_source_of(x);
-    return polyad_symmetric_cp_of_samples(
-        &source, own->moment_order ? POLYAD_MOMENT : POLYAD_CUMULANT,
-        (int)MIN(own->cumulant_order + own->moment_order, INT_MAX), own->rank, options, model);
+    const polyad_statistic statistic = own->moment_order ? POLYAD_MOMENT : POLYAD_CUMULANT;
+    const int order = (int)MIN(own->cumulant_order + own->moment_order, INT_MAX);
+    polyad_source source = polyad_source_of(x);
+    const polyad_status status =
+        polyad_symmetric_cp_of_samples(&source, statistic, order, own->rank, options, model);
+    if (status != POLYAD_ERROR_DATA || x->type != POLYAD_F32)
+        return status;
+    AUTO(polyad_tensor) widened = {0};
+    TRY(polyad_convert(x, POLYAD_F64, &widened));
+    source = polyad_source_of(&widened);
+    TRY(polyad_symmetric_cp_of_samples(&source, statistic, order, own->rank, options, model));
+    NOTE("The weights are beyond the range of float32, so the model is in double precision.");
+    return POLYAD_OK;
 }
 
 static polyad_status run(void *context, const polyad_tensor *x, decomposition *result) {

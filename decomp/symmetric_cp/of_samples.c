@@ -6,6 +6,7 @@
 #include "decomp/symmetric_cp/sample_tensor.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/samples/range.h"
 
 #include <math.h>
 
@@ -91,6 +92,17 @@ static polyad_status fit_first(sample_problem *problem, int64_t rank) {
     }
 }
 
+// The model's type must hold the weights, to within the rounding of the largest.
+static polyad_status check_weights(const pd_sample_tensor *tensor, const pd_terms *terms,
+                                   polyad_type type) {
+    double largest = 0;
+    for (int64_t r = 0; r < pd_terms_rank(terms); r++)
+        largest = fmax(largest, fabs(terms->weights[r]));
+    const pd_unit unit = {.exponent = -ilogb(tensor->view.scale[0]) * tensor->target.repeats,
+                          .spread = largest};
+    return pd_restore_entry(type, unit, &largest);
+}
+
 static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_monitor monitor,
                                     polyad_type type, polyad_cp_model *model) {
     const polyad_symmetric_cp_options *options = problem->options;
@@ -120,6 +132,7 @@ static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_mo
         PD_TRY(pd_cp_finish(&search, &outcome.fit));
     PD_TRY(pd_sample_tensor_error(&problem->tensor, &outcome.fit.terms, options->ridge,
                                   &outcome.fit.terms.error));
+    PD_TRY(check_weights(&problem->tensor, &outcome.fit.terms, type));
     PD_AUTO(polyad_cp_model) found = {0};
     PD_TRY(pd_symmetric_model_of(&outcome, problem->tensor.unit, type, &found));
     PD_TRY(pd_note(&found.notes, POLYAD_NOTE_ESTIMATED_ERROR,
@@ -133,7 +146,13 @@ static polyad_status fit_stored(const polyad_source *source, int order, bool is_
                                 polyad_cp_model *model) {
     PD_AUTO(polyad_symmetric) stored = {0};
     PD_TRY((is_moment ? polyad_moment : polyad_cumulant)(source, order, &stored));
-    return polyad_symmetric_cp(&stored, rank, options, model);
+    PD_AUTO(polyad_cp_model) found = {0};
+    PD_TRY(polyad_symmetric_cp(&stored, rank, options, &found));
+    if (isinf(pd_norm(&found.weights)))
+        return PD_FAIL(POLYAD_ERROR_DATA,
+                       "the weights are too large for the samples' type; rescale the samples");
+    PD_HAND_OVER(found, model);
+    return POLYAD_OK;
 }
 
 polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
@@ -157,8 +176,14 @@ polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
     PD_REQUIRE(!settings.orthogonal && settings.relative_error == 0,
                "an orthogonal fit, or one to a relative error, needs the stored tensor");
     PD_TRY(pd_take_symmetric_cp_options(&settings, type, channels, &rank, &monitor));
-    if (should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS))
-        return fit_stored(source, order, statistic == POLYAD_MOMENT, rank, &settings, model);
+    if (should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS)) {
+        const polyad_status status =
+            fit_stored(source, order, statistic == POLYAD_MOMENT, rank, &settings, model);
+        // A type may hold the weights though not the entries of the smallest channels. Workers
+        // must not go on, since the failure may be that of another.
+        if (status != POLYAD_ERROR_DATA || source->workers.sum)
+            return status;
+    }
     PD_AUTO(pd_scope) scope = {0};
     PD_AUTO(sample_problem) problem = {.scope = &scope, .options = &settings};
     PD_TRY(pd_sample_tensor_of(&scope, source, order, statistic == POLYAD_MOMENT, &problem.tensor));

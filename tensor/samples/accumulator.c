@@ -21,7 +21,7 @@ polyad_status polyad_accumulator_new(polyad_type type, int64_t channels, int ord
     PD_TRY(pd_check_source(&shape));
     PD_AUTO(pd_scope) scope = {0};
     pd_summary summary;
-    PD_TRY(pd_summary_new(&scope, pd_real_channels(&shape), order, false, &summary));
+    PD_TRY(pd_summary_new(&scope, type, pd_real_channels(&shape), order, false, &summary));
     const polyad_tensor room = pd_scope_matrix(&scope, type, WAITING_ROWS, channels);
     polyad_accumulator *accumulator = pd_scope_array(&scope, 1, sizeof *accumulator);
     PD_TRY(scope.status);
@@ -49,7 +49,7 @@ static polyad_status merge_samples(pd_summary *summary, const polyad_tensor *sam
     const polyad_source source = polyad_source_of(samples);
     PD_AUTO(pd_scope) scope = {0};
     pd_summary block;
-    PD_TRY(pd_summary_new(&scope, summary->channels, summary->order, false, &block));
+    PD_TRY(pd_summary_new(&scope, summary->type, summary->channels, summary->order, false, &block));
     PD_TRY(pd_summary_take(&source, true, &block));
     if (also)
         PD_TRY(pd_summary_merge(&block, also));

@@ -21,6 +21,7 @@ static polyad_status assemble_row(void *context, int64_t row, int worker) {
     const int64_t parts = job->packing.dimension;
     const int64_t channels = parts / 2;
     int64_t *positions = job->positions + 8 * parts * worker;
+    PD_TRY(pd_check_interruption());
     int64_t i = 0;
     int64_t k = row;
     while (k >= channels)

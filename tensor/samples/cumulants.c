@@ -4,11 +4,10 @@
 //     cumulant(S) = moment(S) - sum over such B other than S of cumulant(B) moment(S - B).
 #include "tensor/samples/moments.h"
 
-#include <string.h>
-
-void pd_add_splits(const pd_packing *packing, int order, double sign, const pd_series *with_last,
-                   const pd_series *others, double *out) {
+polyad_status pd_add_splits(const pd_packing *packing, int order, double sign,
+                            const pd_series *with_last, const pd_series *others, double *out) {
     int64_t prefix[POLYAD_MAX_ORDER] = {0};
+    int64_t cycles = 0;
     do { // the last index runs over contiguous entries, here and in `with_last`
         const int64_t first = order > 1 ? prefix[order - 2] : 0;
         const int64_t length = packing->dimension - first;
@@ -31,7 +30,9 @@ void pd_add_splits(const pd_packing *packing, int order, double sign, const pd_s
                 out[i] += factor * run[i];
         }
         out += length;
+        PD_TRY(pd_check_after((8 * (int64_t)order + length) << (order - 1), &cycles));
     } while (pd_multiset_next(order - 1, packing->dimension, prefix));
+    return POLYAD_OK;
 }
 
 polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_series *moments) {
@@ -43,12 +44,12 @@ polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_se
         const int64_t size = pd_packing_size(&packing, n);
         double *cumulant = pd_scope_array(&scope, size, sizeof *cumulant);
         PD_TRY(scope.status);
-        memcpy(cumulant, moments->of_order[n], (size_t)size * sizeof *cumulant);
-        pd_add_splits(&packing, n, -1, &cumulants, moments, cumulant);
+        PD_TRY(pd_copy_entries(moments->of_order[n], size, cumulant));
+        PD_TRY(pd_add_splits(&packing, n, -1, &cumulants, moments, cumulant));
         cumulants.of_order[n] = cumulant;
     }
     if (order >= 4)
-        pd_add_splits(&packing, order, -1, &cumulants, moments, moments->of_order[order]);
+        PD_TRY(pd_add_splits(&packing, order, -1, &cumulants, moments, moments->of_order[order]));
     return POLYAD_OK;
 }
 

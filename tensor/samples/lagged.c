@@ -27,6 +27,7 @@ static polyad_status add_pairs(lagged_pass *job, int64_t i, int64_t end) {
     const int64_t first = pd_max(job->held, job->lags[i]);
     if (first >= end)
         return POLYAD_OK;
+    PD_TRY(pd_check_interruption());
     const polyad_tensor later = pd_range(&job->window, 0, first, end - first);
     const polyad_tensor earlier = pd_range(&job->window, 0, first - job->lags[i], end - first);
     const polyad_tensor columns = pd_transposed(&later);

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    PROBES = 64
+    PROBES = 64,
+    LONGEST_SUM = 1 << 25 // entries that are added up before an interruption is looked for
 };
 
 // A record is a count of samples, then the mean of each real channel.
@@ -96,6 +97,14 @@ static polyad_status record_chunk(const pd_reading *reading, double *room, doubl
     return POLYAD_OK;
 }
 
+// A matrix in memory would be one chunk, however long.
+static polyad_status next_chunk(pd_reading *reading) {
+    PD_TRY(pd_reading_next(reading));
+    const int64_t most = pd_divide_up(LONGEST_SUM, pd_channels(reading->source));
+    reading->chunk.extent[0] = pd_min(reading->chunk.extent[0], most);
+    return POLYAD_OK;
+}
+
 polyad_status pd_mean(const polyad_source *source, const polyad_tensor *out) {
     const int64_t channels = pd_real_channels(source);
     const size_t record_size = (size_t)(1 + channels) * sizeof(double);
@@ -105,7 +114,7 @@ polyad_status pd_mean(const polyad_source *source, const polyad_tensor *out) {
     PD_TRY(scope.status);
     double *room = all + 1 + channels;
     double *later = room + 1 + channels;
-    PD_TRY(pd_reading_next(&reading));
+    PD_TRY(next_chunk(&reading));
     if (reading.chunk.extent[0] == 0)
         memset(all, 0, record_size);
     for (bool is_first = true; reading.chunk.extent[0] > 0; is_first = false) {
@@ -114,7 +123,7 @@ polyad_status pd_mean(const polyad_source *source, const polyad_tensor *out) {
             join(channels, later, all);
             PD_TRY(pd_check_interruption());
         }
-        PD_TRY(pd_reading_next(&reading));
+        PD_TRY(next_chunk(&reading));
     }
     if (source->workers.sum) {
         void *records = NULL;

@@ -31,25 +31,39 @@ static polyad_status add_block(void *context, const pd_block *block, int lane_in
     lane->pending += block->rows;
     const bool flushes = lane->totals[0] && lane->pending >= SINGLE_SUM_LENGTH;
     for (int i = 0; i < job->count; i++) {
-        pd_staircase_add(&job->stairs[i], block, &lane->stairs[i]);
+        PD_TRY(pd_staircase_add(&job->stairs[i], block, &lane->stairs[i]));
         if (flushes)
-            pd_staircase_flush(&job->stairs[i], &lane->stairs[i], lane->totals[i]);
+            PD_TRY(pd_staircase_flush(&job->stairs[i], &lane->stairs[i], lane->totals[i]));
     }
     if (flushes)
         lane->pending = 0;
     return POLYAD_OK;
 }
 
-static void collect(const moment_pass *job, int i, int lanes, int64_t samples) {
-    double *result = job->results[i];
-    memset(result, 0, (size_t)job->sizes[i] * sizeof *result);
-    for (const moment_lane *lane = job->lanes; lane < job->lanes + lanes; lane++) {
-        pd_staircase_flush(&job->stairs[i], &lane->stairs[i], result);
-        for (int64_t e = 0; lane->totals[i] && e < job->sizes[i]; e++)
-            result[e] += lane->totals[i][e];
+polyad_status pd_copy_entries(const double *from, int64_t count, double *to) {
+    for (int64_t first = 0; first < count; first += PD_ENTRIES_BETWEEN_CHECKS) {
+        const size_t bytes = (size_t)pd_min(count - first, PD_ENTRIES_BETWEEN_CHECKS) * sizeof *to;
+        PD_TRY(pd_check_interruption());
+        from ? memcpy(to + first, from + first, bytes) : memset(to + first, 0, bytes);
     }
-    for (int64_t e = 0; e < job->sizes[i]; e++)
-        result[e] /= (double)samples;
+    return POLYAD_OK;
+}
+
+static polyad_status collect(const moment_pass *job, int i, int lanes, int64_t samples) {
+    double *result = job->results[i];
+    PD_TRY(pd_copy_entries(NULL, job->sizes[i], result));
+    for (int lane = 0; lane < lanes; lane++)
+        PD_TRY(pd_staircase_flush(&job->stairs[i], &job->lanes[lane].stairs[i], result));
+    for (int64_t first = 0; first < job->sizes[i]; first += PD_ENTRIES_BETWEEN_CHECKS) {
+        const int64_t end = pd_min(job->sizes[i], first + PD_ENTRIES_BETWEEN_CHECKS);
+        PD_TRY(pd_check_interruption());
+        for (int lane = 0; lane < lanes && job->lanes[lane].totals[i]; lane++)
+            for (int64_t e = first; e < end; e++)
+                result[e] += job->lanes[lane].totals[i][e];
+        for (int64_t e = first; e < end; e++)
+            result[e] /= (double)samples;
+    }
+    return POLYAD_OK;
 }
 
 polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments) {
@@ -82,7 +96,7 @@ polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments) {
     int64_t samples = 0;
     PD_TRY(pd_pass(view, schedule, add_block, &job, &samples));
     for (int i = 0; i < job.count; i++) {
-        collect(&job, i, schedule.lanes, samples);
+        PD_TRY(collect(&job, i, schedule.lanes, samples));
         PD_TRY(pd_sum_across(view->source, job.results[i], job.sizes[i]));
     }
     return POLYAD_OK;

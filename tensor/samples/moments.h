@@ -9,6 +9,13 @@ typedef struct {
     double *of_order[POLYAD_MAX_ORDER + 1];
 } pd_series;
 
+enum {
+    PD_ENTRIES_BETWEEN_CHECKS = 1 << 20 // for an interruption, in a loop over a packed tensor
+};
+
+// A copy that can be interrupted. `from` is NULL for zeros.
+polyad_status pd_copy_entries(const double *from, int64_t count, double *to);
+
 // Fills the series' tensors, of orders from 2, in one pass.
 polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments);
 
@@ -20,8 +27,8 @@ polyad_status pd_cumulant(const pd_sample_view *view, int order, polyad_symmetri
 
 // For each entry, and each way to split its indices in two, adds sign times the product of the
 // entries of `with_last` at the part that holds the last index and of `others` at the other part.
-void pd_add_splits(const pd_packing *packing, int order, double sign, const pd_series *with_last,
-                   const pd_series *others, double *out);
+polyad_status pd_add_splits(const pd_packing *packing, int order, double sign,
+                            const pd_series *with_last, const pd_series *others, double *out);
 
 // The cumulant of the given order, from central moments up to it. It replaces that moment.
 polyad_status pd_cumulant_from_moments(int order, int64_t dimension, const pd_series *moments);

@@ -3,7 +3,6 @@
 #include "tensor/base/threads.h"
 #include "tensor/engine/product.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -28,7 +27,6 @@ typedef struct {
     double *centre, *scale; // padded like a row
     void *projection;       // real channels x outputs
     lane_buffers *buffers;
-    atomic_bool is_interrupted; // which only one lane finds out
 } pass;
 
 int64_t pd_view_width(const pd_sample_view *view) {
@@ -160,12 +158,9 @@ static polyad_status run_lane(void *context, int64_t lane, int worker) {
     const int64_t samples = job->kept;
     lane_buffers buffers = job->buffers[lane]; // a copy, as lanes share cache lines
     const int64_t end = pd_piece_start(samples, job->schedule.lanes, lane + 1);
-    for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane);
-         first < end && !job->is_interrupted; first += job->schedule.block_rows) {
-        if (pd_check_interruption() != POLYAD_OK) {
-            job->is_interrupted = true;
-            return POLYAD_ERROR_INTERRUPTED;
-        }
+    for (int64_t first = pd_piece_start(samples, job->schedule.lanes, lane); first < end;
+         first += job->schedule.block_rows) {
+        PD_TRY(pd_check_interruption());
         const pd_block block =
             make_block(job, first, pd_min(job->schedule.block_rows, end - first), &buffers);
         PD_TRY(job->consume(job->context, &block, (int)lane));

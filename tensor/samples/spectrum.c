@@ -3,10 +3,13 @@
 #include "tensor/base/threads.h"
 #include "tensor/dense/check.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/samples/channel_stats.h"
+#include "tensor/samples/range.h"
 
 #include <polyad/tensor/statistics.h>
 
 #include <math.h>
+#include <string.h>
 
 enum {
     LANES = 8 // columns that are transformed side by side
@@ -44,13 +47,16 @@ static void transform(const plan *job, row *rows) {
     }
 }
 
-static void load_segment(const plan *job, const polyad_tensor *columns, int64_t segment, int part,
-                         row *rows) {
+static void load_segment(const plan *job, const polyad_tensor *columns, const double *scale,
+                         int64_t segment, int part, row *rows) {
     const polyad_tensor from = pd_range(columns, 0, segment * (job->length / 2), job->length);
     polyad_tensor to = polyad_matrix_view(POLYAD_F64, part ? rows->imaginary : rows->real,
                                           job->length, columns->extent[1]);
     to.stride[0] = 2 * (int64_t)LANES;
     pd_copy(&from, &to);
+    for (int64_t t = 0; scale && t < job->length; t++)
+        for (int l = 0; l < LANES; l++)
+            *pd_at(&to, t, l) *= scale[l];
     double mean[LANES] = {0};
     for (int64_t t = 0; t < job->length; t++)
         for (int l = 0; l < LANES; l++)
@@ -68,19 +74,14 @@ static int64_t reversed(int64_t index, int64_t length) {
     return turned;
 }
 
-static polyad_status add_columns(void *context, int64_t piece, int worker) {
-    (void)worker;
-    const plan *job = context;
-    const int64_t first = piece * LANES;
-    const polyad_tensor columns =
-        pd_range(job->samples, 1, first, pd_min(LANES, job->samples->extent[1] - first));
-    PD_AUTO(pd_scope) scope = {0};
-    row *rows = pd_scope_zeros(&scope, job->length, sizeof *rows);
-    double *sums = pd_scope_zeros(&scope, job->length * LANES, sizeof *sums);
-    PD_TRY(scope.status);
+// Fills `sums`, length x LANES, with the powers of the columns times `scale`, which may be NULL.
+static polyad_status sum_powers(const plan *job, const polyad_tensor *columns, const double *scale,
+                                row *rows, double *sums) {
+    int64_t cycles = 0;
+    memset(sums, 0, (size_t)job->length * LANES * sizeof *sums);
     for (int64_t segment = 0; segment < job->segments; segment += 2) {
         for (int part = 0; part < 2 && segment + part < job->segments; part++)
-            load_segment(job, &columns, segment + part, part, rows);
+            load_segment(job, columns, scale, segment + part, part, rows);
         transform(job, rows);
         for (int64_t k = 0; k < job->length; k++) {
             for (int l = 0; l < LANES; l++)
@@ -88,14 +89,70 @@ static polyad_status add_columns(void *context, int64_t piece, int worker) {
                     rows[k].real[l] * rows[k].real[l] + rows[k].imaginary[l] * rows[k].imaginary[l];
             rows[k] = (row){0};
         }
+        PD_TRY(pd_check_after(200 * job->length, &cycles));
     }
-    const double window_power = job->length > 2 ? 1.5 : 2;
+    return POLYAD_OK;
+}
+
+static double total_of(const plan *job, const double *sums, int64_t lane) {
+    double total = 0;
+    for (int64_t k = 0; k < job->length; k++)
+        total += sums[k * LANES + lane];
+    return total;
+}
+
+// The largest magnitude of a finite column whose squares may leave the range of a double; else 0.
+static polyad_status find_extreme_peak(const polyad_tensor *columns, int64_t lane, double *peak) {
+    double largest = 0;
+    int64_t cycles = 0;
+    for (int64_t t = 0; !pd_is_single(columns->type) && t < columns->extent[0]; t++) {
+        const double size = fabs(*pd_at(columns, t, lane));
+        largest = size > largest || isnan(size) ? size : largest;
+        PD_TRY(pd_check_after(8, &cycles));
+    }
+    *peak = largest < 0x1p-300 || (largest > 0x1p300 && largest < INFINITY) ? largest : 0;
+    return POLYAD_OK;
+}
+
+static polyad_status add_columns(void *context, int64_t piece, int worker) {
+    (void)worker;
+    const plan *job = context;
+    const int64_t first = piece * LANES;
+    const polyad_tensor columns =
+        pd_range(job->samples, 1, first, pd_min(LANES, job->samples->extent[1] - first));
+    PD_TRY(pd_check_interruption());
+    PD_AUTO(pd_scope) scope = {0};
+    row *rows = pd_scope_zeros(&scope, job->length, sizeof *rows);
+    double *sums = pd_scope_array(&scope, job->length * LANES, sizeof *sums);
+    PD_TRY(scope.status);
+    PD_TRY(sum_powers(job, &columns, NULL, rows, sums));
+    double peak[LANES] = {0};
+    double scale[LANES];
+    bool needs_scale = false;
+    for (int64_t l = 0; l < LANES; l++) {
+        const double total = l < columns.extent[1] ? total_of(job, sums, l) : 1;
+        if (!(total > 0x1p-800 && total < 0x1p1000))
+            PD_TRY(find_extreme_peak(&columns, l, &peak[l]));
+        scale[l] = pd_scale_for(peak[l]);
+        needs_scale |= peak[l] > 0;
+    }
+    if (needs_scale)
+        PD_TRY(sum_powers(job, &columns, scale, rows, sums));
+    const double divisor = (job->length > 2 ? 1.5 : 2) * (double)(job->segments * job->length);
     for (int64_t k = 0; k <= job->length / 2; k++) {
         const int64_t places[] = {reversed(k, job->length), reversed(job->length - k, job->length)};
         for (int64_t l = 0; l < columns.extent[1]; l++)
             *pd_at(job->power, k, first + l) =
-                (sums[places[0] * LANES + l] + sums[places[1] * LANES + l]) /
-                (2 * window_power * (double)(job->segments * job->length));
+                (sums[places[0] * LANES + l] + sums[places[1] * LANES + l]) / (2 * divisor);
+    }
+    for (int64_t l = 0; l < columns.extent[1]; l++) {
+        if (peak[l] == 0)
+            continue;
+        const pd_unit unit =
+            pd_unit_of(peak[l], total_of(job, sums, l) / divisor / (double)job->length);
+        for (int64_t k = 0; k <= job->length / 2; k++)
+            PD_TRY(pd_restore_entry(POLYAD_F64, pd_unit_product(unit, unit),
+                                    pd_at(job->power, k, first + l)));
     }
     return POLYAD_OK;
 }

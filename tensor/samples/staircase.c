@@ -151,14 +151,15 @@ static product_table upper_panel(const pd_staircase *stairs, const pd_block *blo
                            .stride = widest};
 }
 
-void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
-                      const pd_staircase_lane *lane) {
+polyad_status pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
+                               const pd_staircase_lane *lane) {
     const polyad_type type = stairs->type;
     const pd_kernels *kernels = pd_kernels_for(type);
     const int64_t widest = panel_width(stairs);
     const product_table below_lower = table_below(stairs, block, false, lane->lower_table);
     const product_table below_upper = table_below(stairs, block, true, lane->upper_table);
     int64_t sum_rows[PD_MAX_TILE_ROWS];
+    int64_t cycles = 0;
     pd_tile tile = {.depth = block->rows,
                     .a_row = 1,
                     .c_rows = sum_rows,
@@ -191,11 +192,16 @@ void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
             tile.c = pd_advance(type, lane->sums, j - band->first_column);
             kernels->tile(&tile, height, width);
         }
+        PD_TRY(
+            pd_check_after((16 + block->rows) * (band->end_column - band->first_column), &cycles));
     }
+    return POLYAD_OK;
 }
 
-void pd_staircase_flush(const pd_staircase *stairs, const pd_staircase_lane *lane, double *totals) {
+polyad_status pd_staircase_flush(const pd_staircase *stairs, const pd_staircase_lane *lane,
+                                 double *totals) {
     const int64_t tile_rows = pd_kernels_for(stairs->type)->tile_rows;
+    int64_t cycles = 0;
     for (const pd_band *band = stairs->bands; band < stairs->bands + stairs->band_count; band++) {
         const int64_t end = pd_min(band->end_column, stairs->columns);
         for (int64_t i = 0; i < pd_min(tile_rows, stairs->rows - band->first_row); i++) {
@@ -206,6 +212,10 @@ void pd_staircase_flush(const pd_staircase *stairs, const pd_staircase_lane *lan
                 totals[stairs->position[row] + j] +=
                     creal(pd_get(stairs->type, lane->sums, start + j));
         }
+        const int64_t count = tile_rows * (band->end_column - band->first_column);
+        memset(pd_advance(stairs->type, lane->sums, band->offset), 0,
+               (size_t)(count * pd_bytes(stairs->type)));
+        PD_TRY(pd_check_after(8 * count, &cycles));
     }
-    memset(lane->sums, 0, (size_t)(stairs->sum_count * pd_bytes(stairs->type)));
+    return POLYAD_OK;
 }

@@ -37,8 +37,11 @@ typedef struct {
 polyad_status pd_staircase_plan(pd_scope *scope, polyad_type type, int order, int64_t channels,
                                 int64_t block_rows, pd_staircase *stairs);
 pd_staircase_lane pd_staircase_lane_new(pd_scope *scope, const pd_staircase *stairs);
-void pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
-                      const pd_staircase_lane *lane);
+
+// These two fail only if they are interrupted.
+polyad_status pd_staircase_add(const pd_staircase *stairs, const pd_block *block,
+                               const pd_staircase_lane *lane);
 
 // Adds the lane's sums to packed totals, and clears them.
-void pd_staircase_flush(const pd_staircase *stairs, const pd_staircase_lane *lane, double *totals);
+polyad_status pd_staircase_flush(const pd_staircase *stairs, const pd_staircase_lane *lane,
+                                 double *totals);

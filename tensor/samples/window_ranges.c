@@ -83,6 +83,7 @@ polyad_status pd_survey_windows(const polyad_source *source, double quiet, doubl
     pd_reading reading = pd_reading_start(&scope, &all, false);
     PD_TRY(scope.status);
     pd_fill(0, &figures);
+    int64_t cycles = 0;
     do {
         PD_TRY(pd_reading_next(&reading));
         const int64_t rows = reading.chunk.extent[0];
@@ -90,6 +91,7 @@ polyad_status pd_survey_windows(const polyad_source *source, double quiet, doubl
         for (int64_t first = 0; first < rows && 2 * rows >= PD_WINDOW; first += PD_WINDOW) {
             const polyad_tensor window =
                 pd_range(&reading.chunk, 0, pd_min(first, rows - length), length);
+            PD_TRY(pd_check_after(length * channels, &cycles));
             pd_window_ranges(&window, ranges);
             for (int64_t c = 0; c < channels; c++) {
                 double *own = pd_at(scales, c, 0);

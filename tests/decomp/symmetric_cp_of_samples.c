@@ -57,3 +57,23 @@ Test(symmetric_cp_of_samples, chooses_the_rank_takes_a_start_and_any_scale) {
     REFUSED(polyad_symmetric_cp_of_samples(&source, POLYAD_MOMENT, 3, 2, NULL, refused), DATA,
             "sample 7");
 }
+
+Test(symmetric_cp_of_samples, float32_gives_weights_that_it_holds_and_refuses_others) {
+    for (int64_t channels = 5; channels <= 30; channels += 25) {
+        const polyad_tensor *x = recording(2000, channels, 2);
+        for (int64_t t = 0; t < 2000; t++)
+            set(x, t, 0, at(x, t, 0) * 1e-13);
+        polyad_tensor *single = copy_as(POLYAD_F32, x);
+        const polyad_source exact = polyad_source_of(x);
+        const polyad_source source = polyad_source_of(single);
+        const polyad_symmetric_cp_options options = {0};
+        SAME(copy_as(POLYAD_F64, &of_samples(&source, POLYAD_CUMULANT, 4, 2, options)->weights),
+             &of_samples(&exact, POLYAD_CUMULANT, 4, 2, options)->weights, 1e-4);
+        for (int is_large = 0; is_large < 2; is_large++) {
+            OK(polyad_scale((polyad_scalar){is_large ? 1e24 : 1e-13}, single, single));
+            REFUSED(polyad_symmetric_cp_of_samples(&source, POLYAD_CUMULANT, 4, 2, NULL,
+                                                   EMPTY(polyad_cp_model)),
+                    DATA, "convert the samples to float64");
+        }
+    }
+}

@@ -23,6 +23,8 @@ ENDLESS = {
     "iterations": lambda: polyad.cp(NOISE, 20, starts=10**9),
     "a fit": lambda: polyad.ICA(method="fastica", starts=10**9).fit(NOISE.reshape(-1, 10)),
     "one pass": lambda: polyad.cumulant(np.broadcast_to(NOISE[0, 0], (10**11, 30)), 4),
+    "a conversion": lambda: polyad.cumulant(NOISE[0, :, :12], 16),
+    "a spectrum": lambda: polyad.power_spectrum(np.broadcast_to(NOISE[0, 0], (10**11, 30)), 64),
     "random starts": lambda: polyad.eigenpairs(polyad.symmetrize(NOISE), starts=10**6),
     "paths": lambda: polyad.eigenpairs(polyad.SymmetricTensor(3, 14, REPEATED)),
     "a stack": lambda: polyad.best_rank_one(polyad.SymmetricTensor(3, 14, REPEATED), starts=10**6),

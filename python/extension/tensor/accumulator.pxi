@@ -19,14 +19,7 @@ class Accumulator:
         The highest that will be asked for.
     dtype : dtype
         To which blocks are converted.
-
-    Attributes
-    ----------
-    samples : int
-        How many it has seen.
     """
-
-    samples: int
 
     def __init__(self, channels: int, order: int = 4, dtype: DTypeLike = np.float64) -> None:
         call = new_call()
@@ -36,17 +29,21 @@ class Accumulator:
         self._sums = PyCapsule_New(sums, "sums", free_sums)
         self._layout = channels, order, np.dtype(dtype)
         self._lock = Lock()
-        self.samples = 0
+
+    @property
+    def samples(self) -> int:
+        """How many it has seen. After Ctrl-C this tells whether the last block was taken."""
+        with self._lock:
+            return polyad_accumulator_samples(sums_of(self))
 
     def add(self, samples: ArrayLike) -> None:
-        """Take in a block of rows. One that is refused changes nothing."""
+        """Take in a block of rows. It is taken whole or, if refused or interrupted, not at all."""
         block, dtype = samples, self._layout[2]
         if not cnp.PyArray_CheckExact(block) or block.dtype != dtype:
             block = as_array(samples).astype(dtype, casting="same_kind", copy=False)
         call = new_call(may_be_long=True)
         with self._lock:
             run(call, polyad_accumulator_add(sums_of(self), tensor(call, block)))
-            self.samples = polyad_accumulator_samples(sums_of(self))
 
     def merge(self, other: Accumulator) -> None:
         """Take in all that another accumulator has seen."""
@@ -56,7 +53,6 @@ class Accumulator:
         first, second = sorted((self._lock, other._lock), key=id)
         with first, second:
             run(call, polyad_accumulator_merge(sums_of(self), sums_of(other)))
-            self.samples = polyad_accumulator_samples(sums_of(self))
 
     def __copy__(self) -> Accumulator:
         twin = Accumulator(*self._layout)

@@ -77,7 +77,8 @@ def cumulant(samples: ArrayLike, order: int = 4) -> SymmetricTensor:
     Raises
     ------
     ValueError
-        If a sample is NaN or infinite, or complex; see `complex_cumulant`.
+        If a sample is NaN or infinite, or complex; see `complex_cumulant`. Also if the result is
+        too large or small for the samples' type, as float32 near 1e-13 is at order 4.
     """
     call = new_call()
     run(call, polyad_cumulant(source_of(call, samples), int_of(order), &call.packed_out))

@@ -2,8 +2,9 @@
 // the number of samples. Results have the samples' type; long sums are kept in double precision.
 // A sample that is NaN or infinite is refused with its place.
 //
-// That is POLYAD_ERROR_DATA, like too few samples; a reader's own failure is passed on. Outputs
-// follow dense.h. For T samples of J channels, memory does not grow with T.
+// That is POLYAD_ERROR_DATA, like too few samples, or a result that is too large or small for its
+// type; a reader's own failure is passed on. Outputs follow dense.h.
+// For T samples of J channels, memory does not grow with T.
 #ifndef POLYAD_TENSOR_STATISTICS_H
 #define POLYAD_TENSOR_STATISTICS_H
 
@@ -87,7 +88,7 @@ POLYAD_API polyad_status polyad_complex_cumulant(const polyad_source *source, po
 
 // Keeps the mean and the central moments, up to an order, of samples that arrive in blocks. Results
 // may be read at any time, and equal those of one call on all the samples to within rounding. A
-// block that is refused changes nothing. One thread at a time may use an accumulator.
+// call that is refused or interrupted changes nothing. One thread at a time may use an accumulator.
 typedef struct polyad_accumulator polyad_accumulator;
 
 // The caller frees it. It holds a packed tensor of each order.
