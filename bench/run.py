@@ -11,6 +11,7 @@ SUITES = (
     "mode_product",
     "permute",
     "contract",
+    "tccg",
     "packed",
     "small",
     "arithmetic",

@@ -21,6 +21,7 @@ tensor_sources = files(
   'engine/map.c',
   'engine/nest.c',
   'engine/product.c',
+  'engine/product_blocks.c',
   'engine/product_divide.c',
   'engine/product_in_place.c',
   'engine/product_packed.c',

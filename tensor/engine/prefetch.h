@@ -12,7 +12,7 @@ typedef struct {
     int64_t step; // bytes for each of a tile's prefetches
 } pd_prefetch;
 
-// The prefetches that the tiles of a real product make.
+// The prefetches that the tiles of a product make.
 static inline int64_t pd_prefetch_count(const pd_kernels *kernels, int64_t rows, int64_t columns,
                                         int64_t depth) {
     return pd_divide_up(rows, kernels->tile_rows) * pd_divide_up(columns, kernels->lanes) * depth;

@@ -4,6 +4,7 @@
 #include "tensor/engine/map.h"
 
 enum {
+    LONG_RUN = 256,    // entries, past which a longer run gains nothing
     LITTLE_REUSE = 48, // packing an operand used this few times does not pay
     TINY_PRODUCT = 32, // multiplications that take less time than calling a kernel
 };
@@ -82,6 +83,27 @@ static void keep_lines_together(pd_nest *nest, int operand) {
         pd_nest_move(nest, fastest, 1);
 }
 
+static double filled_share(int64_t width, int64_t lanes) {
+    return (double)width / (double)pd_round_up(width, lanes);
+}
+
+// In place, tiles stop at the end of each run of columns. Packing joins the runs.
+static bool has_short_runs(const pd_product *product, product_sizes size, bool b_is_cached) {
+    const int64_t lanes = pd_kernels_for(product->type)->lanes;
+    const int64_t run = product->group[PD_COLUMNS].loop[0].extent;
+    const double real_rows = size.rows * (double)pd_parts(product->type);
+    if ((double)run == size.columns)
+        return false;
+    const double filled = filled_share(run, lanes) / filled_share((int64_t)size.columns, lanes);
+    if (2 * run < lanes || (filled < 0.6 && real_rows > 4))
+        return true;
+    const bool are_scattered = !b_is_cached && product->group[PD_DEPTH].loop[0].stride[PD_B] != run;
+    if (are_scattered && run < 8 * lanes && real_rows > 8)
+        return true;
+    return real_rows > 16 &&
+           (filled < 0.88 || (run * pd_bytes(product->type) <= 256 && real_rows > 64));
+}
+
 static bool runs_in_place(const pd_product *product, product_sizes size) {
     const pd_nest *columns = &product->group[PD_COLUMNS];
     // An output that is small beside the operands may go through a dense copy.
@@ -89,24 +111,57 @@ static bool runs_in_place(const pd_product *product, product_sizes size) {
         size.depth >= 8 * size.rows &&
         size.rows * size.columns * size.batch <= PD_CACHED_BYTES / 4.0 &&
         size.columns * size.depth * (double)pd_bytes(product->type) > PD_CACHED_BYTES;
-    if (pd_is_complex(product->type) || !(is_contiguous(columns, PD_C) || can_copy_c))
+    if (!is_contiguous(columns, PD_C) && !can_copy_c)
         return false;
     const double bytes = size.depth * (double)pd_bytes(product->type);
     const bool a_is_cached = size.rows * bytes <= PD_CACHED_BYTES;
     const bool b_is_cached = size.columns * bytes <= PD_CACHED_BYTES;
     const pd_loop row = pd_nest_loop(&product->group[PD_ROWS], 0);
     const pd_loop step = pd_nest_loop(&product->group[PD_DEPTH], 0);
-    const bool fills_tiles = (double)columns->loop[0].extent >= size.columns ||
-                             2 * columns->loop[0].extent >= pd_kernels_for(product->type)->lanes;
     const bool long_loops = ((double)row.extent >= size.rows || row.extent >= 6) &&
                             ((double)step.extent >= size.depth || step.extent >= 12);
-    if (!fills_tiles || !long_loops)
+    // Only the innermost loops share a tile's operands in place.
+    const bool has_many_loops = (size.rows > LONG_RUN && size.columns > LITTLE_REUSE &&
+                                 (row.extent < 24 || columns->count > 1)) ||
+                                (!b_is_cached && size.rows > 24 && step.extent < 64 &&
+                                 size.depth > 4 * (double)step.extent);
+    if (!long_loops || has_many_loops || has_short_runs(product, size, b_is_cached))
         return false;
     const bool a_streams = step.stride[PD_A] == 1 || row.stride[PD_A] == 1;
     if (b_is_cached &&
         (a_is_cached || (a_streams && (size.columns <= LITTLE_REUSE || step.stride[PD_A] == 1))))
         return true;
     return is_contiguous(columns, PD_B) && (a_is_cached || a_streams) && size.rows <= LITTLE_REUSE;
+}
+
+// Past c's first run, the columns follow b.
+static void follow_b(pd_nest *columns) {
+    int64_t run = columns->loop[0].extent;
+    for (int i = 1; i < columns->count; i++) {
+        const int fastest = pd_nest_fastest(columns, PD_B, i);
+        if (columns->loop[i].stride[PD_C] == run && run < LONG_RUN)
+            run *= columns->loop[i].extent;
+        else if (fastest > i)
+            pd_nest_move(columns, fastest, i);
+    }
+}
+
+// Each group follows the larger of its operands, but the depth follows a unless that is small:
+// packing can reorder b.
+static void order_for_packing(pd_product *product, product_sizes size) {
+    pd_nest *columns = &product->group[PD_COLUMNS];
+    pd_nest *depth = &product->group[PD_DEPTH];
+    if (size.columns > 4 * size.depth)
+        pd_nest_simplify(&product->group[PD_ROWS], PD_C);
+    if (size.rows < 4 * size.depth)
+        follow_b(columns);
+    else if (size.rows > LONG_RUN && size.rows > 16 * size.depth)
+        pd_nest_simplify(columns, PD_C);
+    const int fastest = pd_nest_fastest(depth, PD_A, 0);
+    if (fastest > 0 && depth->loop[fastest].stride[PD_A] == 1 && 8 * size.rows > size.columns) {
+        pd_nest_simplify(depth, PD_A);
+        keep_lines_together(depth, PD_B);
+    }
 }
 
 static polyad_status run_sums(pd_product *product, product_sizes size) {
@@ -181,7 +236,8 @@ polyad_status pd_product_run(pd_product *product) {
     const double moved = size.depth * (size.rows + size.columns) + size.rows * size.columns;
     const double multiplied = size.rows * size.columns * size.depth * (double)pd_parts(type) / 16;
     const double cycles = size.batch * (multiplied + moved / 2) * (double)pd_bytes(type) / 8;
-    return pd_product_divide(
-        product, runs_in_place(product, size) ? pd_product_in_place : pd_product_by_packing,
-        cycles);
+    if (runs_in_place(product, size))
+        return pd_product_divide(product, pd_product_in_place, cycles);
+    order_for_packing(product, size);
+    return pd_product_divide(product, pd_product_by_packing, cycles);
 }

@@ -18,6 +18,11 @@ enum {
     PD_GROUPS
 };
 
+// One of `count` equal parts.
+typedef struct {
+    int64_t index, count;
+} pd_fraction;
+
 typedef struct {
     polyad_type type;
     const void *a, *b;
@@ -26,6 +31,7 @@ typedef struct {
     // A Gram matrix needs only one triangle: 1 for column <= row, -1 for the other, 0 for all.
     // Entries outside it may or may not be written.
     int triangle;
+    pd_fraction share[2]; // of the rows and columns; only packing can take less than all
     pd_nest group[PD_GROUPS];
 } pd_product;
 
@@ -38,6 +44,7 @@ static inline void pd_product_start(pd_product *product, polyad_type type, const
     product->c = c;
     product->conjugate_a = product->conjugate_b = product->accumulate = false;
     product->triangle = 0;
+    product->share[PD_ROWS] = product->share[PD_COLUMNS] = (pd_fraction){.count = 1};
     for (int group = 0; group < PD_GROUPS; group++)
         product->group[group].count = 0;
 }
@@ -53,7 +60,7 @@ static inline void pd_product_add(pd_product *product, pd_loop loop, bool is_sum
 // Reorders the product's loops, then runs it. Fails only for lack of memory.
 polyad_status pd_product_run(pd_product *product);
 
-// A real matrix product on memory as it lies, for blocks that fit in cache.
+// A matrix product on memory as it lies, for blocks that fit in cache.
 typedef struct {
     int64_t rows, columns, depth;
     const void *a;
@@ -62,7 +69,7 @@ typedef struct {
     int64_t b_step;
     void *c;
     int64_t c_row;
-    bool accumulate;
+    bool accumulate, conjugate_a, conjugate_b;
 } pd_block_product;
 
 void pd_block_product_run(polyad_type type, const pd_block_product *product);
@@ -72,7 +79,7 @@ typedef polyad_status pd_product_route(const pd_product *product);
 
 // Sums of products with little reuse, such as matrix times vector; a is the larger operand.
 pd_product_route pd_product_by_sums;
-// Real products that read their larger operand where it lies; c is contiguous along columns,
+// Products that read their larger operand where it lies; c is contiguous along columns,
 // or pd_product_divide gives it a copy that is.
 pd_product_route pd_product_in_place;
 // Everything else: cache-sized blocks of both operands are packed.

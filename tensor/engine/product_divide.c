@@ -9,6 +9,7 @@
 // Pieces of columns start on whole vectors, where the loop is long enough.
 enum {
     ALIGNED_CUT = PD_MAX_LANES,
+    SMALLEST_SHARE = 48, // positions, without the second loop, which packing may take apart
 
     MOST_PARTIAL_SUMS = 1 << 22,
     LONGEST_SINGLE_SUM = 1 << 16
@@ -18,6 +19,7 @@ typedef struct {
     const pd_product *whole;
     pd_product_route *route;
     int64_t cuts[PD_GROUPS][PD_MAX_LOOPS]; // how many pieces each loop is cut into
+    int64_t shares[PD_GROUPS];             // and each of those into equal shares of its positions
     int64_t pieces[PD_GROUPS];
     char *partial_sums; // a dense c for each piece of the depth, or NULL
     int64_t outputs;
@@ -61,6 +63,10 @@ static polyad_status run_piece(void *context, int64_t index, int worker) {
         index /= plan->pieces[group];
         if (group == PD_DEPTH && plan->partial_sums)
             piece.c = pd_advance(piece.type, piece.c, position * plan->outputs);
+        if (plan->shares[group] > 1)
+            piece.share[group] = (pd_fraction){.index = position % plan->shares[group],
+                                               .count = plan->shares[group]};
+        position /= plan->shares[group];
         for (int i = 0; i < piece.group[group].count; i++) {
             const int64_t cuts = plan->cuts[group][i];
             narrow(&piece, &piece.group[group].loop[i], cuts, position % cuts);
@@ -76,6 +82,13 @@ static polyad_status run_piece(void *context, int64_t index, int worker) {
 // how much larger than the mean its largest piece is, or 0 if no loop is long enough.
 static double cut(division *plan, int group, int64_t factor) {
     const pd_nest *nest = &plan->whole->group[group];
+    if (plan->route == pd_product_by_packing && group <= PD_COLUMNS && nest->count > 1 &&
+        pd_nest_size(nest) / nest->loop[1].extent >=
+            SMALLEST_SHARE * plan->pieces[group] * factor) {
+        plan->shares[group] *= factor;
+        plan->pieces[group] *= factor;
+        return 1;
+    }
     for (int i = nest->count - 1; i >= 0; i--) {
         const int64_t cuts = plan->cuts[group][i] * factor;
         const int64_t extent = nest->loop[i].extent;
@@ -112,7 +125,7 @@ static int best_group(const division *plan, int64_t factor) {
 
 static void plan_cuts(division *plan, int workers) {
     for (int group = 0; group < PD_GROUPS; group++) {
-        plan->pieces[group] = 1;
+        plan->pieces[group] = plan->shares[group] = 1;
         for (int i = 0; i < plan->whole->group[group].count; i++)
             plan->cuts[group][i] = 1;
     }

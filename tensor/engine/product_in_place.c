@@ -10,17 +10,11 @@ enum {
     C_BLOCK_BYTES = 128 << 10, // the part of c that is revisited for each group of streams
     DEPTH_BYTES = 2 << 10,
     STREAMS = 32,
+    AMPLE_REUSE = 24, // from here on, revisiting c costs more than twice the streams do
     RUN_ROWS = 256,
     ALIASED_STREAMS = 16, // rows a multiple of ALIASING_BYTES apart compete for few cache sets
     ALIASING_BYTES = 512,
 };
-
-// The width of the next tile. Four vectors run faster as two and two than as three and one.
-static int64_t next_width(int64_t remaining, int64_t lanes) {
-    if (remaining <= PD_TILE_VECTORS * lanes)
-        return remaining;
-    return (remaining <= (PD_TILE_VECTORS + 1) * lanes ? 2 : PD_TILE_VECTORS) * lanes;
-}
 
 static void run_block(polyad_type type, const pd_block_product *block, bool b_streams,
                       pd_prefetch next) {
@@ -38,12 +32,14 @@ static void run_block(polyad_type type, const pd_block_product *block, bool b_st
                     .a_step = block->a_step,
                     .b_step = block->b_step,
                     .c_rows = c_rows,
-                    .accumulate = block->accumulate};
+                    .accumulate = block->accumulate,
+                    .conjugate_a = block->conjugate_a,
+                    .conjugate_b = block->conjugate_b};
     // The operand that streams is passed over once, in the outer loop.
     const int64_t row_band = b_streams ? block->rows : height;
     for (int64_t band = 0; band < block->rows; band += row_band) {
         for (int64_t j = 0, width = 0; j < block->columns; j += width) {
-            width = next_width(block->columns - j, kernels->lanes);
+            width = pd_tile_width(block->columns - j, kernels->lanes);
             tile.b = (const char *)block->b + j * bytes;
             for (int64_t i = band; i < pd_min(band + row_band, block->rows); i += height) {
                 tile.a = (const char *)block->a + i * block->a_row * bytes;
@@ -109,9 +105,10 @@ static void stream_across(polyad_type type, const pd_block_product *whole, bool 
         length, pd_max(PD_MAX_TILE_COLUMNS, C_BLOCK_BYTES / bytes / reuse), PD_MAX_TILE_COLUMNS);
     // Short rows that follow each other are one stream, however many they are.
     const bool is_one_run = step == length && step * bytes <= 2L * PD_CACHE_LINE;
+    const int64_t most_streams = reuse * pd_parts(type) >= AMPLE_REUSE ? 2 * STREAMS : STREAMS;
     const int64_t streams = pd_even_block(whole->depth,
                                           is_one_run                      ? RUN_ROWS
-                                          : step * bytes % ALIASING_BYTES ? STREAMS
+                                          : step * bytes % ALIASING_BYTES ? most_streams
                                                                           : ALIASED_STREAMS,
                                           1);
     const int64_t most[] = {b_streams ? whole->rows : span, b_streams ? span : whole->columns,
@@ -241,7 +238,9 @@ polyad_status pd_product_in_place(const pd_product *product) {
                                      .b_step = step.stride[PD_B],
                                      .c = NULL,
                                      .c_row = row.stride[PD_C],
-                                     .accumulate = product->accumulate};
+                                     .accumulate = product->accumulate,
+                                     .conjugate_a = product->conjugate_a,
+                                     .conjugate_b = product->conjugate_b};
     pd_cursor batch;
     pd_cursor_start(&batch, &group[PD_BATCH], 0);
     do {

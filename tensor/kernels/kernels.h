@@ -10,6 +10,7 @@ enum {
     PD_TILE_VECTORS = 3,
     PD_MAX_LANES = 16,
     PD_MAX_STREAMED_ROWS = 256,
+    PD_LINES_PER_STEP = 2,
     PD_MAX_TILE_COLUMNS = PD_TILE_VECTORS * PD_MAX_LANES,
 };
 
@@ -30,10 +31,43 @@ typedef struct {
     int64_t b_step;
     void *c;
     const int64_t *c_rows; // the offset of each row
-    bool accumulate;
+    bool accumulate, conjugate_a, conjugate_b;
     const void *prefetch;  // memory to fetch meanwhile: a line for each k and vector of b
     int64_t prefetch_step; // in bytes
 } pd_tile;
+
+// The width of the next tile. Four vectors run faster as two and two than as three and one.
+static inline int64_t pd_tile_width(int64_t remaining, int64_t lanes) {
+    if (remaining <= PD_TILE_VECTORS * lanes)
+        return remaining;
+    return (remaining <= (PD_TILE_VECTORS + 1) * lanes ? 2 : PD_TILE_VECTORS) * lanes;
+}
+
+// Lanes of a vector that lie side by side in memory, from `offset` on.
+typedef struct {
+    int64_t offset;
+    int16_t first, count;
+    bool ends_vector;
+} pd_piece;
+
+// Packed columns of b that share a tile, in rows of whole vectors, and where they lie in c.
+typedef struct {
+    int64_t first, width, vectors;
+    char *packed;
+    const pd_piece *pieces, *pieces_end;
+} pd_panel;
+
+// The tiles of a few contiguous rows of a with each panel, from its row `first_row` on. The tile's
+// b, steps and prefetch are not read.
+typedef struct {
+    pd_tile tile;
+    const pd_panel *panels, *panels_end;
+    int64_t first_row;
+    int64_t c_ahead; // each tile fetches the entries of c that lie so far past its own
+    // Each tile takes its share of these lines, and fetches PD_LINES_PER_STEP for each k.
+    const void *const *lines, *const *lines_end;
+    int64_t share;
+} pd_tile_band;
 
 // `rows` rows of `count` entries in each operand.
 typedef struct {
@@ -50,6 +84,7 @@ typedef struct {
     void *data;
     int64_t rows, columns;
     const int64_t *row_offset, *column_offset;
+    const int64_t *row_place; // the row of a gathered copy that each goes to, or NULL for its own
 } pd_scattered;
 
 typedef enum {
@@ -128,6 +163,8 @@ typedef struct {
     int64_t lanes; // entries in a vector
     int64_t tile_rows;
 
+    void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
+    void (*band)(pd_tile_band *, int64_t rows);
     void (*elementwise[PD_ELEMENTWISE_COUNT])(const pd_strip *);
     // Add the products a b to the contiguous, double-precision sums in c.
     void (*sum_along_rows)(const pd_strip *);  // one sum for each row
@@ -146,12 +183,8 @@ typedef struct {
     void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v,
                                    bool skips_first, void *out);
 
-    // Complex types only: follows each row of `count` entries with i times that row, which turns
-    // a complex product into a real one of twice the depth and width.
-    void (*expand)(void *rows, int64_t depth, int64_t count, bool conjugate_a, bool conjugate_b);
-
     // Real types only.
-    void (*tile)(const pd_tile *, int64_t rows, int64_t columns);
+
     // Adds a - b to the sums, and gives the sum of (unit (a - b))^2.
     double (*add_differences)(const void *a, const void *b, int64_t count, double unit,
                               double *sums);

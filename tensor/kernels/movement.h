@@ -5,12 +5,21 @@
 
 // Shorter runs of adjacent entries move faster one entry at a time.
 enum {
-    SHORTEST_RUN = 3
+    SHORTEST_RUN = 3,
+    LONG_STEP = 16,
+    STRIP = PD_TILE_VECTORS * LANES // columns that are transposed side by side
 };
 
 // How many offsets from `first` on are adjacent in memory.
 INLINE int64_t run_length(const int64_t *offset, int64_t first, int64_t count) {
     int64_t end = first + 1;
+    for (; end + LONG_STEP <= count; end += LONG_STEP) {
+        int64_t gaps = 0;
+        for (int64_t i = end; i < end + LONG_STEP; i++)
+            gaps |= offset[i] - offset[i - 1] - 1;
+        if (gaps)
+            break;
+    }
     while (end < count && offset[end] == offset[end - 1] + 1)
         end++;
     return end - first;
@@ -35,33 +44,63 @@ INLINE void copy_run(const entry *from, entry *to, int64_t count, bool add) {
     }
 }
 
-// Interleaves the entries of the low or high halves of two vectors.
+// Shuffles are cheapest within groups of 16 bytes, or of whole groups.
+#define GROUP_REALS (16L / PD_REAL_BYTES)
+#define GROUP_ENTRIES (GROUP_REALS / PD_PARTS)
+
+// Interleaves the entries of the low or high halves of each group of two vectors.
 #define ZIP_LOW(lane)                                                                              \
-    ((lane) / PD_PARTS % 2 * REAL_LANES + (lane) / PD_PARTS / 2 * PD_PARTS + (lane) % PD_PARTS)
-#define ZIP_HIGH(lane) (ZIP_LOW(lane) + REAL_LANES / 2)
+    ((lane) / PD_PARTS % 2 * REAL_LANES + (lane) / GROUP_REALS * GROUP_REALS +                     \
+     (lane) % GROUP_REALS / PD_PARTS / 2 * PD_PARTS + (lane) % PD_PARTS)
+#define ZIP_HIGH(lane) (ZIP_LOW(lane) + GROUP_REALS / 2)
+// The even or odd groups of one vector, then those of another.
+#define EVEN_GROUPS(lane) ((lane) / GROUP_REALS * GROUP_REALS + (lane))
+#define ODD_GROUPS(lane) (EVEN_GROUPS(lane) + GROUP_REALS)
 
 INLINE void transpose_registers(vector square[LANES]) {
-#if LANES > 1
+    vector moved[LANES];
+#if GROUP_ENTRIES > 1
     UNROLLED
-    for (int round = 0; round < __builtin_ctz(LANES); round++) {
-        vector zipped[LANES];
+    for (int round = 0; round < __builtin_ctz(GROUP_ENTRIES); round++) {
         UNROLLED
-        for (int64_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
+        for (int64_t i = 0; i < LANES; i += 2) {
+            const vector *pair = square + i / GROUP_ENTRIES * GROUP_ENTRIES + i % GROUP_ENTRIES / 2;
+            moved[i] = SHUFFLE(pair[0], pair[GROUP_ENTRIES / 2], ZIP_LOW);
+            moved[i + 1] = SHUFFLE(pair[0], pair[GROUP_ENTRIES / 2], ZIP_HIGH);
         }
         UNROLLED
         for (int i = 0; i < LANES; i++)
-            square[i] = zipped[i];
+            square[i] = moved[i];
     }
-#else
-    (void)square;
 #endif
+    UNROLLED
+    for (int round = 0; round < __builtin_ctz(VECTOR_BYTES / 16); round++) {
+        UNROLLED
+        for (int64_t i = 0; i < LANES / 2; i++) {
+            const vector *pair = square + i / GROUP_ENTRIES * GROUP_ENTRIES + i;
+            moved[i] = SHUFFLE(pair[0], pair[GROUP_ENTRIES], EVEN_GROUPS);
+            moved[i + LANES / 2] = SHUFFLE(pair[0], pair[GROUP_ENTRIES], ODD_GROUPS);
+        }
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            square[i] = moved[i];
+    }
 }
 
-// to[i][j] = from[column_offset[j] + i] for at most LANES rows and columns.
-INLINE void transpose_square(const entry *from, const int64_t *column_offset, entry *to,
-                             int64_t to_row, int64_t rows, int64_t columns) {
+// The rows of a gathered copy.
+typedef struct {
+    entry *start;
+    int64_t stride;
+    const int64_t *place;
+} target_rows;
+
+INLINE entry *row_of(target_rows to, int64_t i) {
+    return to.start + (to.place ? to.place[i] : i) * to.stride;
+}
+
+// to[first + i][j] = from[column_offset[j] + i] for at most LANES rows and columns.
+INLINE void transpose_square(const entry *from, const int64_t *column_offset, target_rows to,
+                             int64_t first, int64_t rows, int64_t columns) {
     vector square[LANES];
     UNROLLED
     for (int j = 0; j < LANES; j++) {
@@ -72,48 +111,67 @@ INLINE void transpose_square(const entry *from, const int64_t *column_offset, en
     UNROLLED
     for (int i = 0; i < LANES; i++) {
         if (i < rows && columns == LANES)
-            store(to + i * to_row, square[i]);
+            store(row_of(to, first + i), square[i]);
         else if (i < rows)
-            store_part(to + i * to_row, first_lanes(columns), square[i]);
+            store_part(row_of(to, first + i), first_lanes(columns), square[i]);
     }
 }
 
-static void gather_transposed(const pd_scattered *from, entry *to, int64_t to_row) {
+// A ragged end is moved as a whole square that overlaps the one before, where there is one.
+INLINE void transpose_run(const entry *from, const int64_t *column_offset, target_rows to,
+                          int64_t first, int64_t run, int64_t width, int64_t rows,
+                          int64_t columns) {
+    entry *const first_column = to.start;
+    for (int64_t strip = 0; strip < width; strip += STRIP) {
+        for (int64_t i = 0; i < run; i += LANES) {
+            const int64_t top = pd_min(i, run - rows);
+            for (int64_t j = strip; j < pd_min(strip + STRIP, width); j += LANES) {
+                const int64_t left = pd_min(j, width - columns);
+                to.start = first_column + left;
+                transpose_square(from + top, column_offset + left, to, first + top, rows, columns);
+            }
+        }
+    }
+}
+
+INLINE void gather_transposed(const pd_scattered *from, target_rows to) {
+    const int64_t width = from->columns;
     for (int64_t first = 0, run = 0; first < from->rows; first += run) {
         run = run_length(from->row_offset, first, from->rows);
         const entry *start = (const entry *)from->data + from->row_offset[first];
-        for (int64_t j = 0; j < from->columns; j += LANES) {
-            const int64_t columns = pd_min(LANES, from->columns - j);
-            const int64_t *offset = from->column_offset + j;
-            entry *corner = to + first * to_row + j;
-            int64_t i = 0;
-            for (; columns == LANES && i + LANES <= run; i += LANES)
-                transpose_square(start + i, offset, corner + i * to_row, to_row, LANES, LANES);
-            for (; i < run; i += LANES)
-                transpose_square(start + i, offset, corner + i * to_row, to_row,
-                                 pd_min(LANES, run - i), columns);
+        if (width >= LANES && run >= LANES)
+            transpose_run(start, from->column_offset, to, first, run, width, LANES, LANES);
+        else
+            transpose_run(start, from->column_offset, to, first, run, width, pd_min(LANES, run),
+                          pd_min(LANES, width));
+    }
+}
+
+INLINE void gather_to(const pd_scattered from, target_rows to) {
+    const entry *data = from.data;
+    if (has_runs(from.column_offset, from.columns)) {
+        for (int64_t j = 0, run = 0; j < from.columns; j += run) {
+            run = run_length(from.column_offset, j, from.columns);
+            const entry *start = data + from.column_offset[j];
+            for (int64_t i = 0; i < from.rows; i++)
+                copy_run(start + from.row_offset[i], row_of(to, i) + j, run, false);
+        }
+    } else if (has_runs(from.row_offset, from.rows)) {
+        gather_transposed(&from, to);
+    } else {
+        for (int64_t i = 0; i < from.rows; i++) {
+            entry *row = row_of(to, i);
+            for (int64_t j = 0; j < from.columns; j++)
+                row[j] = data[from.row_offset[i] + from.column_offset[j]];
         }
     }
 }
 
-static void gather(const pd_scattered *job, void *buffer, int64_t to_row) {
-    const pd_scattered from = *job;
-    const entry *data = from.data;
-    entry *to = buffer;
-    if (has_runs(from.column_offset, from.columns)) {
-        for (int64_t j = 0, run = 0; j < from.columns; j += run) {
-            run = run_length(from.column_offset, j, from.columns);
-            for (int64_t i = 0; i < from.rows; i++)
-                copy_run(data + from.row_offset[i] + from.column_offset[j], to + i * to_row + j,
-                         run, false);
-        }
-    } else if (has_runs(from.row_offset, from.rows)) {
-        gather_transposed(&from, to, to_row);
-    } else {
-        for (int64_t i = 0; i < from.rows; i++)
-            for (int64_t j = 0; j < from.columns; j++)
-                to[i * to_row + j] = data[from.row_offset[i] + from.column_offset[j]];
-    }
+static void gather(const pd_scattered *from, void *to, int64_t to_row) {
+    if (from->row_place)
+        gather_to(*from, (target_rows){.start = to, .stride = to_row, .place = from->row_place});
+    else
+        gather_to(*from, (target_rows){.start = to, .stride = to_row});
 }
 
 static void scatter(const void *buffer, int64_t from_row, const pd_scattered *job, bool add) {
@@ -137,21 +195,6 @@ static void scatter(const void *buffer, int64_t from_row, const pd_scattered *jo
         }
     }
 }
-
-#if PD_PARTS == 2
-static void expand(void *rows, int64_t depth, int64_t count, bool conjugate_a, bool conjugate_b) {
-    const vector conjugating = {EACH_LANE(ALTERNATING_SIGN)};
-    const vector turning = conjugate_a ? conjugating : -conjugating;
-    for (int64_t k = 0; k < depth; k++) {
-        entry *row = (entry *)rows + 2 * k * count;
-        for (int64_t j = 0; j < count; j += LANES) {
-            const vector value = conjugate_b ? load(row + j) * conjugating : load(row + j);
-            store(row + j, value);
-            store(row + count + j, SHUFFLE(value, value, OTHER_PART) * turning);
-        }
-    }
-}
-#endif
 
 static void pick(const void *from, const int64_t *positions, int64_t count, void *to) {
     for (int64_t i = 0; i < count; i++)

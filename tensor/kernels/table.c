@@ -1,14 +1,15 @@
 // Compiled once for each instruction set (PD_SET) and element type (PD_TYPE).
+#include "tensor/kernels/band.h"
 #include "tensor/kernels/elementwise.h"
 #include "tensor/kernels/movement.h"
 #include "tensor/kernels/streaming.h"
 #include "tensor/kernels/sums.h"
 #include "tensor/kernels/symmetric.h"
+#include "tensor/kernels/tile.h"
 
 #if PD_PARTS == 1
 #include "tensor/kernels/samples.h"
 #include "tensor/kernels/scores.h"
-#include "tensor/kernels/tile.h"
 #endif
 
 #if PD_PARTS == 1 && PD_REAL_BYTES == 8
@@ -19,7 +20,9 @@
 
 const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .lanes = LANES,
-    .tile_rows = TILE_ROWS,
+    .tile_rows = TILE_HEIGHT,
+    .tile = tile,
+    .band = band,
     .elementwise = {from_f32, from_f64, from_c64, from_c128, conjugate, known, is_known, scale,
                     combine, multiply, multiply_add},
     .sum_along_rows = sum_along_rows,
@@ -29,10 +32,7 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .scatter = scatter,
     .pick = pick,
     .stream_tile = stream_tile,
-#if PD_PARTS == 2
-    .expand = expand,
-#else
-    .tile = tile,
+#if PD_PARTS == 1
     .add_differences = add_differences,
     .scale_rows = scale_rows,
     .standardize_to_single = standardize_to_single,

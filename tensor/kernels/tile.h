@@ -1,108 +1,137 @@
-// The register tile under every matrix product and moment.
+// The register tile under every matrix product and moment. A complex row of a counts as two real
+// ones, its parts, whose sums are joined at the end.
 #pragma once
 
 #include "tensor/kernels/vector.h"
 
-INLINE vector load_tile_column(const real *row, int column, bool is_partial, lane_mask mask) {
+#define TILE_HEIGHT (TILE_ROWS / PD_PARTS)
+
+// Each shape compiles to its own loop, since `rows` and `vectors` are constants.
+typedef struct {
+    int rows, vectors;
+    vector sum[TILE_ROWS][PD_TILE_VECTORS];
+} tile_sums;
+
+INLINE void clear_sums(tile_sums *tile, int rows, int vectors) {
+    tile->rows = rows;
+    tile->vectors = vectors;
+    UNROLLED
+    for (int i = 0; i < rows * PD_PARTS; i++) {
+        UNROLLED
+        for (int j = 0; j < vectors; j++)
+            tile->sum[i][j] = (vector){0};
+    }
+}
+
+INLINE void add_products(tile_sums *tile, const entry *a, int64_t a_row, const vector *right) {
+    UNROLLED
+    for (int i = 0; i < tile->rows * PD_PARTS; i++) {
+        const real left = ((const real *)(a + i / PD_PARTS * a_row))[i % PD_PARTS];
+        UNROLLED
+        for (int j = 0; j < tile->vectors; j++)
+            tile->sum[i][j] += left * right[j];
+    }
+}
+
+// a b = (Re a) b + i (Im a) b
+INLINE void join_parts(tile_sums *tile, const pd_tile *job) {
+#if PD_PARTS == 2
+    const vector conjugating = {EACH_LANE(ALTERNATING_SIGN)};
+    const vector of_b = job->conjugate_b ? conjugating : (vector){0} + 1;
+    const vector turning =
+        job->conjugate_a == job->conjugate_b ? -conjugating * of_b : conjugating * of_b;
+    UNROLLED
+    for (int64_t i = 0; i < tile->rows; i++) {
+        UNROLLED
+        for (int j = 0; j < tile->vectors; j++) {
+            const vector imaginary = tile->sum[2 * i + 1][j];
+            tile->sum[i][j] =
+                tile->sum[2 * i][j] * of_b + SHUFFLE(imaginary, imaginary, OTHER_PART) * turning;
+        }
+    }
+#else
+    (void)tile;
+    (void)job;
+#endif
+}
+
+INLINE vector load_tile_column(const entry *row, int column, bool is_partial, lane_mask mask) {
     return is_partial ? load_part(row + column * LANES, mask) : load(row + column * LANES);
 }
 
-// The last three arguments are constants, so each shape compiles to its own loop.
-INLINE void tile_of_shape(const pd_tile *job, lane_mask mask, int rows, int vectors, bool ragged) {
-    const real *a = job->a;
-    const real *b = job->b;
+INLINE void plain_tile(const pd_tile *job, lane_mask mask, int rows, int vectors, bool ragged) {
+    const entry *a = job->a;
+    const entry *b = job->b;
     const char *prefetch = job->prefetch;
     const int64_t a_row = job->a_row;
-    vector sum[TILE_ROWS][PD_TILE_VECTORS];
+    tile_sums tile;
+    clear_sums(&tile, rows, vectors);
     UNROLLED
     for (int i = 0; i < rows; i++) {
         UNROLLED
-        for (int j = 0; j < vectors; j++) {
-            sum[i][j] = (vector){0};
-            __builtin_prefetch((real *)job->c + job->c_rows[i] + j * LANES, 1);
-        }
+        for (int j = 0; j < vectors; j++)
+            __builtin_prefetch((entry *)job->c + job->c_rows[i] + j * LANES, 1);
     }
     for (int64_t k = job->depth; k > 0; k--) {
         vector right[PD_TILE_VECTORS];
         UNROLLED
         for (int j = 0; j < vectors; j++)
             right[j] = load_tile_column(b, j, ragged && j == vectors - 1, mask);
-        UNROLLED
-        for (int i = 0; i < rows; i++) {
-            const real left = a[i * a_row];
-            UNROLLED
-            for (int j = 0; j < vectors; j++)
-                sum[i][j] += left * right[j];
-        }
+        add_products(&tile, a, a_row, right);
         UNROLLED
         for (int j = 0; j < vectors; j++, prefetch += job->prefetch_step)
             __builtin_prefetch(prefetch, 0, 2);
         a += job->a_step;
         b += job->b_step;
     }
-    real *const c = job->c;
+    join_parts(&tile, job);
+    entry *const c = job->c;
     const int64_t *const c_rows = job->c_rows;
     const bool accumulate = job->accumulate;
     UNROLLED
     for (int i = 0; i < rows; i++) {
-        real *row = c + c_rows[i];
+        entry *row = c + c_rows[i];
         UNROLLED
         for (int j = 0; j < vectors; j++) {
             const bool is_partial = ragged && j == vectors - 1;
             if (accumulate)
-                sum[i][j] += load_tile_column(row, j, is_partial, mask);
+                tile.sum[i][j] += load_tile_column(row, j, is_partial, mask);
             if (is_partial)
-                store_part(row + j * LANES, mask, sum[i][j]);
+                store_part(row + j * LANES, mask, tile.sum[i][j]);
             else
-                store(row + j * LANES, sum[i][j]);
+                store(row + j * LANES, tile.sum[i][j]);
         }
     }
 }
 
-INLINE void tile_of_width(const pd_tile *job, lane_mask mask, int64_t rows, int vectors,
-                          bool ragged) {
-    switch (rows) {
-#if TILE_ROWS == 8
-    case 8:
-        tile_of_shape(job, mask, 8, vectors, ragged);
-        break;
-    case 7:
-        tile_of_shape(job, mask, 7, vectors, ragged);
-        break;
-    case 6:
-        tile_of_shape(job, mask, 6, vectors, ragged);
-        break;
-    case 5:
-        tile_of_shape(job, mask, 5, vectors, ragged);
-        break;
-#endif
-    case 4:
-        tile_of_shape(job, mask, 4, vectors, ragged);
-        break;
-    case 3:
-        tile_of_shape(job, mask, 3, vectors, ragged);
-        break;
-    case 2:
-        tile_of_shape(job, mask, 2, vectors, ragged);
-        break;
-    default:
-        tile_of_shape(job, mask, 1, vectors, ragged);
+// Calls f with the number of rows as a constant.
+#define WITH_ROWS(rows, f, ...)                                                                    \
+    switch (rows) {                                                                                \
+        ROWS_CASE(8, f, __VA_ARGS__)                                                               \
+        ROWS_CASE(7, f, __VA_ARGS__) ROWS_CASE(6, f, __VA_ARGS__) ROWS_CASE(5, f, __VA_ARGS__)     \
+            ROWS_CASE(4, f, __VA_ARGS__) ROWS_CASE(3, f, __VA_ARGS__)                              \
+                ROWS_CASE(2, f, __VA_ARGS__) default : f(1, __VA_ARGS__);                          \
     }
-}
+#define ROWS_CASE(count, f, ...)                                                                   \
+    case count:                                                                                    \
+        if ((count) <= TILE_HEIGHT)                                                                \
+            f(count, __VA_ARGS__);                                                                 \
+        break;
 
-INLINE void tile_of_edge(const pd_tile *job, int64_t rows, int64_t columns, bool ragged) {
+INLINE void tile_of_edge(int rows, const pd_tile *job, int64_t columns, bool ragged) {
     const lane_mask mask = first_lanes(columns % LANES);
     if (columns > 2 * LANES)
-        tile_of_width(job, mask, rows, 3, ragged);
+        plain_tile(job, mask, rows, 3, ragged);
     else if (columns > LANES)
-        tile_of_width(job, mask, rows, 2, ragged);
+        plain_tile(job, mask, rows, 2, ragged);
     else
-        tile_of_width(job, mask, rows, 1, ragged);
+        plain_tile(job, mask, rows, 1, ragged);
 }
 
 static void tile(const pd_tile *job, int64_t rows, int64_t columns) {
-    if (columns % LANES)
-        tile_of_edge(job, rows, columns, true);
-    else
-        tile_of_edge(job, rows, columns, false);
+    if (columns % LANES) {
+        WITH_ROWS(rows, tile_of_edge, job, columns, true)
+    } else {
+        WITH_ROWS(rows, tile_of_edge, job, columns, false)
+    }
 }

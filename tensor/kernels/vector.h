@@ -190,6 +190,12 @@ INLINE void store_part(void *to, lane_mask mask, vector value) {
     else
         _mm512_mask_storeu_pd(to, (__mmask8)mask, (__m512d)value);
 }
+
+// Stores or adds `count` entries of the vector, from its entry `first` on.
+INLINE void store_lanes(entry *to, int64_t first, int64_t count, vector value, bool add) {
+    const lane_mask mask = first_lanes(count) << (first * PD_PARTS);
+    store_part(to - first, mask, add ? value + load_part(to - first, mask) : value);
+}
 #else
 typedef lane_index lane_mask;
 
@@ -210,15 +216,29 @@ INLINE vector load_part(const void *from, lane_mask mask) {
 #endif
 }
 
+// Two moves that may overlap cover any count from `size` bytes to twice that.
+INLINE void move_ends(const char *from, char *to, int64_t bytes, int64_t size) {
+    memcpy(to, from, (size_t)size);
+    memcpy(to + bytes - size, from + bytes - size, (size_t)size);
+}
+
+INLINE void store_lanes(entry *to, int64_t first, int64_t count, vector value, bool add) {
+    entry lanes[LANES];
+    store(lanes, value);
+    const int64_t bytes = count * (int64_t)sizeof(entry);
+    if (add)
+        for (int64_t i = 0; i < count; i++)
+            to[i] += lanes[first + i];
+    else if (LANES > 1 && count >= LANES / 2)
+        move_ends((char *)(lanes + first), (char *)to, bytes, VECTOR_BYTES / 2);
+    else if (LANES > 4 && count >= LANES / 4)
+        move_ends((char *)(lanes + first), (char *)to, bytes, VECTOR_BYTES / 4);
+    else if (count > 0)
+        *to = lanes[first];
+}
+
 INLINE void store_part(void *to, lane_mask mask, vector value) {
-    if (mask == REAL_LANES) {
-        store(to, value);
-        return;
-    }
-    UNROLLED
-    for (int lane = 0; lane < REAL_LANES - 1; lane++)
-        if (lane < mask)
-            ((real *)to)[lane] = value[lane];
+    store_lanes(to, 0, mask / PD_PARTS, value, false);
 }
 #endif
 

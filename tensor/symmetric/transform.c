@@ -40,7 +40,7 @@ typedef struct {
     const transform_step *job;
     int64_t multiset[POLYAD_MAX_ORDER]; // the old indices that remain
     int64_t *positions;                 // of the rows of `before` that have one more
-    int64_t *starts;                    // in reals, of each new index in a row of `after`
+    int64_t *starts;                    // of each new index in a row of `after`
     void *buffer;
 } step_cursor;
 
@@ -63,15 +63,13 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
     const transform_step *job = at->job;
     const polyad_tensor *u = &job->plan->reversed_u;
     const pd_kernels *kernels = pd_kernels_for(u->type);
-    const pd_kernels *real_kernels = pd_kernels_for(pd_real_type(u->type));
-    const int64_t parts = pd_parts(u->type);
     const int64_t widest = PD_TILE_VECTORS * kernels->lanes;
-    pd_tile tile = {.depth = u->extent[1] * parts,
+    pd_tile tile = {.depth = u->extent[1],
                     .a = NULL,
-                    .a_row = u->stride[0] * parts,
+                    .a_row = u->stride[0],
                     .a_step = 1,
                     .b = at->buffer,
-                    .b_step = widest * parts,
+                    .b_step = widest,
                     .prefetch = at->buffer};
     locate_rows(at, row_before);
     int64_t lowest = u->extent[0];
@@ -85,9 +83,8 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
                                         .columns = end - first,
                                         .row_offset = at->positions,
                                         .column_offset = ADJACENT},
-                        at->buffer, widest * parts);
-        if (parts == 2)
-            kernels->expand(at->buffer, u->extent[1], widest, false, false);
+                        at->buffer, widest);
+
         for (int64_t i = 0; first > 0 && i < u->extent[1];
              i++) // hardware does not foresee the next columns
             for (int64_t line = 1; line <= PD_TILE_VECTORS; line++)
@@ -102,7 +99,7 @@ static void extend_row(step_cursor *at, int64_t row_before, void *after) {
                 pd_packing_count(&job->plan->new_indices, job->step, b + height) * job->width;
             tile.a = pd_advance(u->type, u->data, b * u->stride[0]);
             tile.c_rows = at->starts + b;
-            real_kernels->tile(&tile, height, (pd_min(end, longest) - first) * parts);
+            kernels->tile(&tile, height, pd_min(end, longest) - first);
         }
     }
 }
@@ -145,8 +142,7 @@ static polyad_status step_rows(void *context, int64_t piece, int worker) {
         .buffer = pd_scope_zeros(&scope, dimension * FIBRES_TOGETHER, (size_t)pd_bytes(type))};
     PD_TRY(scope.status);
     for (int64_t b = 0; b < plan->new_indices.dimension; b++)
-        at.starts[b] =
-            pd_packing_count(&plan->new_indices, job->step + 1, b) * job->width * pd_parts(type);
+        at.starts[b] = pd_packing_count(&plan->new_indices, job->step + 1, b) * job->width;
     const int64_t first = pd_piece_start(rows, job->pieces, piece);
     const int64_t end = pd_piece_start(rows, job->pieces, piece + 1);
     pd_packing_multiset(&plan->old_indices, kept, first, at.multiset);
