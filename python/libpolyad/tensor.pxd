@@ -93,6 +93,9 @@ cdef extern from "<polyad/tensor.h>" nogil:
     polyad_status polyad_einsum(
         const char *spec, int count, const polyad_tensor *operands, const int *path,
         polyad_tensor *out)
+    polyad_status polyad_einsum_steps(
+        const char *spec, int count, const polyad_tensor *operands, int length, const int *steps,
+        polyad_tensor *out)
     polyad_status polyad_einsum_path(
         const char *spec, int count, const polyad_tensor *operands, int *path)
 

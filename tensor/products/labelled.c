@@ -134,10 +134,30 @@ static polyad_status reduce(operand_list *list, int first, int second, pd_labels
     return status;
 }
 
+// Replaces a view with a copy of this type, in the same layout.
+static polyad_status convert(pd_labelled *x, polyad_type type) {
+    pd_labelled copy = {0};
+    add_modes(x, ~(pd_labels)0, &copy);
+    PD_TRY(pd_tensor_new(type, copy.tensor.order, copy.tensor.extent, &copy.tensor));
+    polyad_tensor from = pd_view(&copy.tensor);
+    from.type = x->tensor.type;
+    from.data = x->tensor.data;
+    for (int n = 0; n < from.order; n++)
+        for (int m = 0; m < from.order; m++)
+            if (x->label[m] == copy.label[n])
+                from.stride[n] = x->tensor.stride[m];
+    pd_copy(&from, &copy.tensor);
+    *x = copy;
+    return POLYAD_OK;
+}
+
 polyad_status pd_contract_all(int count, pd_labelled *operands, const int *path,
                               const pd_labelled *c) {
     const pd_labels kept = pd_labels_of(c);
     PD_AUTO(operand_list) list = {.count = count, .operands = operands};
+    for (int i = 0; i < count; i++)
+        if (operands[i].tensor.type != c->tensor.type)
+            PD_TRY(convert(&operands[i], c->tensor.type));
     for (int i = 0; count > 1 && i < count; i++) // a label that no one else has is summed first
         if (pd_labels_of(&operands[i]) & ~labels_elsewhere(&list, i, i, kept))
             PD_TRY(reduce(&list, i, i, kept));

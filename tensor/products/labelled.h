@@ -49,8 +49,12 @@ static inline void pd_add_mode(pd_labelled *x, int label, int64_t extent) {
 polyad_status pd_contract(const pd_labelled *a, const pd_labelled *b, const pd_labelled *c);
 
 // The product of many operands, two at a time, along a path or the cheapest one. It uses up the
-// array of operands.
+// array of operands, and converts those of another type than c.
 polyad_status pd_contract_all(int count, pd_labelled *operands, const int *path,
                               const pd_labelled *c);
 
 void pd_choose_path(int count, const pd_labelled *operands, pd_labels kept, int *path);
+
+// The pairs that follow valid steps, as polyad_einsum_steps takes them.
+void pd_path_of_steps(int count, const pd_labelled *operands, pd_labels kept, int length,
+                      const int *steps, int *path);

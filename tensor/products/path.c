@@ -2,6 +2,7 @@
 #include "tensor/products/labelled.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_SEARCHED = 8
@@ -113,17 +114,76 @@ static void join_greedily(planner *plan) {
     join(plan, plan->list[best[0]], plan->list[best[1]]);
 }
 
-void pd_choose_path(int count, const pd_labelled *operands, pd_labels kept, int *path) {
-    planner plan = {.count = count, .kept = kept, .remaining = count};
-    plan.next_pair = path;
+static void start(planner *plan, int count, const pd_labelled *operands, pd_labels kept,
+                  int *path) {
+    *plan = (planner){.count = count, .kept = kept, .remaining = count};
+    plan->next_pair = path;
     for (int i = 0; i < count; i++) {
-        plan.labels[i] = pd_labels_of(&operands[i]);
-        plan.list[i] = 1U << i;
+        plan->labels[i] = pd_labels_of(&operands[i]);
+        plan->list[i] = 1U << i;
         for (int n = 0; n < operands[i].tensor.order; n++)
-            plan.extent[operands[i].label[n]] = (double)operands[i].tensor.extent[n];
+            plan->extent[operands[i].label[n]] = (double)operands[i].tensor.extent[n];
     }
-    if (count <= MOST_SEARCHED)
-        search(&plan);
-    while (plan.remaining > 1)
-        join_greedily(&plan);
+}
+
+static void join_all(planner *plan) {
+    if (plan->count <= MOST_SEARCHED)
+        search(plan);
+    while (plan->remaining > 1)
+        join_greedily(plan);
+}
+
+void pd_choose_path(int count, const pd_labelled *operands, pd_labels kept, int *path) {
+    planner plan;
+    start(&plan, count, operands, kept, path);
+    join_all(&plan);
+}
+
+// Moves the products at some places of a list to its end, as one. Returns the list's new length.
+static int merge(operand_set *list, int length, int taken, const int *places) {
+    operand_set product = 0;
+    for (int i = 0; i < taken; i++)
+        product |= list[places[i]];
+    int left = 0;
+    for (int i = 0; i < length; i++)
+        if (!(list[i] & product))
+            list[left++] = list[i];
+    list[left] = product;
+    return left + 1;
+}
+
+// Joins some of the remaining products in their own cheapest order.
+static void join_group(planner *plan, int count, operand_set *members) {
+    int pairs[2 * POLYAD_MAX_OPERANDS] = {0};
+    planner group = *plan;
+    group.count = group.remaining = count;
+    group.next_pair = pairs;
+    operand_set all = 0;
+    for (int i = 0; i < count; i++) {
+        group.labels[i] = labels_of(plan, members[i]);
+        group.list[i] = 1U << i;
+        all |= members[i];
+    }
+    group.kept = labels_of(plan, all);
+    join_all(&group);
+    for (const int *pair = pairs; count > 1; pair += 2) {
+        join(plan, members[pair[0]], members[pair[1]]);
+        count = merge(members, count, 2, pair);
+    }
+}
+
+void pd_path_of_steps(int count, const pd_labelled *operands, pd_labels kept, int length,
+                      const int *steps, int *path) {
+    planner plan;
+    start(&plan, count, operands, kept, path);
+    // The steps' own list differs from that of the pairs, since a step of one moves its operand.
+    operand_set list[POLYAD_MAX_OPERANDS];
+    memcpy(list, plan.list, sizeof list);
+    for (int at = 0; at < length; at += 1 + steps[at]) {
+        operand_set members[POLYAD_MAX_OPERANDS] = {0};
+        for (int i = 0; i < steps[at]; i++)
+            members[i] = list[steps[at + 1 + i]];
+        join_group(&plan, steps[at], members);
+        count = merge(list, count, steps[at], steps + at + 1);
+    }
 }

@@ -178,13 +178,57 @@ Test(einsum, names_what_is_wrong_with_an_expression) {
         {"ij,kl->ii", "repeats"},
         {"i1,kl", "only letters"},
         {"ij,kl-i", "without"},
-        {"...j,kl->k", "lacks"},
+        {"ii,kl", "extents 2 and 3 within operand 0"},
     };
     const polyad_tensor operands[] = {*zeros(POLYAD_F64, SHAPE(2, 3)),
                                       *zeros(POLYAD_F64, SHAPE(2, 4))};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
         REFUSED(polyad_einsum(CASES[i][0], 2, operands, NULL, empty()), ARGUMENT, CASES[i][1]);
     REFUSED(polyad_einsum("ij,ik", 2, operands, (int[]){0, 2}, empty()), ARGUMENT, "path");
+}
+
+Test(einsum, an_extent_of_one_repeats_and_elided_modes_are_summed) {
+    for (int trial = 0; trial < 30; trial++) {
+        const polyad_tensor operands[] = {*strided_input(any_type(), SHAPE(5, 1, 3)),
+                                          *strided_input(any_type(), SHAPE(2, 1, 4, 3))};
+        polyad_tensor *out = empty();
+        OK(polyad_einsum(" ...Ij, . ..Ij - > j", 2, operands, NULL, out));
+        const polyad_tensor *expected = zeros(POLYAD_C128, SHAPE(3));
+        const polyad_tensor all = polyad_tensor_view(POLYAD_F64, NULL, SHAPE(2, 5, 4, 3), NULL);
+        EACH_INDEX (i, &all)
+            put(expected, &i[3],
+                get(expected, &i[3]) + get(&operands[0], (int64_t[]){i[1], 0, i[3]}) *
+                                           get(&operands[1], (int64_t[]){i[0], 0, i[2], i[3]}));
+        SAME(out, expected, 100 * tolerance_of(out->type));
+        CHECK(is_complex(out->type) ==
+              (is_complex(operands[0].type) || is_complex(operands[1].type)));
+        CHECK(tolerance_of(out->type) ==
+              fmin(tolerance_of(operands[0].type), tolerance_of(operands[1].type)));
+    }
+    REFUSED(polyad_contract(zeros(POLYAD_F64, SHAPE(1)), "i", zeros(POLYAD_F64, SHAPE(3)), "i", "",
+                            empty()),
+            ARGUMENT, "extents 1 and 3");
+}
+
+// Only a product of the two large numbers overflows, which shows the order that was taken.
+Test(einsum, steps_take_any_number_of_operands) {
+    double numbers[] = {1e200, 1e200, 1e-200, 1e-200};
+    polyad_tensor operands[4];
+    for (int i = 0; i < 4; i++)
+        operands[i] = polyad_tensor_view(POLYAD_F64, &numbers[i], 0, NULL, NULL);
+    polyad_tensor *out = empty();
+    OK(polyad_einsum_steps(",,,", 4, operands, 9, (int[]){2, 0, 1, 1, 0, 3, 0, 1, 2}, out));
+    CHECK(!isfinite(creal(get(out, NULL))));
+    OK(polyad_einsum_steps(",,,", 4, operands, 11, (int[]){1, 0, 2, 0, 1, 2, 0, 1, 2, 1, 0}, out));
+    NEAR(get(out, NULL), 1, 1e-15);
+    REFUSED(polyad_einsum_steps(",,,", 4, operands, 4, (int[]){3, 0, 1, 2}, out), ARGUMENT,
+            "leaves 2");
+    REFUSED(polyad_einsum_steps(",,,", 4, operands, 3, (int[]){2, 1, 1}, out), ARGUMENT, "twice");
+    REFUSED(polyad_einsum_steps(",,,", 4, operands, 3, (int[]){2, 1, 4}, out), ARGUMENT,
+            "operand 4");
+    REFUSED(polyad_einsum_steps(",,,", 4, operands, 2, (int[]){2, 1}, out), ARGUMENT,
+            "within a step");
+    REFUSED(polyad_einsum_steps(",,,", 4, operands, 1, (int[]){0}, out), ARGUMENT, "takes 0");
 }
 
 Test(einsum, a_long_float32_sum_stays_accurate) {

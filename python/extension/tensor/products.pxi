@@ -126,49 +126,6 @@ def khatri_rao(matrices: Sequence[ArrayLike], out: Array | None = None) -> Array
     return take_output(call)
 
 
-def einsum(
-    spec: str,
-    *operands: ArrayLike,
-    out: Array | None = None,
-    path: Sequence[tuple[int, int]] | None = None,
-) -> Array:
-    """Contract tensors by index labels, in NumPy's notation.
-
-    Parameters
-    ----------
-    spec : str
-        Such as ``"ijk,jr,kr->ir"``. Only modes under ``...`` broadcast.
-    *operands : array_like
-        Up to 32.
-    out : ndarray, optional
-    path : sequence of (int, int), optional
-        The order of the pairwise products, as `einsum_path` or NumPy's gives it.
-
-    Returns
-    -------
-    ndarray or scalar
-        Always a new array, never a view.
-    """
-    call = new_call(may_be_long=len(operands) > 2)
-    views = operands_of(call, operands)
-    listed = [i for pair in path if not isinstance(pair, str) for i in pair] if path else None
-    places = modes_of(call, listed, 0)
-    if listed is not None:
-        require_count(places.count, 2 * (views.count - 1), "places in the path")
-    labels = text_of(call, spec)
-    run(call, polyad_einsum(labels, views.count, views.items, places.items, output(call, out)))
-    return take_output(call)
-
-
-def einsum_path(spec: str, *operands: ArrayLike) -> list[tuple[int, int]]:
-    """The order that `einsum` would choose: each pair leaves the list, and its product joins it."""
-    call = new_call()
-    views = operands_of(call, operands)
-    cdef int path[POLYAD_MAX_OPERANDS][2]
-    run(call, polyad_einsum_path(text_of(call, spec), views.count, views.items, path[0]))
-    return [(path[i][0], path[i][1]) for i in range(views.count - 1)]
-
-
 def dot(x: ArrayLike, y: ArrayLike) -> float | complex:
     """The sum of ``x * conj(y)`` over all entries, added in double precision."""
     call = new_call()

@@ -1,4 +1,4 @@
-// Products of tensors of one type. No output may overlap an input.
+// Products of tensors of one type; only einsum mixes types. No output may overlap an input.
 //
 // Outputs follow dense.h. Costs count multiplications; |x| is the number of entries of x.
 #ifndef POLYAD_TENSOR_PRODUCTS_H
@@ -55,12 +55,22 @@ enum {
     POLYAD_MAX_OPERANDS = 32
 };
 
-// NumPy's einsum, such as "ijk,jr,kr->ir", with implicit outputs and "..." too. It contracts two
-// operands at a time. `path` gives their order as NumPy does: count - 1 pairs of places in a list
-// from which each pair is removed and to whose end its product is added. NULL chooses the order.
-// Cost: that of each pair, whose product is held until it is used.
+// NumPy's einsum, such as "ijk,jr,kr->ir", with implicit outputs and "..." too. An extent of 1
+// repeats to match any other under its label, and an output without "..." sums over those modes.
+// The result has the least type that holds all operands; those of another are copied.
+//
+// It contracts two operands at a time. `path` gives their order as NumPy does: count - 1 pairs of
+// places in a list from which each pair is removed and to whose end its product is added. NULL
+// chooses the order. Cost: that of each pair, whose product is held until it is used.
 POLYAD_API polyad_status polyad_einsum(const char *spec, int count, const polyad_tensor *operands,
                                        const int *path, polyad_tensor *out);
+
+// The same along any of NumPy's paths, whose steps take one or more operands. Each step is their
+// number and then their places, so [(2,), (0, 1, 2)] is {1, 2, 3, 0, 1, 2}, of length 6. Within a
+// step the order is chosen.
+POLYAD_API polyad_status polyad_einsum_steps(const char *spec, int count,
+                                             const polyad_tensor *operands, int length,
+                                             const int *steps, polyad_tensor *out);
 
 // The path that polyad_einsum would choose: the cheapest for up to 8 operands, greedy above. It
 // reads only shapes.
