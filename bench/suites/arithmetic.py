@@ -29,6 +29,13 @@ def speedups(side: int, dtype: Any, is_transposed: bool) -> dict[str, float]:
         np.empty(x.shape, complex),
         out.view(out.real.dtype),
     )
+    moduli, same = np.empty(x.shape, reals.dtype), x.copy()
+    joined, stacked = np.empty((side, 2 * side), dtype), np.empty((2, side, side), dtype)
+
+    def identity() -> None:
+        out.fill(0)
+        np.fill_diagonal(out, 1)
+
     peers: dict[str, Callable[[], object]] = {
         "scale": lambda: np.multiply(x, 2, out),
         "add": lambda: np.add(x, y, out),
@@ -36,6 +43,24 @@ def speedups(side: int, dtype: Any, is_transposed: bool) -> dict[str, float]:
         "conjugate": lambda: np.conjugate(x, out),
         "convert": lambda: np.copyto(wide, x),
         "sum": lambda: x.sum(0),
+        "sum_of_rows": lambda: x.sum(1),
+        "subtract": lambda: np.subtract(x, y, out),
+        "divide": lambda: np.divide(x, y, out),
+        "absolute": lambda: np.absolute(x, moduli),
+        "apply": lambda: np.cos(x.real, out),
+        "apply_blocks": lambda: np.negative(x, out),
+        "average": lambda: x.mean(0),
+        "maximum": lambda: x.max(0),
+        "maximum_of_rows": lambda: x.max(1),
+        "minimum_of_all": lambda: x.min(),
+        "places": lambda: x.argmax(0),
+        "places_in_rows": lambda: x.argmax(1),
+        "place_in_all": lambda: x.argmax(),
+        "all_close": lambda: np.allclose(x, same),
+        "concatenate": lambda: np.concatenate((x, y), 1, joined),
+        "stack": lambda: np.stack((x, y), 0, stacked),
+        "identity": identity,
+        "range": lambda: np.arange(side * side, dtype=dtype),
         "fill": lambda: x.fill(1),
         "random_uniform": lambda: random.random(dtype=reals.dtype, out=reals),
         "random_normal": lambda: random.standard_normal(dtype=reals.dtype, out=reals),

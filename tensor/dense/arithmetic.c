@@ -12,7 +12,8 @@ static polyad_status map(pd_elementwise operation, polyad_scalar alpha, const po
     PD_TRY(pd_check_scalar("alpha", alpha, x->type));
     PD_TRY(pd_check_scalar("beta", beta, x->type));
     PD_AUTO(polyad_tensor) result = {0};
-    PD_TRY(pd_output_open(out, x->type, x->order, x->extent, &result));
+    const polyad_type type = operation == PD_MODULUS ? pd_real_type(x->type) : x->type;
+    PD_TRY(pd_output_open(out, type, x->order, x->extent, &result));
     PD_TRY(pd_check_in_place(&result, "x", x));
     if (has_two)
         PD_TRY(pd_check_in_place(&result, "y", y));
@@ -37,4 +38,17 @@ polyad_status polyad_hadamard(const polyad_tensor *x, const polyad_tensor *y, po
 
 polyad_status polyad_conjugate(const polyad_tensor *x, polyad_tensor *out) {
     return map(PD_CONJUGATE, UNUSED, x, UNUSED, NULL, out);
+}
+
+polyad_status polyad_subtract(const polyad_tensor *x, const polyad_tensor *y, polyad_tensor *out) {
+    return map(PD_SUBTRACT, UNUSED, x, UNUSED, y, out);
+}
+
+polyad_status polyad_divide(const polyad_tensor *x, const polyad_tensor *y, polyad_tensor *out) {
+    return map(PD_DIVIDE, UNUSED, x, UNUSED, y, out);
+}
+
+polyad_status polyad_absolute(const polyad_tensor *x, polyad_tensor *out) {
+    PD_REQUIRE_POINTER(x);
+    return map(pd_is_complex(x->type) ? PD_MODULUS : PD_ABSOLUTE, UNUSED, x, UNUSED, NULL, out);
 }

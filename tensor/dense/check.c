@@ -29,6 +29,13 @@ polyad_status pd_check_mode(const polyad_tensor *x, int mode) {
     return POLYAD_OK;
 }
 
+polyad_status pd_check_index(const polyad_tensor *x, int mode, int64_t index) {
+    PD_REQUIRE(index >= 0 && index < x->extent[mode],
+               "index %" PRId64 " lies outside mode %d, of extent %" PRId64, index, mode,
+               x->extent[mode]);
+    return POLYAD_OK;
+}
+
 polyad_status pd_check_modes(const polyad_tensor *x, int count, const int *modes) {
     PD_REQUIRE(count >= 0 && count <= x->order, "%d modes are listed for a tensor of order %d",
                count, x->order);

@@ -9,6 +9,7 @@ polyad_status pd_check_tensor(const char *name, const polyad_tensor *x);
 
 polyad_status pd_check_order(const char *name, const polyad_tensor *x, int order);
 polyad_status pd_check_mode(const polyad_tensor *x, int mode);
+polyad_status pd_check_index(const polyad_tensor *x, int mode, int64_t index);
 // Distinct modes of x.
 polyad_status pd_check_modes(const polyad_tensor *x, int count, const int *modes);
 polyad_status pd_check_like(const char *name, const polyad_tensor *x, polyad_type type, int order,

@@ -61,6 +61,9 @@ polyad_tensor pd_select(const polyad_tensor *x, int mode, int64_t index);
 // The view with a new mode, along which it repeats.
 polyad_tensor pd_repeated(const polyad_tensor *x, int mode, int64_t extent);
 
+// The real (0) or imaginary (1) parts of a complex tensor. A real one is its own part 0.
+polyad_tensor pd_complex_part(const polyad_tensor *x, int part);
+
 // Finds strides under which `view`, of x's size, has x's entries in row-major order, if it can.
 bool pd_restride(const polyad_tensor *x, polyad_tensor *view);
 
@@ -71,6 +74,8 @@ static inline polyad_tensor pd_diagonal(const polyad_tensor *x) {
                            .extent = {pd_min(x->extent[0], x->extent[1])},
                            .stride = {x->stride[0] + x->stride[1]}};
 }
+
+void pd_set_identity(const polyad_tensor *x);
 
 // Entries of float64 matrices, and of matrices of any type.
 static inline double *pd_at(const polyad_tensor *x, int64_t row, int64_t column) {

@@ -53,9 +53,7 @@ polyad_status polyad_slice(const polyad_tensor *x, int mode, int64_t start, int6
 polyad_status polyad_select(const polyad_tensor *x, int mode, int64_t index, polyad_tensor *view) {
     PD_TRY(pd_check_tensor("x", x));
     PD_TRY(pd_check_mode(x, mode));
-    PD_REQUIRE(index >= 0 && index < x->extent[mode],
-               "index %" PRId64 " lies outside mode %d, of extent %" PRId64, index, mode,
-               x->extent[mode]);
+    PD_TRY(pd_check_index(x, mode, index));
     return give_view(x, pd_select(x, mode, index), view);
 }
 
@@ -79,6 +77,50 @@ polyad_status polyad_diagonal(const polyad_tensor *x, int mode, int other_mode,
     result.extent[kept] = pd_min(x->extent[mode], x->extent[other_mode]);
     result.stride[kept] = x->stride[mode] + x->stride[other_mode];
     return give_view(x, result, view);
+}
+
+polyad_status polyad_broadcast(const polyad_tensor *x, int order, const int64_t *extent,
+                               polyad_tensor *view) {
+    PD_TRY(pd_check_tensor("x", x));
+    polyad_tensor result = polyad_tensor_const_view(x->type, x->data, order, extent, NULL);
+    PD_TRY(pd_check_shape("the new shape", &result));
+    bool fits = order >= x->order;
+    for (int n = 0; fits && n < order; n++) {
+        const int old = n - (order - x->order);
+        const bool repeats = old < 0 || x->extent[old] == 1;
+        fits = repeats || x->extent[old] == extent[n];
+        result.stride[n] = repeats ? 0 : x->stride[old];
+    }
+    PD_REQUIRE(fits, "x is %s and cannot be broadcast to %s", PD_SHAPE(x), PD_SHAPE(&result));
+    return give_view(x, result, view);
+}
+
+polyad_tensor pd_complex_part(const polyad_tensor *x, int part) {
+    polyad_tensor view = pd_view(x);
+    view.type = pd_real_type(x->type);
+    view.data = x->data ? pd_advance(view.type, x->data, part) : NULL;
+    for (int n = 0; n < x->order; n++)
+        view.stride[n] *= pd_parts(x->type);
+    return view;
+}
+
+polyad_status polyad_real_part(const polyad_tensor *x, polyad_tensor *view) {
+    PD_TRY(pd_check_tensor("x", x));
+    return give_view(x, pd_complex_part(x, 0), view);
+}
+
+polyad_status polyad_imaginary_part(const polyad_tensor *x, polyad_tensor *view) {
+    static const union {
+        float single;
+        double wide;
+    } ZERO = {.wide = 0};
+    static const int64_t REPEATED[POLYAD_MAX_ORDER] = {0};
+    PD_TRY(pd_check_tensor("x", x));
+    return give_view(x,
+                     pd_is_complex(x->type)
+                         ? pd_complex_part(x, 1)
+                         : polyad_tensor_const_view(x->type, &ZERO, x->order, x->extent, REPEATED),
+                     view);
 }
 
 // Each new mode has to fit inside one run of old modes that continue each other.

@@ -13,26 +13,20 @@ enum {
 };
 
 typedef struct {
-    const pd_map *map;
+    pd_strip_visitor *visit;
+    void *context;
     pd_loop inner, second;
     int64_t inner_block, second_block;
     pd_nest blocks; // over blocks of the two loops, then the other loops
     int64_t block_count, pieces;
 } map_plan;
 
-static void run_strip(const pd_map *map, pd_loop inner, pd_loop second, const int64_t *offset) {
-    const pd_strip strip = {
-        .rows = second.extent,
-        .count = inner.extent,
-        .a = pd_advance(map->a_type, map->a, offset[PD_A]),
-        .b = map->b ? pd_advance(map->type, map->b, offset[PD_B]) : NULL,
-        .c = pd_advance(map->type, map->c, offset[PD_C]),
-        .row = {second.stride[PD_A], second.stride[PD_B], second.stride[PD_C]},
-        .step = {inner.stride[PD_A], inner.stride[PD_B], inner.stride[PD_C]},
-        .alpha = map->alpha,
-        .beta = map->beta,
-    };
+static polyad_status run_strip(void *context, pd_loop inner, pd_loop second,
+                               const int64_t *offset) {
+    const pd_map *map = context;
+    const pd_strip strip = pd_map_strip(map, inner, second, offset);
     pd_kernels_for(map->type)->elementwise[map->operation](&strip);
+    return POLYAD_OK;
 }
 
 static polyad_status map_piece(void *context, int64_t piece, int worker) {
@@ -49,7 +43,7 @@ static polyad_status map_piece(void *context, int64_t piece, int worker) {
             pd_min(plan->inner_block, inner.extent - cursor.index[0] * plan->inner_block);
         second.extent =
             pd_min(plan->second_block, second.extent - cursor.index[1] * plan->second_block);
-        run_strip(plan->map, inner, second, cursor.offset);
+        PD_TRY(plan->visit(plan->context, inner, second, cursor.offset));
     }
     return POLYAD_OK;
 }
@@ -82,22 +76,13 @@ static bool is_rearrangement(const pd_map *map, const pd_nest *nest, int64_t siz
     return false;
 }
 
-void pd_map_run(const pd_map *map, pd_nest *nest) {
-    const int64_t size = pd_nest_size(nest);
-    if (size == 0)
-        return;
-    pd_nest_simplify(nest, PD_C);
-    if (nest->count <= 2 && size < SMALLEST_REARRANGED) {
-        run_strip(map, pd_nest_loop(nest, 0), pd_nest_loop(nest, 1), (int64_t[PD_OPERANDS]){0});
-        return;
-    }
-    if (is_rearrangement(map, nest, size)) {
-        pd_rearrange(map->type, map->a, map->c, nest);
-        return;
-    }
+// `nest` is simplified for c, and not empty.
+static polyad_status visit_blocks(pd_nest *nest, double cycles, pd_strip_visitor *visit,
+                                  void *context) {
     const bool crossed = pair_crossed_loops(nest);
     map_plan plan;
-    plan.map = map;
+    plan.visit = visit;
+    plan.context = context;
     plan.inner = pd_nest_loop(nest, 0);
     plan.second = pd_nest_loop(nest, 1);
     plan.inner_block = pd_min(plan.inner.extent, !crossed                  ? STRIP_ENTRIES
@@ -109,8 +94,34 @@ void pd_map_run(const pd_map *map, pd_nest *nest) {
     plan.blocks.loop[1] = pd_loop_of_blocks(plan.second, plan.second_block);
     pd_nest_append(&plan.blocks, nest, 2);
     plan.block_count = pd_nest_size(&plan.blocks);
-    plan.pieces = pd_workers((double)size * (double)pd_bytes(map->type) / 8);
-    pd_parallel((int)plan.pieces, plan.pieces, map_piece, &plan);
+    plan.pieces = pd_workers(cycles);
+    return pd_parallel((int)plan.pieces, plan.pieces, map_piece, &plan);
+}
+
+polyad_status pd_visit_strips(pd_nest *nest, double cycles_per_entry, pd_strip_visitor *visit,
+                              void *context) {
+    const int64_t size = pd_nest_size(nest);
+    if (size == 0)
+        return POLYAD_OK;
+    pd_nest_simplify(nest, PD_C);
+    return visit_blocks(nest, (double)size * cycles_per_entry, visit, context);
+}
+
+void pd_map_run(const pd_map *map, pd_nest *nest) {
+    const int64_t size = pd_nest_size(nest);
+    if (size == 0)
+        return;
+    pd_nest_simplify(nest, PD_C);
+    if (nest->count <= 2 && size < SMALLEST_REARRANGED) {
+        run_strip((void *)map, pd_nest_loop(nest, 0), pd_nest_loop(nest, 1),
+                  (int64_t[PD_OPERANDS]){0});
+        return;
+    }
+    if (is_rearrangement(map, nest, size)) {
+        pd_rearrange(map->type, map->a, map->c, nest);
+        return;
+    }
+    visit_blocks(nest, (double)size * (double)pd_bytes(map->type) / 8, run_strip, (void *)map);
 }
 
 void pd_map_tensors(pd_elementwise operation, pd_scalar alpha, const polyad_tensor *a,

@@ -1,6 +1,7 @@
-// Element-wise loops and copies. Arguments are already checked, and nothing here can fail.
+// Element-wise loops and copies. Arguments are already checked, and only a visitor can fail.
 #pragma once
 
+#include "tensor/base/status.h"
 #include "tensor/engine/nest.h"
 
 typedef struct {
@@ -17,6 +18,27 @@ void pd_map_run(const pd_map *map, pd_nest *nest);
 // The same for tensors of one shape; b may be NULL.
 void pd_map_tensors(pd_elementwise operation, pd_scalar alpha, const polyad_tensor *a,
                     pd_scalar beta, const polyad_tensor *b, const polyad_tensor *c);
+
+// Cuts a nest into strips as for a map, and visits each once, on any thread. Reorders `nest`.
+typedef polyad_status pd_strip_visitor(void *context, pd_loop inner, pd_loop second,
+                                       const int64_t *offset);
+polyad_status pd_visit_strips(pd_nest *nest, double cycles_per_entry, pd_strip_visitor *visit,
+                              void *context);
+
+static inline pd_strip pd_map_strip(const pd_map *map, pd_loop inner, pd_loop second,
+                                    const int64_t *offset) {
+    return (pd_strip){
+        .rows = second.extent,
+        .count = inner.extent,
+        .a = pd_advance(map->a_type, map->a, offset[PD_A]),
+        .b = map->b ? pd_advance(map->type, map->b, offset[PD_B]) : NULL,
+        .c = pd_advance(map->type, map->c, offset[PD_C]),
+        .row = {second.stride[PD_A], second.stride[PD_B], second.stride[PD_C]},
+        .step = {inner.stride[PD_A], inner.stride[PD_B], inner.stride[PD_C]},
+        .alpha = map->alpha,
+        .beta = map->beta,
+    };
+}
 
 // Copies and converts between tensors of one shape.
 void pd_copy(const polyad_tensor *from, const polyad_tensor *to);

@@ -60,6 +60,16 @@ INLINE entry compute(pd_elementwise operation, const pd_strip *strip, int64_t a_
         return times((entry)strip->alpha, a[a_at]);
     case PD_COMBINE:
         return times((entry)strip->alpha, a[a_at]) + times((entry)strip->beta, b[b_at]);
+    case PD_ADD:
+        return a[a_at] + b[b_at];
+    case PD_SUBTRACT:
+        return a[a_at] - b[b_at];
+#if PD_PARTS == 1
+    case PD_DIVIDE:
+        return a[a_at] / b[b_at];
+    case PD_ABSOLUTE:
+        return (entry)__builtin_fabs(a[a_at]);
+#endif
     default:
         return times(a[a_at], b[b_at]);
     }
@@ -101,6 +111,10 @@ INLINE void map(pd_elementwise operation, const pd_strip *strip) {
         map_with_steps(operation, strip, 3, 1, 1);
     else if (operation == OWN_COPY && c_step == 1 && a_step == 4)
         map_with_steps(operation, strip, 4, 1, 1);
+    else if (operation >= PD_COMBINE && c_step == 1 && b_step == 1)
+        map_with_steps(operation, strip, a_step, 1, 1);
+    else if (operation >= PD_COMBINE && c_step == 1 && a_step == 1)
+        map_with_steps(operation, strip, 1, b_step, 1);
     else
         map_with_steps(operation, strip, a_step, b_step, c_step);
 }
@@ -137,8 +151,20 @@ static void scale(const pd_strip *strip) {
     map(PD_SCALE, strip);
 }
 
+static void add(const pd_strip *strip) {
+    map(PD_ADD, strip);
+}
+
+static void subtract(const pd_strip *strip) {
+    map(PD_SUBTRACT, strip);
+}
+
+// A complex 1 times an infinite entry would be NaN in part.
 static void combine(const pd_strip *strip) {
-    map(PD_COMBINE, strip);
+    if (strip->alpha == 1 && strip->beta == 1)
+        add(strip);
+    else
+        map(PD_COMBINE, strip);
 }
 
 static void multiply(const pd_strip *strip) {
@@ -147,4 +173,12 @@ static void multiply(const pd_strip *strip) {
 
 static void multiply_add(const pd_strip *strip) {
     map(PD_MULTIPLY_ADD, strip);
+}
+
+static void ramp(const pd_strip *job, int64_t first) {
+    const pd_strip strip = *job;
+    entry *c = strip.c;
+    for (int j = 0; j < (int)strip.count; j++) // an int converts in vectors on every processor
+        c[j * strip.step[PD_C]] =
+            (entry)((wide_entry)strip.alpha + ((double)first + j) * (wide_entry)strip.beta);
 }

@@ -9,6 +9,7 @@ enum {
     PD_MAX_TILE_ROWS = 8,
     PD_TILE_VECTORS = 3,
     PD_MAX_LANES = 16,
+    PD_SEARCHED_OUTPUTS = 2048,
     PD_MAX_STREAMED_ROWS = 256,
     PD_LINES_PER_STEP = 2,
     PD_MAX_TILE_COLUMNS = PD_TILE_VECTORS * PD_MAX_LANES,
@@ -96,11 +97,32 @@ typedef enum {
     PD_KNOWN,        // c = a, or 0 for NaN
     PD_IS_KNOWN,     // c = 1, or 0 for NaN
     PD_SCALE,        // c = alpha a
+    PD_ABSOLUTE,     // c = |a|, for real types
+    PD_MODULUS,      // the same for a complex a of that precision
     PD_COMBINE,      // c = alpha a + beta b
     PD_MULTIPLY,     // c = a b
     PD_MULTIPLY_ADD, // c += a b
+    PD_ADD,          // c = a + b
+    PD_SUBTRACT,     // c = a - b
+    PD_DIVIDE,       // c = a / b
     PD_ELEMENTWISE_COUNT,
 } pd_elementwise;
+
+typedef struct {
+    double relative, absolute;
+    bool nans_match;
+} pd_closeness;
+
+// Each output has `count` candidates, whose places rise from `first_place`.
+typedef struct {
+    bool greatest;
+    int64_t outputs, count;
+    const void *a;
+    int64_t output_step, step;
+    int64_t first_place, place_step;
+    void *values;    // the best so far: contiguous, and padded to PD_MAX_LANES
+    int64_t *places; // theirs, or NULL
+} pd_search;
 
 // The rows x[i] and y[i], for i below `count`, of a row-major matrix.
 typedef struct {
@@ -169,6 +191,14 @@ typedef struct {
     // Add the products a b to the contiguous, double-precision sums in c.
     void (*sum_along_rows)(const pd_strip *);  // one sum for each row
     void (*sum_across_rows)(const pd_strip *); // one sum for each column
+    // Update the best entries: one output after another, or up to PD_SEARCHED_OUTPUTS abreast. The
+    // latter keeps the earlier of equal entries, whatever its place.
+    void (*extremes_along)(const pd_search *);
+    void (*extremes_across)(const pd_search *);
+    // Whether each entry of a is close to that of b.
+    bool (*are_close)(const pd_strip *, const pd_closeness *);
+    // c[j] = alpha + (first + j) beta, for one row of fewer than 2^31 entries.
+    void (*ramp)(const pd_strip *, int64_t first);
     void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
     void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, bool add);
     // to[i] = from[positions[i]]

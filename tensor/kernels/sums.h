@@ -57,6 +57,37 @@ INLINE wide_entry vector_dot(const entry *a, const entry *b, int64_t b_step, int
     *done = j;
     return sum;
 }
+
+// A plain sum has 1 for every b. It is not multiplied out, which would turn an infinite part into
+// NaN in the other.
+INLINE bool is_plain_sum(const pd_strip *strip) {
+    return strip->step[PD_B] == 0 && strip->row[PD_B] == 0 && *(const entry *)strip->b == 1;
+}
+
+INLINE wide_entry plain_sum(const entry *a, int64_t step, int64_t count) {
+    enum {
+        STEP = WIDE_LANES / 2,
+        CHAINS = 4
+    };
+    wide_entry total = 0;
+    int64_t j = 0;
+    if (step == 1 && count >= 2L * STEP) {
+        wide_vector sum[CHAINS] = {{0}};
+        for (; j + (int64_t)CHAINS * STEP <= count; j += (int64_t)CHAINS * STEP) {
+            UNROLLED
+            for (int64_t chain = 0; chain < CHAINS; chain++)
+                sum[chain] += load_wide(a + j + chain * STEP);
+        }
+        for (; j + STEP <= count; j += STEP)
+            sum[0] += load_wide(a + j);
+        const wide_vector all = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+        for (int lane = 0; lane < WIDE_LANES; lane += 2)
+            total += pd_complex(all[lane], all[lane + 1]);
+    }
+    for (; j < count; j++)
+        total += a[j * step];
+    return total;
+}
 #endif
 
 // b_step is 1, or 0 for a plain sum.
@@ -91,6 +122,14 @@ static void sum_along_rows(const pd_strip *strip) {
     const int64_t a_step = strip->step[PD_A];
     const int64_t b_step = strip->step[PD_B];
     wide_entry *sums = strip->c;
+#if PD_PARTS == 2
+    if (is_plain_sum(strip)) {
+        for (int64_t i = 0; i < strip->rows; i++)
+            sums[i] +=
+                plain_sum((const entry *)strip->a + i * strip->row[PD_A], a_step, strip->count);
+        return;
+    }
+#endif
     for (int64_t i = 0; i < strip->rows; i++) {
         const entry *a = (const entry *)strip->a + i * strip->row[PD_A];
         const entry *b = (const entry *)strip->b + i * strip->row[PD_B];
@@ -131,7 +170,30 @@ INLINE void add_all_rows(const pd_strip *strip, int64_t a_step, int64_t b_step) 
     add_rows(strip, add_rows(strip, 0, 4, a_step, b_step), 1, a_step, b_step);
 }
 
+#if PD_PARTS == 2
+// Contiguous entries add as twice as many real ones.
+static void add_plain_rows(const pd_strip *strip) {
+    if (strip->step[PD_A] == 1) {
+        pd_strip reals = *strip;
+        reals.count *= 2;
+        reals.row[PD_A] *= 2;
+        pd_kernels_for(PD_REAL_BYTES == 4 ? POLYAD_F32 : POLYAD_F64)->sum_across_rows(&reals);
+        return;
+    }
+    wide_entry *sums = strip->c;
+    for (int64_t i = 0; i < strip->rows; i++)
+        for (int64_t j = 0; j < strip->count; j++)
+            sums[j] += ((const entry *)strip->a)[i * strip->row[PD_A] + j * strip->step[PD_A]];
+}
+#endif
+
 static void sum_across_rows(const pd_strip *strip) {
+#if PD_PARTS == 2
+    if (is_plain_sum(strip)) {
+        add_plain_rows(strip);
+        return;
+    }
+#endif
     if (strip->step[PD_A] == 1 && strip->step[PD_B] == 0)
         add_all_rows(strip, 1, 0);
     else if (strip->step[PD_A] == 1 && strip->step[PD_B] == 1)

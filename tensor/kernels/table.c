@@ -1,6 +1,8 @@
 // Compiled once for each instruction set (PD_SET) and element type (PD_TYPE).
 #include "tensor/kernels/band.h"
 #include "tensor/kernels/elementwise.h"
+#include "tensor/kernels/extremes.h"
+#include "tensor/kernels/magnitudes.h"
 #include "tensor/kernels/movement.h"
 #include "tensor/kernels/streaming.h"
 #include "tensor/kernels/sums.h"
@@ -24,7 +26,14 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .tile = tile,
     .band = band,
     .elementwise = {from_f32, from_f64, from_c64, from_c128, conjugate, known, is_known, scale,
-                    combine, multiply, multiply_add},
+#if PD_PARTS == 1
+                    absolute, modulus,
+#endif
+                    [PD_COMBINE] = combine, multiply, multiply_add, add, subtract, divide},
+    .extremes_along = extremes_along,
+    .extremes_across = extremes_across,
+    .are_close = are_close,
+    .ramp = ramp,
     .sum_along_rows = sum_along_rows,
     .sum_across_rows = sum_across_rows,
     .symmetric_times_vector = symmetric_times_vector,

@@ -171,6 +171,31 @@ INLINE vector root_of(vector value) {
 #endif
 }
 
+// These two give y if either is NaN.
+INLINE vector larger_of(vector x, vector y) {
+#if VECTOR_BYTES == 64
+    return PD_REAL_BYTES == 4 ? (vector)_mm512_max_ps((__m512)x, (__m512)y)
+                              : (vector)_mm512_max_pd((__m512d)x, (__m512d)y);
+#elif VECTOR_BYTES == 32
+    return PD_REAL_BYTES == 4 ? (vector)_mm256_max_ps((__m256)x, (__m256)y)
+                              : (vector)_mm256_max_pd((__m256d)x, (__m256d)y);
+#else
+    return choose(x > y, x, y);
+#endif
+}
+
+INLINE vector smaller_of(vector x, vector y) {
+#if VECTOR_BYTES == 64
+    return PD_REAL_BYTES == 4 ? (vector)_mm512_min_ps((__m512)x, (__m512)y)
+                              : (vector)_mm512_min_pd((__m512d)x, (__m512d)y);
+#elif VECTOR_BYTES == 32
+    return PD_REAL_BYTES == 4 ? (vector)_mm256_min_ps((__m256)x, (__m256)y)
+                              : (vector)_mm256_min_pd((__m256d)x, (__m256d)y);
+#else
+    return choose(x < y, x, y);
+#endif
+}
+
 // Selects the first `count` entries, 0 to LANES. Memory past them is never touched.
 #if VECTOR_BYTES == 64
 typedef unsigned lane_mask;

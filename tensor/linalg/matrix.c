@@ -63,12 +63,6 @@ void pd_scale(pd_scalar factor, const polyad_tensor *x, const polyad_tensor *out
     pd_map_tensors(PD_SCALE, factor, x, 0, NULL, out);
 }
 
-void pd_set_identity(const polyad_tensor *x) {
-    const polyad_tensor diagonal = pd_diagonal(x);
-    pd_fill(0, x);
-    pd_fill(1, &diagonal);
-}
-
 // It reads x in the order of its rows, unless a sum of squares leaves the range of a double.
 static void column_norms(const polyad_tensor *x, double *norms) {
     pd_scalar sums[BATCH];

@@ -21,3 +21,19 @@ polyad_status polyad_sum(const polyad_tensor *x, int count, const int *modes, po
     PD_TRY(pd_contract(&from, NULL, &to));
     return pd_output_close(&result, out);
 }
+
+polyad_status polyad_average(const polyad_tensor *x, int count, const int *modes,
+                             polyad_tensor *out) {
+    PD_TRY(polyad_sum(x, count, modes, out));
+    double terms = 1;
+    for (int i = 0; i < count; i++)
+        terms *= (double)x->extent[modes[i]];
+    pd_scalar number = 0;
+    const polyad_tensor divisor = {.data = &number, .type = pd_real_type(x->type)};
+    pd_set(divisor.type, &number, 0, terms);
+    for (int part = 0; part < pd_parts(x->type); part++) {
+        const polyad_tensor sums = pd_complex_part(out, part);
+        pd_map_tensors(PD_DIVIDE, 0, &sums, 0, &divisor, &sums);
+    }
+    return POLYAD_OK;
+}

@@ -42,8 +42,59 @@ Test(tensor_faults, dense_routines) {
         SURVIVES(polyad_tensor, polyad_mttkrp(x, list + 1, 1, &result))
         SURVIVES(polyad_tensor, polyad_contract(x, "abc", x, "dbc", "da", &result))
         SURVIVES(polyad_tensor, polyad_einsum("abc,ai,bi,cc->i", 4, list, NULL, &result))
+        SURVIVES(polyad_tensor, polyad_einsum_steps("abc,ai,bi,ci->i", 4, list, 7,
+                                                    (int[]){3, 0, 1, 2, 2, 0, 1}, &result))
+        const polyad_tensor mixed_types[] = {*x, *gaussian(POLYAD_F32, SHAPE(n)),
+                                             *gaussian(POLYAD_C128, SHAPE(1, n))};
+        SURVIVES(polyad_tensor, polyad_einsum("abc,a,bc->c", 3, mixed_types, NULL, &result))
         SURVIVES(number, polyad_einsum_path("abc,ai,bj,ck", 4, list, (int[6]){0}))
     }
+}
+
+static polyad_scalar negate(void *context, polyad_scalar entry) {
+    (void)context;
+    return (polyad_scalar){-entry.re, -entry.im};
+}
+
+static polyad_status clear(void *context, int64_t count, const void *x, void *out) {
+    (void)x;
+    memset(out, 0, (size_t)count * polyad_type_size(*(polyad_type *)context));
+    return POLYAD_OK;
+}
+
+Test(tensor_faults, entrywise_routines) {
+    polyad_threads_set(2);
+    FILE *file = tmpfile();
+    for (int i = 0; i < 4; i++) {
+        const int64_t n = SIDES[i % 2];
+        polyad_type type = i < 2 ? POLYAD_F64 : POLYAD_C64;
+        polyad_tensor *x = strided_output(type, SHAPE(n, n, n));
+        const polyad_tensor parts[] = {*x, *x};
+        const int modes[] = {1, 0, 2};
+        const int64_t index[] = {0, 1, 2};
+        int64_t *places = kept_memory((size_t)n * sizeof *places);
+        const polyad_scalar one = {.re = 1};
+        SURVIVES(number, polyad_get(x, index, &(polyad_scalar){0}))
+        SURVIVES(number, polyad_set(x, index, one))
+        SURVIVES(number, polyad_print(file, x, NULL))
+        SURVIVES(polyad_tensor, polyad_identity(type, n, n, &result))
+        SURVIVES(polyad_tensor, polyad_range(type, one, one, n, &result))
+        SURVIVES(polyad_tensor, polyad_concatenate(2, parts, 1, &result))
+        SURVIVES(polyad_tensor, polyad_stack(2, parts, 1, &result))
+        SURVIVES(polyad_tensor, polyad_broadcast(x, 3, x->extent, &result))
+        SURVIVES(polyad_tensor, polyad_real_part(x, &result))
+        SURVIVES(polyad_tensor, polyad_imaginary_part(x, &result))
+        SURVIVES(polyad_tensor, polyad_subtract(x, x, &result))
+        SURVIVES(polyad_tensor, polyad_divide(x, x, &result))
+        SURVIVES(polyad_tensor, polyad_absolute(x, &result))
+        SURVIVES(polyad_tensor, polyad_apply(negate, NULL, x, &result))
+        SURVIVES(polyad_tensor, polyad_apply_blocks(clear, &type, x, &result))
+        SURVIVES(number, polyad_all_close(x, x, 0, 0, false, &(bool){0}))
+        SURVIVES(polyad_tensor, polyad_average(x, 3, modes, &result))
+        SURVIVES(polyad_tensor, polyad_minimum(x, 2, modes, &result, places))
+        SURVIVES(polyad_tensor, polyad_maximum(x, 3, modes, &result, places))
+    }
+    fclose(file);
 }
 
 Test(tensor_faults, symmetric_routines) {

@@ -68,6 +68,12 @@ POLYAD_API polyad_tensor polyad_matrix_view(polyad_type type, void *data, int64_
 POLYAD_API polyad_tensor polyad_matrix_const_view(polyad_type type, const void *data, int64_t rows,
                                                   int64_t columns);
 
+// One entry, by an index for each mode. Each call checks its arguments, so a long loop is faster
+// on `data` and the strides.
+POLYAD_API polyad_status polyad_get(const polyad_tensor *x, const int64_t *index,
+                                    polyad_scalar *value);
+POLYAD_API polyad_status polyad_set(polyad_tensor *x, const int64_t *index, polyad_scalar value);
+
 // Views of a tensor, in constant time. `view` is overwritten; it may be `x` itself, which then
 // keeps what it owns.
 
@@ -92,6 +98,16 @@ POLYAD_API polyad_status polyad_reshape(const polyad_tensor *x, int order, const
 POLYAD_API polyad_status polyad_diagonal(const polyad_tensor *x, int mode, int other_mode,
                                          polyad_tensor *view);
 
+// x repeated to fill a shape, by NumPy's rule: the last modes line up, and x repeats along those
+// that it lacks or in which its extent is 1. The view is read-only.
+POLYAD_API polyad_status polyad_broadcast(const polyad_tensor *x, int order, const int64_t *extent,
+                                          polyad_tensor *view);
+
+// The parts of the entries, of the real type of x's precision. A real x has read-only zeros for its
+// imaginary parts.
+POLYAD_API polyad_status polyad_real_part(const polyad_tensor *x, polyad_tensor *view);
+POLYAD_API polyad_status polyad_imaginary_part(const polyad_tensor *x, polyad_tensor *view);
+
 // Copies x into a tensor of the same type. One pass, with no temporary.
 POLYAD_API polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out);
 
@@ -99,6 +115,21 @@ POLYAD_API polyad_status polyad_copy(const polyad_tensor *x, polyad_tensor *out)
 // temporary.
 POLYAD_API polyad_status polyad_convert(const polyad_tensor *x, polyad_type type,
                                         polyad_tensor *out);
+
+// `count` tensors of one type, one after another: along a mode, in which alone their extents may
+// differ, or along a new one, which is mode `mode` of the stack. Each is one copy.
+POLYAD_API polyad_status polyad_concatenate(int count, const polyad_tensor *parts, int mode,
+                                            polyad_tensor *out);
+POLYAD_API polyad_status polyad_stack(int count, const polyad_tensor *parts, int mode,
+                                      polyad_tensor *out);
+
+// The matrix with ones on its diagonal and zeros elsewhere.
+POLYAD_API polyad_status polyad_identity(polyad_type type, int64_t rows, int64_t columns,
+                                         polyad_tensor *out);
+
+// The vector whose entry i is start + i step, computed in double precision.
+POLYAD_API polyad_status polyad_range(polyad_type type, polyad_scalar start, polyad_scalar step,
+                                      int64_t count, polyad_tensor *out);
 
 // These fill a tensor that exists. Random entries depend only on the seed and their place in
 // row-major order. Uniform parts lie in [0, 1); normal entries have mean 0 and E|x|^2 = 1.

@@ -12,6 +12,8 @@
 
 #include <polyad/tensor/statistics.h>
 
+#include <stdio.h>
+
 // Reads a new tensor. Either byte order is accepted, integers become float64, and a file in
 // Fortran order gives column-major strides.
 POLYAD_API polyad_status polyad_npy_load(const char *path, polyad_tensor *out);
@@ -49,5 +51,15 @@ POLYAD_API polyad_status polyad_npy_save_source(const polyad_source *source, int
 typedef polyad_status polyad_folder_writer(void *context, const char *folder);
 POLYAD_API polyad_status polyad_folder_write(const char *path, const char *const *obsolete,
                                              polyad_folder_writer *write, void *context);
+
+// Zero takes the default.
+typedef struct {
+    int digits;           // significant ones; 6
+    int64_t most_entries; // a larger tensor shows up to 3 indices at each end of a mode; 1000
+} polyad_print_options;
+
+// Prints the type and shape, and then the entries in nested brackets. `options` may be NULL.
+POLYAD_API polyad_status polyad_print(FILE *file, const polyad_tensor *x,
+                                      const polyad_print_options *options);
 
 #endif
