@@ -60,7 +60,7 @@ static void search_across(polyad_type type, const pd_search *search) {
         return;
     }
     _Alignas(64) pd_scalar values[FOLDED_ENTRIES];
-    _Alignas(64) int64_t places[FOLDED_ENTRIES];
+    _Alignas(64) int64_t places[FOLDED_ENTRIES] = {0};
     pd_search part = *search;
     part.outputs = part.step = abreast * search->outputs;
     part.count /= abreast;

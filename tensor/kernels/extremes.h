@@ -127,8 +127,10 @@ INLINE bool search_block(const pd_search *search, const entry *a, int64_t count,
     const vector starts = choose(leaders.top == part, leaders.start, in_each_lane(UNBOUNDED));
     const int64_t first = first_with(part, a, (int64_t)furthest_lane(starts, false), count);
     consider(best, a[first], place + first * search->place_step, greatest);
+    if (PD_PARTS == 1)
+        return true;
     // Later entries with that real part may still win by their imaginary one.
-    for (int64_t j = first + 1; PD_PARTS == 2 && j < count; j += LANES)
+    for (int64_t j = first + 1; j < count; j += LANES)
         if (any_lane(load_within(a, j, count) == part))
             for (int64_t k = j; k < pd_min(j + LANES, count); k++)
                 consider(best, a[k], place + k * search->place_step, greatest);
