@@ -20,6 +20,17 @@ add_project_arguments(
   language: 'c',
 )
 
+# A tensor is a struct of 300 bytes. gcc would clear and copy it with string instructions, whose
+# start takes longer than a small operation does.
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign',
+    '-mmemcpy-strategy=vector_loop:512:noalign,libcall:-1:noalign',
+    '-fno-semantic-interposition',
+  ),
+  language: 'c',
+)
+
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif

@@ -79,7 +79,7 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
     for (int64_t tile = first; tile < end; tile++) {
         const int64_t height = pd_min(rows->size, rows->total - at.index[0] * rows->size);
         const int64_t width = pd_min(columns->size, columns->total - at.index[1] * columns->size);
-        const pd_scattered from = {.data = pd_advance(plan->type, plan->a, at.offset[PD_A]),
+        pd_scattered from = {.data = pd_advance(plan->type, plan->a, at.offset[PD_A]),
                                    .rows = height,
                                    .columns = width,
                                    .row_offset = rows->a_offset,
@@ -94,7 +94,8 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
             kernels->stream_tile(&from, pd_advance(plan->type, plan->a, at.offset[PD_A]), to.data,
                                  rows->c_offset);
         } else if (plan->route == DIRECT) {
-            kernels->gather(&from, to.data, pd_nest_loop(&rows->loops, 0).stride[PD_C]);
+            from.row_place = rows->c_offset;
+ kernels->gather(&from, to.data, 1);
         } else {
             kernels->gather(&from, buffer, width);
             kernels->scatter(buffer, width, &to, false);
@@ -138,7 +139,7 @@ void pd_rearrange(polyad_type type, const void *a, void *c, const pd_nest *nest)
     if (plan.route != STREAMED) {
         plan_tiles(nest, RUN_BYTES / pd_bytes(type), BUFFER_BYTES / pd_bytes(type), &plan);
         plan.route =
-            is_dense_in_c(&plan.columns.loops) && plan.rows.loops.count <= 1 ? DIRECT : BUFFERED;
+            is_dense_in_c(&plan.columns.loops) ? DIRECT : BUFFERED;
     }
     plan.pieces = pd_workers((double)bytes / 8);
     pd_parallel((int)plan.pieces, plan.pieces, move_tiles, &plan);

@@ -67,7 +67,7 @@ static void stream_tile(const pd_scattered *from, const void *next_data, void *t
                         const int64_t *to_rows) {
     enum {
         WIDEST_SLAB = 2048 / sizeof(entry),
-        USUAL_SLAB = 8 * LINE,
+        USUAL_SLAB = 4 * LINE,
         GROUP = LINE
     };
     const int64_t rows = from->rows;
