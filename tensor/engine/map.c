@@ -8,6 +8,7 @@ enum {
     STRIP_ENTRIES = 1 << 14,
     SHORT_ROW = 4,
     SPLIT_ROWS = 512,
+    LONG_RUN_BYTES = 256,
     CROSSED_SIDE = 32,          // the side of a block that operands traverse in different orders
     SMALLEST_REARRANGED = 1024, // below this, building offset tables costs more than it saves
 };
@@ -69,6 +70,12 @@ static bool splits_short_rows(const pd_nest *nest) {
 static bool is_rearrangement(const pd_map *map, const pd_nest *nest, int64_t size) {
     if (map->operation != pd_conversion_from(map->type) || size < SMALLEST_REARRANGED ||
         splits_short_rows(nest))
+        return false;
+    // Long runs need no tiles, unless those are to write past the caches.
+    const pd_loop run = nest->loop[0];
+    const int64_t bytes = pd_bytes(map->type);
+    if (run.stride[PD_A] == 1 && run.stride[PD_C] == 1 && run.extent * bytes >= LONG_RUN_BYTES &&
+        size * bytes < PD_STREAMED_BYTES)
         return false;
     for (int i = 1; i < nest->count; i++)
         if (pd_abs(nest->loop[i].stride[PD_A]) < pd_abs(nest->loop[i - 1].stride[PD_A]))

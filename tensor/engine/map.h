@@ -50,3 +50,7 @@ static inline pd_elementwise pd_conversion_from(polyad_type type) {
 
 // A copy that changes the order of entries in memory. `nest` is simplified for c.
 void pd_rearrange(polyad_type type, const void *a, void *c, const pd_nest *nest);
+
+enum {
+    PD_STREAMED_BYTES = 16 << 20 // larger outputs would only flush the caches
+};

@@ -8,7 +8,6 @@ enum {
     RUN_BYTES = 512, // what a tile aims for along the output
     MAX_SIDE = 1024,
     STREAMED_TILE_BYTES = 2 << 20,
-    STREAMED_BYTES = 16 << 20, // larger outputs would only flush the caches
 };
 
 // The loops along one side of a tile. The outermost is cut into blocks.
@@ -80,10 +79,10 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
         const int64_t height = pd_min(rows->size, rows->total - at.index[0] * rows->size);
         const int64_t width = pd_min(columns->size, columns->total - at.index[1] * columns->size);
         pd_scattered from = {.data = pd_advance(plan->type, plan->a, at.offset[PD_A]),
-                                   .rows = height,
-                                   .columns = width,
-                                   .row_offset = rows->a_offset,
-                                   .column_offset = columns->a_offset};
+                             .rows = height,
+                             .columns = width,
+                             .row_offset = rows->a_offset,
+                             .column_offset = columns->a_offset};
         const pd_scattered to = {.data = pd_advance(plan->type, plan->c, at.offset[PD_C]),
                                  .rows = height,
                                  .columns = width,
@@ -95,7 +94,7 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
                                  rows->c_offset);
         } else if (plan->route == DIRECT) {
             from.row_place = rows->c_offset;
- kernels->gather(&from, to.data, 1);
+            kernels->gather(&from, to.data, 1);
         } else {
             kernels->gather(&from, buffer, width);
             kernels->scatter(buffer, width, &to, false);
@@ -132,14 +131,13 @@ void pd_rearrange(polyad_type type, const void *a, void *c, const pd_nest *nest)
     plan.a = a;
     plan.c = c;
     plan.route = BUFFERED;
-    if (bytes >= STREAMED_BYTES && (uintptr_t)c % (size_t)pd_bytes(type) == 0) {
+    if (bytes >= PD_STREAMED_BYTES && (uintptr_t)c % (size_t)pd_bytes(type) == 0) {
         plan_tiles(nest, MAX_SIDE, STREAMED_TILE_BYTES / pd_bytes(type), &plan);
         plan.route = is_dense_in_c(&plan.columns.loops) ? STREAMED : BUFFERED;
     }
     if (plan.route != STREAMED) {
         plan_tiles(nest, RUN_BYTES / pd_bytes(type), BUFFER_BYTES / pd_bytes(type), &plan);
-        plan.route =
-            is_dense_in_c(&plan.columns.loops) ? DIRECT : BUFFERED;
+        plan.route = is_dense_in_c(&plan.columns.loops) ? DIRECT : BUFFERED;
     }
     plan.pieces = pd_workers((double)bytes / 8);
     pd_parallel((int)plan.pieces, plan.pieces, move_tiles, &plan);

@@ -91,6 +91,7 @@ INLINE void map_with_steps(pd_elementwise operation, const pd_strip *job, int64_
     }
 }
 
+#define LONG_COPY 8192 // entries, which the C library can write without reading their lines first
 #define OWN_COPY (PD_FROM_F32 + (PD_REAL_BYTES == 8) + 2 * (PD_PARTS == 2))
 
 // Contiguous and repeated operands get loops of their own, which vectorize. So does taking a column
@@ -99,7 +100,12 @@ INLINE void map(pd_elementwise operation, const pd_strip *strip) {
     const int64_t a_step = strip->step[PD_A];
     const int64_t b_step = operation >= PD_COMBINE ? strip->step[PD_B] : 1;
     const int64_t c_step = strip->step[PD_C];
-    if (c_step == 1 && a_step == 1 && b_step == 1)
+    if (operation == OWN_COPY && c_step == 1 && a_step == 1 && strip->count >= LONG_COPY)
+        for (int64_t i = 0; i < strip->rows; i++)
+            memmove((entry *)strip->c + i * strip->row[PD_C],
+                    (const entry *)strip->a + i * strip->row[PD_A],
+                    (size_t)strip->count * sizeof(entry));
+    else if (c_step == 1 && a_step == 1 && b_step == 1)
         map_with_steps(operation, strip, 1, 1, 1);
     else if (c_step == 1 && a_step == 0 && b_step == 1)
         map_with_steps(operation, strip, 0, 1, 1);

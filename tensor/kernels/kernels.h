@@ -78,6 +78,7 @@ typedef struct {
     int64_t row[PD_OPERANDS], step[PD_OPERANDS];
     pd_scalar alpha, beta;
     bool conjugate_b;
+    bool is_far; // past the second-level cache, so that a sum of squares should fetch ahead
 } pd_strip;
 
 // A matrix scattered in memory: entry (i, j) is at data + row_offset[i] + column_offset[j].

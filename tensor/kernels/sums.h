@@ -92,20 +92,24 @@ INLINE wide_entry plain_sum(const entry *a, int64_t step, int64_t count) {
 
 // b_step is 1, or 0 for a plain sum.
 INLINE wide_entry dot(const entry *a, const entry *b, int64_t b_step, int64_t count,
-                      bool conjugate_b) {
+                      bool conjugate_b, bool is_far) {
     int64_t j = 0;
 #if PD_PARTS == 2
+    (void)is_far;
     wide_entry total = count >= WIDE_LANES ? vector_dot(a, b, b_step, count, conjugate_b, &j) : 0;
 #else
     enum {
-        CHAINS = 4
-    }; // independent sums hide the latency of an addition
+        CHAINS = 4, // independent sums hide the latency of an addition
+        AHEAD = 4096 / PD_REAL_BYTES
+    };
     wide_vector sum[CHAINS] = {{0}};
     const wide_vector repeated = (wide_vector){0} + (double)*b;
     for (; j + CHAINS * WIDE_LANES <= count; j += CHAINS * WIDE_LANES) {
         UNROLLED
         for (int64_t chain = 0; chain < CHAINS; chain++) {
             const int64_t at = j + chain * WIDE_LANES;
+            if (is_far && chain * WIDE_LANES % (64L / PD_REAL_BYTES) == 0)
+                __builtin_prefetch(a + at + AHEAD);
             sum[chain] += load_wide(a + at) * (b_step ? load_wide(b + at) : repeated);
         }
     }
@@ -134,10 +138,14 @@ static void sum_along_rows(const pd_strip *strip) {
         const entry *a = (const entry *)strip->a + i * strip->row[PD_A];
         const entry *b = (const entry *)strip->b + i * strip->row[PD_B];
         wide_entry sum = 0;
-        if (a_step == 1 && b_step == 1)
-            sum = dot(a, b, 1, strip->count, strip->conjugate_b);
+        if (a_step == 1 && b_step == 1 && a == b && strip->is_far) // two streams need no help
+            sum = dot(a, a, 1, strip->count, strip->conjugate_b, true);
+        else if (a_step == 1 && b_step == 1 && a == b) // a norm loads each entry once
+            sum = dot(a, a, 1, strip->count, strip->conjugate_b, false);
+        else if (a_step == 1 && b_step == 1)
+            sum = dot(a, b, 1, strip->count, strip->conjugate_b, false);
         else if (a_step == 1 && b_step == 0)
-            sum = dot(a, b, 0, strip->count, strip->conjugate_b);
+            sum = dot(a, b, 0, strip->count, strip->conjugate_b, false);
         else
             for (int64_t j = 0; j < strip->count; j++)
                 sum += wide_product(a[j * a_step], b[j * b_step], strip->conjugate_b);

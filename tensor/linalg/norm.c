@@ -9,6 +9,7 @@
 
 enum {
     MOST_PIECES = 64,
+    NEAR_BYTES = 1 << 20,
     RUN = 1 << 14
 };
 
@@ -17,6 +18,7 @@ typedef struct {
     pd_loop inner;
     pd_nest runs; // over runs of the inner loop, then the other loops
     int64_t pieces, run;
+    bool is_far;
     pd_scalar sums[MOST_PIECES];
 } dot_plan;
 
@@ -31,7 +33,8 @@ static polyad_status dot_piece(void *context, int64_t piece, int worker) {
     pd_strip strip = {.rows = 1,
                       .c = &sum,
                       .step = {plan->inner.stride[PD_A], plan->inner.stride[PD_B]},
-                      .conjugate_b = true};
+                      .conjugate_b = true,
+                      .is_far = plan->is_far};
     pd_cursor at;
     pd_cursor_start(&at, &plan->runs, first);
     for (int64_t left = pd_piece_start(total, plan->pieces, piece + 1) - first; left > 0; left--) {
@@ -57,6 +60,7 @@ pd_scalar pd_dot(const polyad_tensor *a, const polyad_tensor *b) {
     plan.b = b;
     plan.inner = pd_nest_loop(&nest, 0);
     plan.pieces = pd_min(MOST_PIECES, pd_workers((double)(size * pd_bytes(a->type)) / 8));
+    plan.is_far = size * pd_bytes(a->type) > plan.pieces * NEAR_BYTES;
     // Runs of at most RUN entries, in a number that the pieces share evenly.
     const int64_t runs_per_piece = pd_divide_up(size, plan.pieces * RUN);
     const int64_t even_run = pd_divide_up(size, plan.pieces * runs_per_piece);
