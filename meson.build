@@ -20,17 +20,6 @@ add_project_arguments(
   language: 'c',
 )
 
-# A tensor is a struct of 300 bytes. gcc would clear and copy it with string instructions, whose
-# start takes longer than a small operation does.
-add_project_arguments(
-  cc.get_supported_arguments(
-    '-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign',
-    '-mmemcpy-strategy=vector_loop:512:noalign,libcall:-1:noalign',
-    '-fno-semantic-interposition',
-  ),
-  language: 'c',
-)
-
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
@@ -50,10 +39,14 @@ subdir('tensor')
 subdir('decomp')
 subdir('ica')
 
+# A tensor is a struct of 300 bytes. Tuned for no processor, gcc clears and copies it with string
+# instructions, whose start takes longer than a small operation does.
+tuning_flags = cc.get_supported_arguments('-mtune=znver2', '-fno-semantic-interposition')
+
 libpolyad = library(
   'polyad',
   tensor_sources + decomp_sources + ica_sources,
-  c_args: kernel_set_flags + ['-DPD_VERSION="@0@"'.format(meson.project_version())],
+  c_args: kernel_set_flags + tuning_flags + ['-DPD_VERSION="@0@"'.format(meson.project_version())],
   # Helper threads outlive a call, so dlclose must leave their code in place.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   link_whole: kernel_libraries,

@@ -107,7 +107,7 @@ static void multiply(const workspace *work, const pd_block *block) {
     const int64_t depth = block->a.columns;
     const int64_t tile_rows = work->kernels->tile_rows;
     const int64_t bands = pd_divide_up(rows, tile_rows);
-    const int64_t tiles = block->count[PD_CROSSED_COLUMNS] * bands * work->panel_count;
+    const int64_t tiles = pd_max(1, block->count[PD_CROSSED_COLUMNS] * bands * work->panel_count);
     const int64_t share =
         PD_LINES_PER_STEP *
         pd_min(depth, pd_divide_up(work->lines_end - work->lines, tiles * PD_LINES_PER_STEP));
