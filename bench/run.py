@@ -12,6 +12,7 @@ SUITES = (
     "permute",
     "contract",
     "tccg",
+    "linalg",
     "packed",
     "small",
     "arithmetic",

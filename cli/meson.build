@@ -12,6 +12,7 @@ command_sources = files(
   'commands/removal.c',
   'commands/request.c',
   'commands/symmetric.c',
+  'commands/whiten.c',
   'decompose/cp.c',
   'decompose/diagonalize.c',
   'decompose/eigenpairs.c',

@@ -64,6 +64,7 @@ ica_sources = files(
   'trust/scores.c',
   'trust/sound_samples.c',
   'trust/stability.c',
+  'whiten.c',
   'whitening/count.c',
   'whitening/factor.c',
   'whitening/mdl.c',

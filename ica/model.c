@@ -1,4 +1,6 @@
 // Applying and freeing a model.
+#include "ica/model.h"
+
 #include "decomp/notes.h"
 #include "ica/models/sizes.h"
 #include "ica/synthesis.h"
@@ -54,15 +56,20 @@ polyad_status polyad_ica_transform(const polyad_ica *model, const polyad_tensor 
     return apply("samples", samples, model->mean.data, &model->unmixing, NULL, NULL, out);
 }
 
+polyad_status pd_model_expand(const polyad_ica *model, const polyad_tensor *matrix,
+                              const char *name, const polyad_tensor *x, polyad_tensor *out) {
+    PD_TRY(pd_check_input(name, x, matrix));
+    const polyad_tensor mean = pd_repeated(&model->mean, 0, x->extent[0]);
+    return apply(name, x, NULL, matrix, NULL, &mean, out);
+}
+
 polyad_status polyad_ica_inverse_transform(const polyad_ica *model, const polyad_tensor *sources,
                                            polyad_tensor *out) {
     PD_TRY(pd_check_model(model));
-    PD_TRY(pd_check_input("sources", sources, &model->mixing));
-    const polyad_tensor mean = pd_repeated(&model->mean, 0, sources->extent[0]);
     PD_AUTO(pd_scope) scope = {0};
     polyad_tensor synthesis;
     PD_TRY(pd_synthesis_matrix(&scope, model, &synthesis));
-    return apply("sources", sources, NULL, &synthesis, NULL, &mean, out);
+    return pd_model_expand(model, &synthesis, "sources", sources, out);
 }
 
 // Removing components adds  (samples - mean) filters^T changes.  The scope owns both.

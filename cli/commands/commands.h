@@ -6,4 +6,4 @@
 typedef polyad_status command(int count, char **words);
 
 command command_ica, command_apply, command_clean, command_decompose, command_cumulant,
-    command_symmetric, command_convert, command_info;
+    command_symmetric, command_convert, command_info, command_whiten;

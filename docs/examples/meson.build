@@ -1,4 +1,4 @@
 examples = {}
-foreach name : ['decompose', 'demo', 'tensor_algebra']
+foreach name : ['cp_als', 'decompose', 'demo', 'tensor_algebra']
   examples += {name: executable(name, name + '.c', dependencies: [polyad_dep, math])}
 endforeach

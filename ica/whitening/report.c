@@ -49,8 +49,8 @@ static polyad_status note_count(const pd_whitening *whitening, polyad_notes *not
     return POLYAD_OK;
 }
 
-static polyad_status add_notes(const pd_whitening *whitening, const polyad_ica_options *options,
-                               polyad_notes *notes) {
+polyad_status pd_note_whitening(const pd_whitening *whitening, const polyad_ica_options *options,
+                                polyad_notes *notes) {
     const pd_spectrum *spectrum = &whitening->spectrum;
     PD_TRY(note_constant_channels(spectrum, options, notes));
     if (spectrum->rank < spectrum->spanned)
@@ -97,5 +97,5 @@ polyad_status pd_report_whitening(const pd_whitening *whitening, const polyad_ic
     PD_TRY(pd_tensor_new(POLYAD_F64, 1, &channels, &report->deviation));
     for (int64_t c = 0; c < channels; c++)
         ((double *)report->deviation.data)[c] = spectrum->deviation[c] / spectrum->stats.scale[c];
-    return add_notes(whitening, options, &report->notes);
+    return pd_note_whitening(whitening, options, &report->notes);
 }

@@ -6,3 +6,7 @@
 // Fills the report's figures on the samples, and adds its notes on them.
 polyad_status pd_report_whitening(const pd_whitening *whitening, const polyad_ica_options *options,
                                   polyad_ica_report *report);
+
+// Those notes alone.
+polyad_status pd_note_whitening(const pd_whitening *whitening, const polyad_ica_options *options,
+                                polyad_notes *notes);

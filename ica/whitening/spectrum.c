@@ -163,7 +163,6 @@ polyad_status pd_principal_filters(const pd_spectrum *spectrum, int64_t first,
     const polyad_tensor columns = pd_transposed(filters);
     pd_scale_mode(&directions, 0, inverses, &columns);
     pd_scale_mode(&columns, 1, inverses + channels, &columns);
-    if (pd_is_complex(filters->type))
-        pd_map_tensors(PD_CONJUGATE, 0, filters, 0, NULL, filters);
+    pd_conjugate(filters);
     return POLYAD_OK;
 }

@@ -106,8 +106,9 @@ static polyad_status hold_whitened(pd_scope *scope, const polyad_source *source,
     return pd_matmul(forward, &whitening->full.backward, &root);
 }
 
-polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
-                        const polyad_ica_options *options, pd_whitening *whitening) {
+static polyad_status whiten(pd_scope *scope, const polyad_source *source,
+                            const polyad_ica_options *options, bool counts_wide,
+                            pd_whitening *whitening) {
     pd_spectrum *spectrum = &whitening->spectrum;
     int64_t directions = 0;
     *whitening = (pd_whitening){0};
@@ -124,14 +125,27 @@ polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
     whitening->signal = whitening->full;
     const bool counts =
         options->variance_share > 0 || options->count_by_mdl || options->noise_covariance;
-    whitening->counts_unasked = pd_is_wide(spectrum) && !counts && !options->components;
+    whitening->counts_unasked =
+        counts_wide && pd_is_wide(spectrum) && !counts && !options->components;
     if (counts || whitening->counts_unasked ||
         (options->components && options->components < directions))
         PD_TRY(pd_find_signal_subspace(scope, source, options, whitening));
+    return POLYAD_OK;
+}
+
+polyad_status pd_whiten_as_asked(pd_scope *scope, const polyad_source *source,
+                                 const polyad_ica_options *options, pd_whitening *whitening) {
+    return whiten(scope, source, options, false, whitening);
+}
+
+polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
+                        const polyad_ica_options *options, pd_whitening *whitening) {
+    PD_TRY(whiten(scope, source, options, true, whitening));
     // Held samples have no breaks between epochs.
     const bool uses_lags =
         polyad_ica_method_describe(options->method)->accepts & POLYAD_ACCEPTS_LAGS;
-    return pd_is_wide(spectrum) && !uses_lags ? hold_whitened(scope, source, whitening) : POLYAD_OK;
+    return pd_is_wide(&whitening->spectrum) && !uses_lags ? hold_whitened(scope, source, whitening)
+                                                          : POLYAD_OK;
 }
 
 pd_sample_view pd_whitened_view(const polyad_source *source, const pd_whitening *whitening) {

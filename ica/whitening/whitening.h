@@ -10,6 +10,10 @@ polyad_status pd_check_whitening_options(const polyad_source *source,
 polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening);
 
+// The same where no method follows: wide samples keep their whole rank, and are not held.
+polyad_status pd_whiten_as_asked(pd_scope *scope, const polyad_source *source,
+                                 const polyad_ica_options *options, pd_whitening *whitening);
+
 // The whitened signal, in the source's own precision.
 pd_sample_view pd_whitened_view(const polyad_source *source, const pd_whitening *whitening);
 

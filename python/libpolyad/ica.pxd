@@ -198,3 +198,31 @@ cdef extern from "<polyad/ica.h>" nogil:
     polyad_status polyad_ica_label(
         const polyad_ica *model, const polyad_source *source, const polyad_label_options *options,
         polyad_component_label *labels)
+
+    # whitening.h
+
+    ctypedef enum polyad_whitening_kind:
+        POLYAD_WHITEN_PCA
+        POLYAD_WHITEN_ZCA
+
+    ctypedef struct polyad_whitening_options:
+        polyad_whitening_kind kind
+        int64_t components
+        double variance_share
+        c_bool count_by_mdl
+        c_bool standardize
+        const double *rounding_steps
+
+    ctypedef struct polyad_whitening:
+        polyad_tensor mean, whitening, colouring, variances
+        int64_t samples, rank
+        polyad_notes notes
+
+    polyad_status polyad_whiten(
+        const polyad_source *source, const polyad_whitening_options *options,
+        polyad_whitening *result)
+    void polyad_whitening_free(polyad_whitening *whitening)
+    polyad_status polyad_whitening_transform(
+        const polyad_whitening *whitening, const polyad_tensor *samples, polyad_tensor *out)
+    polyad_status polyad_whitening_inverse_transform(
+        const polyad_whitening *whitening, const polyad_tensor *white, polyad_tensor *out)

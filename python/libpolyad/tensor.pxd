@@ -7,6 +7,7 @@ cdef extern from "<polyad/tensor.h>" nogil:
 
     ctypedef enum polyad_status:
         POLYAD_OK
+        POLYAD_ERROR_DATA
         POLYAD_ERROR_MEMORY
         POLYAD_ERROR_IO
         POLYAD_ERROR_NUMERIC
@@ -98,6 +99,34 @@ cdef extern from "<polyad/tensor.h>" nogil:
         polyad_tensor *out)
     polyad_status polyad_einsum_path(
         const char *spec, int count, const polyad_tensor *operands, int *path)
+
+    # linalg.h
+
+    polyad_status polyad_matmul(
+        const polyad_tensor *a, polyad_form a_form, const polyad_tensor *b, polyad_form b_form,
+        polyad_tensor *out)
+    polyad_status polyad_solve(const polyad_tensor *a, const polyad_tensor *b, polyad_tensor *x)
+    polyad_status polyad_solve_vectors(
+        const polyad_tensor *a, const polyad_tensor *b, polyad_tensor *x)
+    polyad_status polyad_inv(const polyad_tensor *a, polyad_tensor *out)
+    polyad_status polyad_lstsq(
+        const polyad_tensor *a, const polyad_tensor *b, double cutoff, polyad_tensor *x,
+        polyad_tensor *rank)
+    polyad_status polyad_lstsq_vectors(
+        const polyad_tensor *a, const polyad_tensor *b, double cutoff, polyad_tensor *x,
+        polyad_tensor *rank)
+    polyad_status polyad_pinv(
+        const polyad_tensor *a, double cutoff, polyad_tensor *out, polyad_tensor *rank)
+    polyad_status polyad_det(const polyad_tensor *a, polyad_tensor *out)
+    polyad_status polyad_slogdet(
+        const polyad_tensor *a, polyad_tensor *sign, polyad_tensor *logarithm)
+    polyad_status polyad_cholesky(const polyad_tensor *a, polyad_tensor *l)
+    polyad_status polyad_qr(
+        const polyad_tensor *a, c_bool complete, polyad_tensor *q, polyad_tensor *r)
+    polyad_status polyad_svd(
+        const polyad_tensor *a, c_bool complete, polyad_tensor *u, polyad_tensor *values,
+        polyad_tensor *vh)
+    polyad_status polyad_eigh(const polyad_tensor *a, polyad_tensor *values, polyad_tensor *vectors)
 
     # symmetric.h
 

@@ -4,6 +4,7 @@
 
 #include "tensor/base/types.h"
 #include "tensor/kernels/forms.h"
+#include "tensor/kernels/matrices.h"
 
 enum {
     PD_MAX_TILE_ROWS = 8,
@@ -213,6 +214,9 @@ typedef struct {
     // terms of v[0] are left out, which for an infinite entry is not the same as a v[0] of 0.
     void (*symmetric_times_vector)(int64_t dimension, const void *a, const void *v,
                                    bool skips_first, void *out);
+
+    // float64 and complex128 only.
+    pd_matrix_kernel *matrices;
 
     // Real types only.
 

@@ -23,7 +23,7 @@ foreach set, set_flags : kernel_sets
   foreach type, layout : kernel_types
     kernel_libraries += static_library(
       set + '_' + type,
-      'table.c',
+      ['table.c'] + (layout[0] == 8 ? ['lane_matrices.c'] : []),
       c_args: set_flags + [
         '-ffp-contract=fast',
         '-DPD_SET=' + set,

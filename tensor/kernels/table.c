@@ -20,6 +20,8 @@
 #include "tensor/kernels/rotations.h"
 #endif
 
+pd_matrix_kernel PD_MATRIX_KERNEL(PD_SET, PD_TYPE);
+
 const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .lanes = LANES,
     .tile_rows = TILE_HEIGHT,
@@ -41,6 +43,9 @@ const pd_kernels PD_KERNEL_TABLE(PD_SET, PD_TYPE) = {
     .scatter = scatter,
     .pick = pick,
     .stream_tile = stream_tile,
+#if PD_REAL_BYTES == 8
+    .matrices = PD_MATRIX_KERNEL(PD_SET, PD_TYPE),
+#endif
 #if PD_PARTS == 1
     .add_differences = add_differences,
     .scale_rows = scale_rows,

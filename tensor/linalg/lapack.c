@@ -72,31 +72,62 @@ polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *
     PD_TRY(pd_check_factorable(a));
     if (k == 0)
         return POLYAD_OK;
-    const char job = left || right ? 'S' : 'N';
+    const bool is_complete = (left && left->extent[1] > k) || (right && right->extent[0] > k);
+    const char job = (char)(is_complete ? 'A' : left || right ? 'S' : 'N');
+    const lapack_int v_rows = is_complete ? n : k;
     const bool is_complex = pd_is_complex(a->type);
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor work = pd_column_major(&scope, a->type, m, n);
-    const polyad_tensor u = pd_column_major(&scope, a->type, m, job == 'S' ? k : 0);
-    const polyad_tensor v = pd_column_major(&scope, a->type, k, job == 'S' ? n : 0);
+    const polyad_tensor u = pd_column_major(&scope, a->type, m,
+                                            job == 'N'    ? 0
+                                            : is_complete ? m
+                                                          : k);
+    const polyad_tensor v = pd_column_major(&scope, a->type, v_rows, job == 'N' ? 0 : n);
     double *spare = pd_scope_array(&scope, 2 * (int64_t)k, sizeof *spare);
     PD_TRY(scope.status);
     double *s = values ? values : spare + k;
     PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
     pd_copy(a, &work);
-    lapack_int info =
-        is_complex
-            ? LAPACKE_zgesdd(LAPACK_COL_MAJOR, job, m, n, work.data, m, s, u.data, m, v.data, k)
-            : LAPACKE_dgesdd(LAPACK_COL_MAJOR, job, m, n, work.data, m, s, u.data, m, v.data, k);
+    lapack_int info = is_complex ? LAPACKE_zgesdd(LAPACK_COL_MAJOR, job, m, n, work.data, m, s,
+                                                  u.data, m, v.data, v_rows)
+                                 : LAPACKE_dgesdd(LAPACK_COL_MAJOR, job, m, n, work.data, m, s,
+                                                  u.data, m, v.data, v_rows);
     if (info > 0) { // divide and conquer can fail on finite input
         pd_copy(a, &work);
         info = is_complex ? LAPACKE_zgesvd(LAPACK_COL_MAJOR, job, job, m, n, work.data, m, s,
-                                           u.data, m, v.data, k, spare)
+                                           u.data, m, v.data, v_rows, spare)
                           : LAPACKE_dgesvd(LAPACK_COL_MAJOR, job, job, m, n, work.data, m, s,
-                                           u.data, m, v.data, k, spare);
+                                           u.data, m, v.data, v_rows, spare);
     }
     PD_TRY(pd_lapack_status(info, "a singular value decomposition"));
     copy_corner(&u, left);
     copy_corner(&v, right);
+    return POLYAD_OK;
+}
+
+polyad_status pd_graded_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
+                            const polyad_tensor *right) {
+    const lapack_int m = (lapack_int)a->extent[0];
+    const lapack_int n = (lapack_int)a->extent[1];
+    PD_TRY(pd_check_factorable(a));
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor work = pd_column_major(&scope, a->type, m, n);
+    const polyad_tensor u = pd_column_major(&scope, a->type, m, n);
+    const polyad_tensor v = pd_column_major(&scope, a->type, n, n);
+    PD_TRY(scope.status);
+    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
+    pd_copy(a, &work);
+    double figures[7];
+    lapack_int counts[3];
+    PD_TRY(pd_lapack_status(PD_LAPACK(a->type, dgejsv, zgejsv, 'F', 'U', 'V', 'N', 'N', 'N', m, n,
+                                      work.data, m, values, u.data, m, v.data, n, figures, counts),
+                            "a singular value decomposition"));
+    for (lapack_int i = 0; i < n; i++)
+        values[i] *= figures[0] / figures[1];
+    const polyad_tensor transposed = pd_transposed(&v);
+    pd_conjugate(&v);
+    pd_copy(&u, left);
+    pd_copy(&transposed, right);
     return POLYAD_OK;
 }
 

@@ -9,9 +9,15 @@
 polyad_status pd_eigh(const polyad_tensor *a, double *values, const polyad_tensor *vectors);
 
 // a = left diag(values) right, with the min(rows, columns) values falling. `left` and `right` may
-// have fewer columns and rows than that, and then get the leading ones.
+// have fewer columns and rows than that, and then get the leading ones; or more, which complete
+// their spans.
 polyad_status pd_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
                      const polyad_tensor *right);
+
+// The same with all vectors, for a matrix that is not wide. However its rows and columns are
+// graded, the small values keep their digits. It takes several times as long.
+polyad_status pd_graded_svd(const polyad_tensor *a, const polyad_tensor *left, double *values,
+                            const polyad_tensor *right);
 
 // The pseudo-inverse of a positive semidefinite matrix. Eigenvalues below about `epsilon` times the
 // largest count as 0. `out` may be `a`.

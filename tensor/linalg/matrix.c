@@ -63,6 +63,11 @@ void pd_scale(pd_scalar factor, const polyad_tensor *x, const polyad_tensor *out
     pd_map_tensors(PD_SCALE, factor, x, 0, NULL, out);
 }
 
+void pd_conjugate(const polyad_tensor *x) {
+    if (pd_is_complex(x->type))
+        pd_map_tensors(PD_CONJUGATE, 0, x, 0, NULL, x);
+}
+
 // It reads x in the order of its rows, unless a sum of squares leaves the range of a double.
 static void column_norms(const polyad_tensor *x, double *norms) {
     pd_scalar sums[BATCH];

@@ -25,6 +25,7 @@ void pd_scale_mode(const polyad_tensor *x, int mode, const double *factors,
                    const polyad_tensor *out);
 
 void pd_scale(pd_scalar factor, const polyad_tensor *x, const polyad_tensor *out);
+void pd_conjugate(const polyad_tensor *x); // in place
 
 // The sum of a conj(b) over tensors of one shape, in double precision. It cannot fail.
 pd_scalar pd_dot(const polyad_tensor *a, const polyad_tensor *b);

@@ -5,6 +5,14 @@
 
 #include <lapacke.h>
 
+// The real or the complex routine, where both take the same arguments.
+#define PD_LAPACK(type, real_routine, complex_routine, ...)                                        \
+    (pd_is_complex(type) ? LAPACKE_##complex_routine(LAPACK_COL_MAJOR, __VA_ARGS__)                \
+                         : LAPACKE_##real_routine(LAPACK_COL_MAJOR, __VA_ARGS__))
+
+// A reciprocal condition number below this means singular: rounding the entries could make it 0.
+#define PD_SINGULAR (4 * DBL_EPSILON)
+
 // In double precision. Row-major LAPACKE calls would copy once more. A complex matrix gets a spare
 // column, since OpenBLAS's zgemv reads one element past a row that it is given.
 static inline polyad_tensor pd_column_major(pd_scope *scope, polyad_type type, int64_t rows,

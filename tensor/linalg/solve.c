@@ -1,6 +1,7 @@
 #include "tensor/linalg/solve.h"
 
 #include "tensor/linalg/blas_threads.h"
+#include "tensor/linalg/householder.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/operands.h"
 
@@ -54,29 +55,12 @@ polyad_status pd_least_squares(const polyad_tensor *a, const polyad_tensor *b,
 }
 
 polyad_status pd_orthogonal_basis(const polyad_tensor *a, const polyad_tensor *q) {
-    const lapack_int m = (lapack_int)a->extent[0];
-    const lapack_int k = (lapack_int)a->extent[1];
-    const lapack_int n = (lapack_int)q->extent[1];
-    const bool is_complex = pd_is_complex(a->type);
     PD_TRY(pd_check_factorable(a));
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor work = pd_column_major(&scope, a->type, m, n);
-    void *tau = pd_scope_array(&scope, k, sizeof(pd_scalar));
-    PD_TRY(scope.status);
-    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
-    const polyad_tensor given = pd_range(&work, 1, 0, k);
-    const polyad_tensor further = pd_range(&work, 1, k, n - k);
-    pd_copy(a, &given);
-    pd_fill(0, &further);
-    PD_TRY(pd_lapack_status(is_complex ? LAPACKE_zgeqrf(LAPACK_COL_MAJOR, m, k, work.data, m, tau)
-                                       : LAPACKE_dgeqrf(LAPACK_COL_MAJOR, m, k, work.data, m, tau),
-                            "a QR factorization"));
-    PD_TRY(pd_lapack_status(is_complex
-                                ? LAPACKE_zungqr(LAPACK_COL_MAJOR, m, n, k, work.data, m, tau)
-                                : LAPACKE_dorgqr(LAPACK_COL_MAJOR, m, n, k, work.data, m, tau),
-                            "a QR factorization"));
-    pd_copy(&work, q);
-    return POLYAD_OK;
+    pd_householder h;
+    PD_TRY(pd_householder_of(&scope, a, q->extent[1], &h));
+    PD_TRY(pd_householder_factor(&h, NULL));
+    return pd_householder_basis(&h, q);
 }
 
 // Cholesky QR: with q' q = L L', the result is q L'^-1.

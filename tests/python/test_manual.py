@@ -52,3 +52,8 @@ def test_the_readme_s_example_runs():
 def test_symmetric_cp_s_example_prints_what_it_says(capsys):
     follow("docs/symmetric_cp.md", 0)
     assert capsys.readouterr().out == "15 exact True\n"
+
+
+def test_the_linear_algebra_example_prints_what_it_says(capsys):
+    follow("docs/linalg.md", 0)
+    assert f"```text\n{capsys.readouterr().out}```" in (ROOT / "docs/linalg.md").read_text()

@@ -8,5 +8,6 @@
 #include <polyad/ica/model.h>
 #include <polyad/ica/scalp.h>
 #include <polyad/ica/trust.h>
+#include <polyad/ica/whitening.h>
 
 #endif

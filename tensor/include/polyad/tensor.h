@@ -5,6 +5,7 @@
 #include <polyad/tensor/arithmetic.h>
 #include <polyad/tensor/dense.h>
 #include <polyad/tensor/files.h>
+#include <polyad/tensor/linalg.h>
 #include <polyad/tensor/products.h>
 #include <polyad/tensor/runtime.h>
 #include <polyad/tensor/statistics.h>
