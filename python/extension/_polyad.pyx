@@ -1,4 +1,4 @@
-# cython: language_level=3, auto_pickle=False
+# cython: language_level=3, auto_pickle=False, freethreading_compatible=True
 # cython: annotation_typing=False, infer_types=True
 # cython: c_string_type=unicode, c_string_encoding=utf8
 """The library's functions, with their signatures, docstrings and results."""

@@ -210,6 +210,8 @@ cdef extern from "<polyad/tensor.h>" nogil:
         polyad_accumulator *accumulator, const polyad_tensor *samples)
     polyad_status polyad_accumulator_merge(
         polyad_accumulator *accumulator, const polyad_accumulator *other)
+    polyad_status polyad_accumulator_export(polyad_accumulator *accumulator, polyad_tensor *state)
+    polyad_status polyad_accumulator_import(const polyad_tensor *state, polyad_accumulator **out)
     int64_t polyad_accumulator_samples(const polyad_accumulator *accumulator)
     polyad_status polyad_accumulator_moment(
         polyad_accumulator *accumulator, int order, polyad_symmetric *out)

@@ -36,6 +36,25 @@ def column_names(x: Any) -> Array | None:
     return np.array([str(name) for name in columns], object)
 
 
+def require_same_names(given: Array, fitted: Array) -> None:
+    """Refuses in the words that scikit-learn's own checks look for."""
+    if np.array_equal(given, fitted):
+        return
+    lines = []
+    for heading, names in (
+        ("unseen at fit time", sorted(set(given) - set(fitted))),
+        ("seen at fit time, yet now missing", sorted(set(fitted) - set(given))),
+    ):
+        if names:
+            shown = names if len(names) <= 5 else [*names[:5], "..."]
+            lines += [f"Feature names {heading}:", *(f"- {name}" for name in shown)]
+    raise ValueError(
+        "The feature names should match those that were passed during fit.\n"
+        + "\n".join(lines or ["Feature names must be in the same order as they were in fit."])
+        + "\n"
+    )
+
+
 def one_line(name: str) -> str:
     """A column's name in a form that the library takes."""
     return " ".join(name.replace("\0", " ").splitlines()).encode(errors="replace").decode()

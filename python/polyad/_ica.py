@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from polyad import _mne, _mne_model, _plots, _polyad
 from polyad._arrays import Array, Progress, Seed
-from polyad._estimator import Base, FitWarning, NotFittedError, one_line
+from polyad._estimator import Base, FitWarning, NotFittedError, one_line, require_same_names
 from polyad._notes import warn_of
 from polyad._polyad import ComponentLabel, ICAReport, Trust
 from polyad._rows import Rows, is_mne, rows_of_array
@@ -590,13 +590,8 @@ class ICA(Base):  # type: ignore[misc]
             names = self._channels_in(info)
             return self._in_units(info, names), _mne.rows_of(X, names, self.projectors_)
         rows = rows_of_array(X, len(self.mean_))
-        if rows.names is not None and not np.array_equal(
-            rows.names, getattr(self, "feature_names_in_", rows.names)
-        ):
-            raise ValueError(
-                "The feature names should match those that were passed during fit, in their "
-                f"order: {list(self.feature_names_in_)}"
-            )
+        if rows.names is not None and hasattr(self, "feature_names_in_"):
+            require_same_names(rows.names, self.feature_names_in_)
         if rows.matrix.shape[1] != len(self.mean_):
             raise ValueError(
                 f"X has {rows.matrix.shape[1]} features, but ICA is expecting {len(self.mean_)} "

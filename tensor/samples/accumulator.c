@@ -1,6 +1,7 @@
 // Summaries of blocks, merged as they arrive.
 #include "tensor/samples/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // A merge costs as much as hundreds of samples, so short blocks wait until there are this many.
@@ -132,4 +133,81 @@ polyad_status polyad_accumulator_complex_cumulant(polyad_accumulator *accumulato
     PD_TRY(pd_output_open(out, accumulator->waiting.type, 2, (int64_t[]){pairs, pairs}, &result));
     PD_TRY(pd_summary_complex_cumulant(&accumulator->summary, &result));
     return pd_output_close(&result, out);
+}
+
+// A state is these numbers, then the summary's mean, peaks and scaled moments from order 2 up.
+enum {
+    STATE_VERSION,
+    STATE_TYPE,
+    STATE_CHANNELS,
+    STATE_ORDER,
+    STATE_SAMPLES,
+    STATE_HEADER
+};
+
+static double state_size(int64_t real_channels, int order) {
+    double size = STATE_HEADER + 2 * (double)real_channels;
+    for (int n = 2; n <= order; n++)
+        size += (double)polyad_symmetric_size(n, real_channels);
+    return size;
+}
+
+static void move_state(const pd_summary *summary, const polyad_tensor *state, bool exports) {
+    for (int64_t n = 0, first = STATE_HEADER; n <= summary->order; n++) {
+        double *part = n == 0   ? summary->mean
+                       : n == 1 ? summary->peak
+                                : summary->central.of_order[n];
+        const int64_t size = polyad_symmetric_size((int)pd_max(n, 1), summary->channels);
+        const polyad_tensor held = pd_vector_view(POLYAD_F64, part, size);
+        const polyad_tensor stored = pd_range(state, 0, first, size);
+        pd_copy(exports ? &held : &stored, exports ? &stored : &held);
+        first += size;
+    }
+}
+
+polyad_status polyad_accumulator_export(polyad_accumulator *accumulator, polyad_tensor *state) {
+    PD_REQUIRE_POINTER(accumulator);
+    const pd_summary *summary = &accumulator->summary;
+    const int64_t size = (int64_t)state_size(summary->channels, summary->order);
+    PD_AUTO(polyad_tensor) result = {0};
+    PD_TRY(pd_output_open(state, POLYAD_F64, 1, &size, &result));
+    PD_TRY(settle(accumulator));
+    const double header[STATE_HEADER] = {1, summary->type, (double)accumulator->waiting.extent[1],
+                                         summary->order, (double)summary->samples};
+    for (int i = 0; i < STATE_HEADER; i++)
+        pd_set(POLYAD_F64, result.data, i * result.stride[0], header[i]);
+    move_state(summary, &result, true);
+    return pd_output_close(&result, state);
+}
+
+polyad_status polyad_accumulator_import(const polyad_tensor *state, polyad_accumulator **out) {
+    static const double HIGHEST[STATE_HEADER] = {0x1p53, POLYAD_C128, 0x1p30, POLYAD_MAX_ORDER,
+                                                 0x1p53};
+    PD_REQUIRE_POINTER(out);
+    PD_TRY(pd_check_type("state", state, POLYAD_F64));
+    PD_TRY(pd_check_order("state", state, 1));
+    PD_TRY(pd_check_finite("state", state));
+    int64_t header[STATE_HEADER] = {0};
+    for (int i = 0; i < STATE_HEADER; i++) {
+        const double value = i < state->extent[0]
+                                 ? creal(pd_get(POLYAD_F64, state->data, i * state->stride[0]))
+                                 : -1;
+        if (value < (i != STATE_SAMPLES) || value > HIGHEST[i] || value != floor(value))
+            return PD_FAIL(POLYAD_ERROR_DATA, "this is not the state of an accumulator");
+        header[i] = (int64_t)value;
+        if (header[STATE_VERSION] != 1)
+            return PD_FAIL(POLYAD_ERROR_DATA,
+                           "the state has version %" PRId64 ", but this release reads only 1",
+                           header[STATE_VERSION]);
+    }
+    const polyad_type type = (polyad_type)header[STATE_TYPE];
+    const int order = (int)header[STATE_ORDER];
+    if (state_size(header[STATE_CHANNELS] * pd_parts(type), order) != (double)state->extent[0])
+        return PD_FAIL(POLYAD_ERROR_DATA,
+                       "the state's length does not fit its %" PRId64 " channels and order %d",
+                       header[STATE_CHANNELS], order);
+    PD_TRY(polyad_accumulator_new(type, header[STATE_CHANNELS], order, out));
+    (*out)->summary.samples = header[STATE_SAMPLES];
+    move_state(&(*out)->summary, state, false);
+    return POLYAD_OK;
 }

@@ -141,6 +141,12 @@ static polyad_status accumulate(const polyad_tensor *x, polyad_symmetric *out) {
     polyad_status status = polyad_accumulator_new(x->type, x->extent[1], 4, &first);
     status = status ?: polyad_accumulator_new(x->type, x->extent[1], 4, &second);
     status = status ?: polyad_accumulator_add(first, x) ?: polyad_accumulator_add(second, x);
+    polyad_tensor state = {0};
+    status = status ?: polyad_accumulator_export(second, &state);
+    polyad_accumulator_free(second);
+    second = NULL;
+    status = status ?: polyad_accumulator_import(&state, &second);
+    polyad_tensor_free(&state);
     status = status ?: polyad_accumulator_merge(first, second);
     if (is_complex(x->type))
         status = status ?: polyad_accumulator_complex_cumulant(first, &out->entries);

@@ -25,7 +25,15 @@ X, MIXING = mixture(5000)
 def test_scikit_learn_accepts_the_estimator():
     results = estimator_checks.check_estimator(polyad.ICA())
     assert sum(result["status"] == "passed" for result in results) > 40
-    for name in ("transformer_get_feature_names_out_pandas", "set_output_transform_pandas"):
+    for name in (
+        "dataframe_column_names_consistency",
+        "get_feature_names_out_error",
+        "transformer_get_feature_names_out",
+        "transformer_get_feature_names_out_pandas",
+        "set_output_transform",
+        "set_output_transform_pandas",
+        "global_output_transform_pandas",
+    ):
         getattr(estimator_checks, f"check_{name}")("ICA", polyad.ICA())
 
 

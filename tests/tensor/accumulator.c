@@ -73,3 +73,27 @@ Test(accumulator, takes_complex_samples_and_refuses_a_bad_block_whole) {
     SAME(actual, expected, 1e-11);
     polyad_accumulator_free(accumulator);
 }
+
+Test(accumulator, an_imported_state_goes_on_where_the_export_stopped) {
+    const polyad_tensor *x = independent_sources(3000, 3);
+    polyad_tensor part = {0};
+    OK(polyad_slice(x, 0, 0, 1700, 1, &part));
+    polyad_accumulator *accumulator = accumulate(&part, 4);
+    polyad_tensor *state = empty();
+    OK(polyad_accumulator_export(accumulator, state));
+    polyad_accumulator_free(accumulator);
+    OK(polyad_accumulator_import(state, &accumulator));
+    OK(polyad_slice(x, 0, 1700, 1300, 1, &part));
+    OK(polyad_accumulator_add(accumulator, &part));
+    polyad_symmetric *cumulant = empty_symmetric();
+    OK(polyad_accumulator_cumulant(accumulator, 4, cumulant));
+    SAME(unpacked(cumulant), cumulant_of(x, 4), 1e-11);
+    polyad_accumulator_free(accumulator);
+
+    OK(polyad_slice(state, 0, 0, state->extent[0] - 1, 1, &part));
+    REFUSED(polyad_accumulator_import(&part, &accumulator), DATA, "length");
+    OK(polyad_slice(state, 0, 0, 3, 1, &part));
+    REFUSED(polyad_accumulator_import(&part, &accumulator), DATA, "not the state");
+    put(state, (int64_t[]){0}, 2);
+    REFUSED(polyad_accumulator_import(state, &accumulator), DATA, "version 2");
+}

@@ -10,7 +10,7 @@ cdef polyad_accumulator *sums_of(accumulator) except NULL:
 
 
 class Accumulator:
-    """The moments and cumulants of samples that arrive in blocks. It cannot be pickled.
+    """The moments and cumulants of samples that arrive in blocks.
 
     Parameters
     ----------
@@ -54,13 +54,19 @@ class Accumulator:
         with first, second:
             run(call, polyad_accumulator_merge(sums_of(self), sums_of(other)))
 
-    def __copy__(self) -> Accumulator:
-        twin = Accumulator(*self._layout)
-        twin.merge(self)
-        return twin
+    def __getstate__(self) -> tuple[tuple[int, int, np.dtype[Any]], Array]:
+        call = new_call(may_be_long=True)
+        with self._lock:
+            run(call, polyad_accumulator_export(sums_of(self), &call.out))
+        return self._layout, take(&call.out)
 
-    def __deepcopy__(self, memo: object) -> Accumulator:
-        return self.__copy__()
+    def __setstate__(self, state: tuple[tuple[int, int, np.dtype[Any]], Array]) -> None:
+        call = new_call()
+        cdef polyad_accumulator *sums = NULL
+        run(call, polyad_accumulator_import(tensor(call, state[1]), &sums))
+        self._sums = PyCapsule_New(sums, "sums", free_sums)
+        self._layout = state[0]
+        self._lock = Lock()
 
     def moment(self, order: int) -> SymmetricTensor:
         """As `polyad.moment` of all the samples so far."""

@@ -105,6 +105,13 @@ POLYAD_API polyad_status polyad_accumulator_add(polyad_accumulator *accumulator,
 POLYAD_API polyad_status polyad_accumulator_merge(polyad_accumulator *accumulator,
                                                   const polyad_accumulator *other);
 
+// All that it holds as a float64 vector, to store or to send to another process, and a new
+// accumulator from such a vector, which the caller frees. Later releases will read it too.
+POLYAD_API polyad_status polyad_accumulator_export(polyad_accumulator *accumulator,
+                                                   polyad_tensor *state);
+POLYAD_API polyad_status polyad_accumulator_import(const polyad_tensor *state,
+                                                   polyad_accumulator **out);
+
 // How many it has seen.
 POLYAD_API int64_t polyad_accumulator_samples(const polyad_accumulator *accumulator);
 
