@@ -1,7 +1,7 @@
 project(
   'polyad',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
 )
@@ -54,6 +54,7 @@ libpolyad = library(
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
+  soversion: '0.2', # options and results grow with each minor release
   install: true,
 )
 polyad_dep = declare_dependency(link_with: libpolyad, include_directories: public_includes)
