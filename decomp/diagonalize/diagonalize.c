@@ -53,8 +53,28 @@ static void read_optimum(const pd_stack *stack, double off, const optimum *found
     result->off_diagonal = pow(result->relative_error, 2);
 }
 
-static polyad_status choose_start(const polyad_diagonalize_options *options, int64_t start,
+static bool is_one_matrix(const pd_stack_input *input) {
+    return input->packed && input->packed->order == 2 && input->count == 1;
+}
+
+static polyad_status eigenvector_rows(const polyad_symmetric *matrix,
+                                      const polyad_tensor *rotation) {
+    PD_AUTO(pd_scope) scope = {0};
+    PD_AUTO(polyad_tensor) unpacked = {0};
+    double *values = pd_scope_array(&scope, matrix->dimension, sizeof *values);
+    PD_TRY(scope.status);
+    PD_TRY(polyad_symmetric_unpack(matrix, &unpacked));
+    const polyad_tensor dense =
+        unpacked.order == 2 ? pd_view(&unpacked) : pd_select(&unpacked, 0, 0);
+    const polyad_tensor columns = pd_transposed(rotation);
+    return pd_eigh(&dense, values, &columns);
+}
+
+static polyad_status choose_start(const pd_stack_input *input,
+                                  const polyad_diagonalize_options *options, int64_t start,
                                   const polyad_tensor *rotation) {
+    if (start == 0 && !options->start)
+        return eigenvector_rows(input->packed, rotation);
     if (start > 0)
         pd_random_normal(pd_random_stream(options->seed, (uint64_t)start), rotation);
     else
@@ -72,14 +92,15 @@ static polyad_status run_starts(const pd_stack_input *input,
     pd_restarts restarts = {0};
     int64_t starts = pd_max(options->starts, 1);
     for (int64_t start = 0; start < starts && pd_restarts_continue(&restarts, -INFINITY); start++) {
-        const bool is_turned = start > 0 || options->start;
+        const bool is_near = start == 0 && (options->start || is_one_matrix(input));
+        const bool is_turned = start > 0 || is_near;
         pd_monitor monitor;
         PD_TRY(
             pd_monitor_start(&options->control, DEFAULT_TOLERANCE, DEFAULT_ITERATIONS, &monitor));
         if (is_turned)
-            PD_TRY(choose_start(options, start, &rotation));
+            PD_TRY(choose_start(input, options, start, &rotation));
         PD_TRY(pd_stack_load(input, options->weights, is_turned ? &rotation : NULL, stack));
-        PD_TRY(pd_stack_diagonalize(stack, options->route, start == 0 && options->start, &monitor));
+        PD_TRY(pd_stack_diagonalize(stack, options->route, is_near, &monitor));
         // The norm off the diagonals has more digits than the criterion.
         const double left = sqrt(off_diagonal_squares(stack)) * stack->norm;
         const double slack =

@@ -33,10 +33,6 @@ INLINE vector lane_dot(int64_t n, const vector *a, const vector *b) {
     return sum;
 }
 
-INLINE vector smaller(vector a, vector b) {
-    return choose(a < b, a, b);
-}
-
 // out = factor (M v, less its part along x), for a packed matrix M. Returns factor x' M v.
 INLINE vector times_across(int64_t n, const vector *restrict matrix, const vector *x,
                            const vector *v, vector factor, vector *restrict out) {

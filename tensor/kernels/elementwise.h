@@ -97,6 +97,16 @@ INLINE void map_with_steps(pd_elementwise operation, const pd_strip *job, int64_
 // Contiguous and repeated operands get loops of their own, which vectorize. So does taking a column
 // of a narrow matrix.
 INLINE void map(pd_elementwise operation, const pd_strip *strip) {
+    pd_strip turned;
+    if (strip->count <= 3 && strip->rows >= 16 &&
+        strip->row[PD_C] != 0) { // long loops start less often
+        turned = *strip;
+        turned.rows = strip->count;
+        turned.count = strip->rows;
+        memcpy(turned.row, strip->step, sizeof turned.row);
+        memcpy(turned.step, strip->row, sizeof turned.step);
+        strip = &turned;
+    }
     const int64_t a_step = strip->step[PD_A];
     const int64_t b_step = operation >= PD_COMBINE ? strip->step[PD_B] : 1;
     const int64_t c_step = strip->step[PD_C];

@@ -40,7 +40,7 @@ INLINE vector load_within(const entry *a, int64_t at, int64_t count) {
 }
 
 INLINE vector further_of(vector x, vector y, bool greatest) {
-    return greatest ? larger_of(x, y) : smaller_of(x, y);
+    return greatest ? larger(x, y) : smaller(x, y);
 }
 
 #define HALF_AWAY(lane) ((lane) ^ (REAL_LANES / 2))

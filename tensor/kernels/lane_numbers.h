@@ -48,14 +48,6 @@ INLINE vector absolute(vector x) {
     return (vector)((index_vector)x & INT64_MAX);
 }
 
-INLINE vector larger(vector x, vector y) {
-    return choose(x > y, x, y);
-}
-
-INLINE vector smaller(vector x, vector y) {
-    return choose(x < y, x, y);
-}
-
 INLINE number either(index_vector condition, number a, number b) {
     return number_of(choose(condition, a.re, b.re),
                      choose(condition, imaginary_part(a), imaginary_part(b)));

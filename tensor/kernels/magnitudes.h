@@ -80,12 +80,10 @@ INLINE vector modulus_of(split_vector z, int64_t parts) {
     if (parts == 1)
         return re;
     const vector im = unsigned_lanes(z.im);
-    const vector larger = larger_of(re, im);
+    const vector major = larger(re, im);
     const vector one = in_each_lane(1);
-    const vector unit =
-        choose(larger > LARGE, one * SHRINK, choose(larger < SMALL, one * GROW, one));
-    const vector back =
-        choose(larger > LARGE, one / SHRINK, choose(larger < SMALL, one / GROW, one));
+    const vector unit = choose(major > LARGE, one * SHRINK, choose(major < SMALL, one * GROW, one));
+    const vector back = choose(major > LARGE, one / SHRINK, choose(major < SMALL, one / GROW, one));
     const vector root = root_of((re * unit) * (re * unit) + (im * unit) * (im * unit)) * back;
     return choose((re == UNBOUNDED) | (im == UNBOUNDED), in_each_lane(UNBOUNDED), root);
 }
@@ -94,8 +92,8 @@ INLINE vector modulus_of(split_vector z, int64_t parts) {
 // dr). Both numbers are first scaled if a sum or the reciprocal could overflow.
 INLINE split_vector quotient_of(split_vector x, split_vector y) {
     const vector one = in_each_lane(1);
-    const vector y_size = larger_of(unsigned_lanes(y.re), unsigned_lanes(y.im));
-    const vector size = larger_of(larger_of(unsigned_lanes(x.re), unsigned_lanes(x.im)), y_size);
+    const vector y_size = larger(unsigned_lanes(y.re), unsigned_lanes(y.im));
+    const vector size = larger(larger(unsigned_lanes(x.re), unsigned_lanes(x.im)), y_size);
     const vector unit =
         choose(y_size < LEAST_NORMAL, one * GROW, choose(size > MOST_FINITE / 8, one / 8, one));
     const index_vector is_flat = unsigned_lanes(y.re) >= unsigned_lanes(y.im);

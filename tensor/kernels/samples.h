@@ -36,9 +36,6 @@ static void standardize_to_single(const pd_strip *job, const double *centre, con
 }
 
 #if PD_REAL_BYTES == 8
-INLINE vector larger(vector x, vector y) {
-    return choose(x > y, x, y);
-}
 
 static void add_totals(const double *block, int64_t rows, int64_t row,
                        const pd_column_totals *totals) {
@@ -53,7 +50,7 @@ static void add_totals(const double *block, int64_t rows, int64_t row,
             const vector change =
                 x - __builtin_convertvector(__builtin_convertvector(x, single_vector), vector);
             sum += x;
-            lowest = choose(x < lowest, x, lowest);
+            lowest = smaller(x, lowest);
             highest = larger(x, highest);
             error = larger(larger(change, -change), error);
         }

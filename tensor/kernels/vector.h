@@ -172,7 +172,7 @@ INLINE vector root_of(vector value) {
 }
 
 // These two give y if either is NaN.
-INLINE vector larger_of(vector x, vector y) {
+INLINE vector larger(vector x, vector y) {
 #if VECTOR_BYTES == 64
     return PD_REAL_BYTES == 4 ? (vector)_mm512_max_ps((__m512)x, (__m512)y)
                               : (vector)_mm512_max_pd((__m512d)x, (__m512d)y);
@@ -184,7 +184,7 @@ INLINE vector larger_of(vector x, vector y) {
 #endif
 }
 
-INLINE vector smaller_of(vector x, vector y) {
+INLINE vector smaller(vector x, vector y) {
 #if VECTOR_BYTES == 64
     return PD_REAL_BYTES == 4 ? (vector)_mm512_min_ps((__m512)x, (__m512)y)
                               : (vector)_mm512_min_pd((__m512d)x, (__m512d)y);

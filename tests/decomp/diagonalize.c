@@ -66,6 +66,14 @@ Test(diagonalize, recovers_a_planted_basis_at_orders_3_to_6) {
     }
 }
 
+Test(diagonalize, one_matrix_starts_from_its_eigenvectors) {
+    const polyad_tensor *q = orthonormal(POLYAD_F64, 40, 40);
+    const polyad_diagonalization *result =
+        diagonalized(planted(1, 2, q, 0), (polyad_diagonalize_options){0});
+    NEAR(crosstalk(product(&result->rotation, q)), 0, 1e-9);
+    CHECK(result->convergence.iterations <= 2);
+}
+
 Test(diagonalize, ends_where_no_pair_rotation_improves) {
     for (int trial = 0; trial < 9; trial++) {
         const int order = 3 + trial / 3;
