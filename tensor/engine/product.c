@@ -88,6 +88,7 @@ static double filled_share(int64_t width, int64_t lanes) {
 }
 
 // In place, tiles stop at the end of each run of columns. Packing joins the runs.
+// The bounds are where the two routes take equal time on random contractions.
 static bool has_short_runs(const pd_product *product, product_sizes size, bool b_is_cached) {
     const int64_t lanes = pd_kernels_for(product->type)->lanes;
     const int64_t run = product->group[PD_COLUMNS].loop[0].extent;

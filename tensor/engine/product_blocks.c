@@ -75,7 +75,7 @@ static void take_share(pd_fraction share, int side, pd_blocking *plan) {
         pd_piece_start(plan->extent[side], share.count, share.index + 1) - plan->origin[side];
 }
 
-void pd_blocking_plan(const pd_product *product, pd_blocking *plan) {
+bool pd_blocking_plan(const pd_product *product, pd_blocking *plan) {
     pd_nest *side = plan->side;
     plan->product = product;
     split_group(product, PD_COLUMNS, &side[PD_CROSSED_COLUMNS], &side[PD_BLOCK_COLUMNS]);
@@ -90,6 +90,8 @@ void pd_blocking_plan(const pd_product *product, pd_blocking *plan) {
     }
     take_share(product->share[PD_ROWS], PD_BLOCK_ROWS, plan);
     take_share(product->share[PD_COLUMNS], PD_BLOCK_COLUMNS, plan);
+    if (plan->extent[PD_BLOCK_ROWS] == 0 || plan->extent[PD_BLOCK_COLUMNS] == 0)
+        return false;
     size_blocks(plan);
     // Only the crossed sides move the operands' origins; the others are in the tables.
     for (int s = 0; s < PD_SIDES; s++)
@@ -99,6 +101,7 @@ void pd_blocking_plan(const pd_product *product, pd_blocking *plan) {
                                                  plan->block[s]);
     plan->blocks.count = PD_SIDES;
     pd_nest_append(&plan->blocks, &product->group[PD_BATCH], 0);
+    return true;
 }
 
 void pd_block_start(const pd_blocking *plan, pd_scope *scope, pd_block *block) {

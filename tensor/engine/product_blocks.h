@@ -24,7 +24,8 @@ typedef struct {
     bool fetches_ahead;
 } pd_blocking;
 
-void pd_blocking_plan(const pd_product *product, pd_blocking *plan);
+// False if the product's share is empty, as it can be among very many threads.
+bool pd_blocking_plan(const pd_product *product, pd_blocking *plan);
 
 typedef struct {
     int64_t first[PD_SIDES], count[PD_SIDES];

@@ -195,7 +195,8 @@ polyad_status pd_product_by_packing(const pd_product *product) {
     workspace work;
     work.kernels = pd_kernels_for(product->type);
     work.bytes = pd_bytes(product->type);
-    pd_blocking_plan(product, &work.plan);
+    if (!pd_blocking_plan(product, &work.plan))
+        return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
     pd_block blocks[2];
     prepare(&work, &scope);
