@@ -1,24 +1,14 @@
 """Eigenpairs, best rank 1 and stacks of them."""
 
-import re
-
 import numpy as np
 import polyad
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from support import ROOT, many_peaks
+from support import many_peaks
 
 RANDOM = np.random.default_rng(0)
 ENTRIES = RANDOM.standard_normal((300, 15))
-
-
-def test_the_manual_s_examples_run(capsys):
-    names = {}
-    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/eigenpairs.md").read_text(), re.S):
-        exec(code, names)
-    assert capsys.readouterr().out == "364 True 6\n"
-    assert names["directions"].shape == (1000, 3)
 
 
 def test_h_eigenpairs_solve_their_equation():

@@ -1,13 +1,45 @@
 """Runs the examples of the manual and the README."""
 
 import re
+import shlex
+import subprocess
+import warnings
 from pathlib import Path
 
 import mne
 import numpy as np
+import polyad
 import pytest
 
-from support import ROOT, mixture, shared
+from support import BUILD, ROOT, mixture, shared
+
+CHAPTERS = [
+    "tensor",
+    "symmetric_tensors",
+    "statistics",
+    "linalg",
+    "decompositions",
+    "notes",
+    "tucker",
+    "tensor_train",
+    "cp",
+    "cp_checks",
+    "parafac2",
+    "symmetric_cp",
+    "eigenpairs",
+    "diagonalization",
+    "ica",
+    "ica_whitening",
+    "ica_methods",
+    "ica_trust",
+    "papers",
+]
+
+
+def examples(chapter, language):
+    """Each block of code, and the output that is shown right after it."""
+    page = (ROOT / "docs" / f"{chapter}.md").read_text()
+    return re.findall(rf"```{language}\n(.*?)```(?:\s*```text\n(.*?)```)?", page, re.DOTALL)
 
 
 def follow(page, index, **names):
@@ -49,11 +81,26 @@ def test_the_readme_s_example_runs():
     assert names["sources"].shape == (2000, 4)
 
 
-def test_symmetric_cp_s_example_prints_what_it_says(capsys):
-    follow("docs/symmetric_cp.md", 0)
-    assert capsys.readouterr().out == "15 exact True\n"
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_chapter_s_examples_print_what_it_shows(chapter, capsys):
+    names = {}
+    assert examples(chapter, "python")
+    for code, shown in examples(chapter, "python"):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", polyad.NoteWarning)
+            exec(code, names)
+        assert capsys.readouterr().out == shown
+        assert any(issubclass(w.category, polyad.NoteWarning) for w in caught) == ("warns" in code)
 
 
-def test_the_linear_algebra_example_prints_what_it_says(capsys):
-    follow("docs/linalg.md", 0)
-    assert f"```text\n{capsys.readouterr().out}```" in (ROOT / "docs/linalg.md").read_text()
+@pytest.mark.parametrize("chapter", [name for name in CHAPTERS if examples(name, "c")])
+def test_a_chapter_s_c_programs_print_what_it_shows(chapter):
+    package = BUILD / "meson-uninstalled" / "polyad-uninstalled.pc"
+    if not package.exists():
+        pytest.skip(f"there is no {package}")
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", package], text=True)
+    for code, shown in examples(chapter, "c"):
+        Path("example.c").write_text(code)
+        compiler = ["cc", "-Wall", "-Werror", "example.c", "-o", "example", f"-Wl,-rpath,{BUILD}"]
+        subprocess.run(compiler + shlex.split(flags), check=True)
+        assert subprocess.check_output("./example", text=True) == shown
