@@ -107,3 +107,12 @@ pd_list_text pd_describe_list(int64_t count, const int64_t *indices, const char 
         snprintf(end, LONGEST_TAIL - 5, " and %" PRId64 " more", count - i);
     return list;
 }
+
+polyad_status pd_note_missed_error(polyad_notes *notes, double error, double asked) {
+    if (!(asked > 0 && error > asked))
+        return POLYAD_OK;
+    return pd_note(notes, POLYAD_NOTE_ERROR_NOT_MET,
+                   "The relative error is %.3g, since the ranks given or rounding do not allow "
+                   "%.3g.",
+                   error, asked);
+}

@@ -8,6 +8,9 @@
 polyad_status pd_note(polyad_notes *notes, polyad_note_code code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// Says so if an error was asked for, and the model's is larger.
+polyad_status pd_note_missed_error(polyad_notes *notes, double error, double asked);
+
 // Notes a stop that the caller did not ask for.
 polyad_status pd_note_convergence(polyad_notes *notes, const polyad_convergence *convergence);
 

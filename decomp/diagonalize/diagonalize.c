@@ -53,8 +53,10 @@ static void read_optimum(const pd_stack *stack, double off, const optimum *found
     result->off_diagonal = pow(result->relative_error, 2);
 }
 
-static bool is_one_matrix(const pd_stack_input *input) {
-    return input->packed && input->packed->order == 2 && input->count == 1;
+// Sweeps from the identity take far longer than its eigenvectors do.
+static bool is_one_large_matrix(const pd_stack_input *input) {
+    return input->packed && input->packed->order == 2 && input->count == 1 &&
+           input->packed->dimension > 16;
 }
 
 static polyad_status eigenvector_rows(const polyad_symmetric *matrix,
@@ -92,7 +94,7 @@ static polyad_status run_starts(const pd_stack_input *input,
     pd_restarts restarts = {0};
     int64_t starts = pd_max(options->starts, 1);
     for (int64_t start = 0; start < starts && pd_restarts_continue(&restarts, -INFINITY); start++) {
-        const bool is_near = start == 0 && (options->start || is_one_matrix(input));
+        const bool is_near = start == 0 && (options->start || is_one_large_matrix(input));
         const bool is_turned = start > 0 || is_near;
         pd_monitor monitor;
         PD_TRY(

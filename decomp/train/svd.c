@@ -97,11 +97,7 @@ polyad_status polyad_tensor_train(const polyad_tensor *x,
         x->type, input.norm * input.norm - creal(pd_dot(last, last)), input.norm);
     if (found.relative_error < 0)
         PD_TRY(pd_train_error(&input, &found, &found.relative_error));
-    if (settings.relative_error > 0 && found.relative_error > settings.relative_error)
-        PD_TRY(pd_note(&found.notes, POLYAD_NOTE_ERROR_NOT_MET,
-                       "The relative error is %.3g, since the ranks given or rounding do not allow "
-                       "%.3g.",
-                       found.relative_error, settings.relative_error));
+    PD_TRY(pd_note_missed_error(&found.notes, found.relative_error, settings.relative_error));
     PD_TRY(pd_restore_unit(input.unit, last));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;

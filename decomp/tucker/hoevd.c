@@ -161,6 +161,7 @@ static polyad_status fit(const polyad_symmetric *a, const polyad_symmetric_tucke
     PD_TRY(pd_export(&found.factor, 1, type, &result.factor));
     PD_TRY(pd_export(&found.singular_values, input.unit, POLYAD_F64, &result.singular_values));
     PD_TRY(pd_note_convergence(&result.notes, &result.convergence));
+    PD_TRY(pd_note_missed_error(&result.notes, result.relative_error, settings.relative_error));
     PD_HAND_OVER(result, model);
     return POLYAD_OK;
 }

@@ -220,6 +220,7 @@ polyad_status polyad_hosvd(const polyad_tensor *x, const polyad_tucker_options *
     PD_TRY(decompose(&input, &settings, &found));
     PD_TRY(measure_error(&input, &found));
     PD_TRY(note_cut_ranks(x, ranks, &found));
+    PD_TRY(pd_note_missed_error(&found.notes, found.relative_error, settings.relative_error));
     PD_TRY(pd_restore_unit(input.unit, &found.core));
     return finish(&input, &found, model);
 }
@@ -256,6 +257,7 @@ polyad_status polyad_tucker(const polyad_tensor *x, const polyad_tucker_options 
     found.convergence = monitor.convergence;
     PD_TRY(pd_note_convergence(&found.notes, &found.convergence));
     PD_TRY(note_cut_ranks(x, ranks, &found));
+    PD_TRY(pd_note_missed_error(&found.notes, found.relative_error, settings.relative_error));
     PD_TRY(pd_restore_unit(data.input.unit, &found.core));
     if (data.has_gaps)
         PD_TRY(pd_judge_completion(&data, settings.numbering, &found));
