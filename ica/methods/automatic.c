@@ -4,8 +4,8 @@
 
 enum {
     MOST_FOR_JADE = 20,
-    FEWEST_SAMPLES = 500,
-    FEWEST_PER_COMPONENT = 40
+    FEWEST_SAMPLES = 50,
+    FEWEST_PER_COMPONENT = 15 // to beat JADE, and twice as many to beat Picard
 };
 
 static polyad_ica_method choose(const polyad_ica_options *options, polyad_type type,
@@ -16,7 +16,9 @@ static polyad_ica_method choose(const polyad_ica_options *options, polyad_type t
         return POLYAD_ICA_JADE;
     if (pd_is_complex(type) || pd_corrects_noise(options))
         return components <= MOST_FOR_JADE ? POLYAD_ICA_JADE : POLYAD_ICA_MD;
-    if (samples >= FEWEST_SAMPLES && samples / FEWEST_PER_COMPONENT >= components)
+    const int64_t needed =
+        components * FEWEST_PER_COMPONENT * (components <= MOST_FOR_JADE ? 1 : 2);
+    if (samples >= pd_max(FEWEST_SAMPLES, needed))
         return POLYAD_ICA_ADAPTIVE;
     return components <= MOST_FOR_JADE ? POLYAD_ICA_JADE : POLYAD_ICA_PICARD;
 }

@@ -1,5 +1,6 @@
 // SOBI (Belouchrani, Abed-Meraim, Cardoso and Moulines 1997): the rotation W that maximizes the sum
 // over the lags l of  |diag(W R_l W')|^2,  R_l = E[z(t + l) z(t)'].
+#include "decomp/notes.h"
 #include "ica/methods/method.h"
 #include "ica/separation/stack.h"
 #include "tensor/linalg/matrix.h"
@@ -42,6 +43,34 @@ static polyad_status take_kurtoses(const pd_sample_view *whitened,
     return pd_kurtoses(&sources, separation->cumulants);
 }
 
+// For two white sources, T / 2 times the squared distance of their autocorrelations is a chi-square
+// with a degree of freedom for each lag, before the search has turned them to make it large.
+static polyad_status note_alike_spectra(const polyad_tensor *diagonals, int64_t samples,
+                                        polyad_notes *notes) {
+    const int64_t lags = diagonals->extent[0];
+    const int64_t n = diagonals->extent[1];
+    const double chance = 2 * pow(sqrt((double)lags) + sqrt(2), 2);
+    int64_t alike = 0;
+    for (int64_t i = 0; i < n; i++) {
+        double nearest = INFINITY;
+        for (int64_t j = 0; j < n; j++) {
+            double distance = 0;
+            for (int64_t lag = 0; lag < lags; lag++)
+                distance +=
+                    pd_squared_magnitude(pd_entry(diagonals, lag, i) - pd_entry(diagonals, lag, j));
+            nearest = j == i ? nearest : fmin(nearest, distance);
+        }
+        alike += (double)samples / 2 * nearest < chance;
+    }
+    if (alike == 0)
+        return POLYAD_OK;
+    return pd_note(
+        notes, POLYAD_NOTE_INSEPARABLE,
+        "%" PRId64 " of the %" PRId64
+        " components have spectra too alike for SOBI, and stay mixed; try the default method.",
+        alike, n);
+}
+
 static polyad_status separate(const pd_ica_problem *problem, const pd_separation *separation) {
     const polyad_type type = separation->w.type;
     const int64_t n = separation->w.extent[0];
@@ -61,6 +90,8 @@ static polyad_status separate(const pd_ica_problem *problem, const pd_separation
     PD_AUTO(polyad_diagonalization) diagonal = {0};
     PD_TRY(pd_separate_by_matrices(problem, &covariances, separation, &diagonal));
     separation->report->diagonality = 1 - diagonal.off_diagonal;
+    PD_TRY(note_alike_spectra(&diagonal.diagonals, problem->whitened.expected_samples,
+                              &separation->report->notes));
     return take_kurtoses(&problem->whitened, separation);
 }
 

@@ -54,8 +54,12 @@ static polyad_status leave_out(pd_scope *scope, pd_span_list spans, polyad_sourc
 
 polyad_status pd_keep_sound_samples(pd_scope *scope, polyad_source *source, polyad_ica *model) {
     pd_span_list found;
-    PD_TRY(pd_find_padding(scope, source, &found));
-    PD_TRY(leave_out(scope, found, source, model));
+    pd_padding padding;
+    bool is_silence = false;
+    PD_TRY(pd_find_padding(scope, source, &padding));
+    PD_TRY(pd_is_silence(source, &padding, model, &is_silence));
+    if (!is_silence)
+        PD_TRY(leave_out(scope, padding.spans, source, model));
     PD_TRY(pd_find_bursts(scope, source, model, &found));
     return leave_out(scope, found, source, model);
 }

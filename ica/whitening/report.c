@@ -72,13 +72,14 @@ polyad_status pd_note_whitening(const pd_whitening *whitening, const polyad_ica_
                        "noise in proportion to each."));
     if (spectrum->spike.sample < 0)
         return POLYAD_OK;
-    return pd_note(notes, POLYAD_NOTE_SPIKE,
-                   "Sample %" PRId64
-                   " of channel %s is a spike, which may take a component for itself.",
-                   options->numbering.first_sample + spectrum->spike.sample,
-                   pd_describe_list(1, &spectrum->spike.channel, options->channel_names,
-                                    options->numbering.first_index)
-                       .text);
+    return pd_note(
+        notes, POLYAD_NOTE_SPIKE,
+        "Sample %" PRId64
+        " of channel %s is a spike, which may take a component for itself unless it is left out.",
+        options->numbering.first_sample + spectrum->spike.sample,
+        pd_describe_list(1, &spectrum->spike.channel, options->channel_names,
+                         options->numbering.first_index)
+            .text);
 }
 
 polyad_status pd_report_whitening(const pd_whitening *whitening, const polyad_ica_options *options,

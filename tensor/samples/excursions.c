@@ -1,5 +1,7 @@
 #include "tensor/samples/excursions.h"
 
+#include "tensor/samples/found_spans.h"
+
 #include <math.h>
 
 enum {
@@ -8,33 +10,20 @@ enum {
 };
 
 typedef struct {
-    pd_scope *scope;
     int64_t width, samples, first; // `first` is this worker's
     const double *centres, *limits;
     uint32_t head, window; // the marks of its first samples and of its latest, a bit for each
-    polyad_span *spans;
-    int64_t count, room;
+    pd_found_spans found;
 } excursion_pass;
 
 static polyad_status add_mark(excursion_pass *job, int64_t sample, bool is_marked) {
     job->window = (job->window << 1 | is_marked) & ((1U << WINDOW) - 1);
     if (!job->window || __builtin_popcount(job->window) <= WINDOW / 2)
         return POLYAD_OK;
-    if (job->count == job->room) {
-        job->count = pd_merge_spans(job->spans, job->count);
-        if (2 * job->count >= job->room) {
-            job->room = 2 * job->room + 256;
-            polyad_span *larger = pd_scope_array(job->scope, job->room, sizeof *larger);
-            PD_TRY(job->scope->status);
-            for (int64_t i = 0; i < job->count; i++)
-                larger[i] = job->spans[i];
-            job->spans = larger;
-        }
-    }
     const int64_t first = pd_max(sample + 1 - WINDOW - MARGIN, 0);
-    job->spans[job->count++] =
-        (polyad_span){.first = first, .count = pd_min(sample + 1 + MARGIN, job->samples) - first};
-    return POLYAD_OK;
+    return pd_found_spans_add(
+        &job->found,
+        (polyad_span){.first = first, .count = pd_min(sample + 1 + MARGIN, job->samples) - first});
 }
 
 static polyad_status mark_block(void *context, const pd_block *block, int lane) {
@@ -54,37 +43,16 @@ static polyad_status mark_block(void *context, const pd_block *block, int lane) 
     return POLYAD_OK;
 }
 
-// Adds the windows that begin in the part before this one, and then all other workers' spans.
+// Adds the windows that begin in the part before this one.
 static polyad_status join_workers(const polyad_source *source, int64_t length,
                                   excursion_pass *job) {
     const int rank = source->workers.rank;
     void *records = NULL;
-    PD_TRY(pd_gather_across(job->scope, source, &(double){job->window}, sizeof(double), &records));
+    PD_TRY(pd_gather_across(job->found.scope, source, &(double){job->window}, sizeof(double),
+                            &records));
     job->window = rank ? (uint32_t)((double *)records)[rank - 1] : 0;
     for (int64_t t = 0; t < pd_min(pd_min(WINDOW, length), job->samples - job->first); t++)
         PD_TRY(add_mark(job, job->first + t, job->head >> t & 1));
-    job->count = pd_merge_spans(job->spans, job->count);
-    PD_TRY(pd_gather_across(job->scope, source, &(double){(double)job->count}, sizeof(double),
-                            &records));
-    int64_t before = 0;
-    int64_t total = 0;
-    for (int other = 0; other < source->workers.count; other++) {
-        before = other == rank ? total : before;
-        total += (int64_t)((double *)records)[other];
-    }
-    double *numbers = pd_scope_zeros(job->scope, 2 * total + 1, sizeof *numbers);
-    polyad_span *all = pd_scope_array(job->scope, total + 1, sizeof *all);
-    PD_TRY(job->scope->status);
-    for (int64_t i = 0; i < job->count; i++) {
-        numbers[2 * (before + i)] = (double)job->spans[i].first;
-        numbers[2 * (before + i) + 1] = (double)job->spans[i].count;
-    }
-    PD_TRY(pd_sum_across(source, numbers, 2 * total + 1));
-    for (int64_t i = 0; i < total; i++)
-        all[i] =
-            (polyad_span){.first = (int64_t)numbers[2 * i], .count = (int64_t)numbers[2 * i + 1]};
-    job->spans = all;
-    job->count = total;
     return POLYAD_OK;
 }
 
@@ -92,7 +60,7 @@ polyad_status pd_find_excursions(pd_scope *scope, const pd_sample_view *view, co
                                  const double *limits, pd_span_list *found) {
     polyad_span part;
     PD_TRY(pd_kept_part(view->source, &part));
-    excursion_pass job = {.scope = scope,
+    excursion_pass job = {.found = {.scope = scope},
                           .width = pd_view_width(view),
                           .samples = view->expected_samples,
                           .first = part.first,
@@ -103,6 +71,5 @@ polyad_status pd_find_excursions(pd_scope *scope, const pd_sample_view *view, co
     PD_TRY(pd_pass(view, schedule, mark_block, &job, NULL));
     if (view->source->workers.sum)
         PD_TRY(join_workers(view->source, part.count, &job));
-    *found = (pd_span_list){.spans = job.spans, .count = pd_merge_spans(job.spans, job.count)};
-    return POLYAD_OK;
+    return pd_found_spans_join(view->source, &job.found, found);
 }

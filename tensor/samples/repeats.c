@@ -1,18 +1,22 @@
 #include "tensor/samples/repeats.h"
 
+#include "tensor/samples/found_spans.h"
 #include "tensor/samples/pass.h"
 
 #include <string.h>
 
-// Of consecutive samples.
+// Of one worker's part. Workers exchange these as doubles.
 typedef struct {
-    pd_repeats counts;
-    double ends[]; // the first sample, then the last
+    double samples, repeats;
+    double head, tail; // the lengths of the constant runs at the ends
+    double ends[];     // the first sample, then the last
 } record;
 
 typedef struct {
-    int64_t width;
+    int64_t width, length;
+    int64_t first; // this worker's
     record *own;
+    pd_found_spans found;
 } repeat_pass;
 
 static bool are_equal(int64_t width, const double *a, const double *b) {
@@ -22,29 +26,35 @@ static bool are_equal(int64_t width, const double *a, const double *b) {
     return true;
 }
 
-static void append(pd_repeats *all, pd_repeats more, bool continues) {
-    if (all->samples == 0 || (continues && all->head == all->samples))
-        all->head += more.head;
-    all->tail = continues && more.tail == more.samples ? all->tail + more.tail : more.tail;
-    all->repeats += more.repeats + continues;
-    all->samples += more.samples;
+// The run of `count` samples that ends before this worker's sample `end`.
+static polyad_status offer_run(repeat_pass *job, double end, double count) {
+    if (count < (double)job->length)
+        return POLYAD_OK;
+    return pd_found_spans_add(
+        &job->found,
+        (polyad_span){.first = job->first + (int64_t)(end - count), .count = (int64_t)count});
 }
 
 static polyad_status add_block(void *context, const pd_block *block, int lane) {
     (void)lane;
-    const repeat_pass *job = context;
+    repeat_pass *job = context;
     const size_t bytes = (size_t)job->width * sizeof(double);
-    pd_repeats *counts = &job->own->counts;
-    const double *previous = job->own->ends + job->width;
-    if (counts->samples == 0)
-        memcpy(job->own->ends, block->data, bytes);
+    record *own = job->own;
+    const double *previous = own->ends + job->width;
+    if (own->samples == 0)
+        memcpy(own->ends, block->data, bytes);
     for (int64_t t = 0; t < block->rows; t++) {
         const double *row = (const double *)block->data + t * block->stride;
-        append(counts, (pd_repeats){.samples = 1, .head = 1, .tail = 1},
-               counts->samples > 0 && are_equal(job->width, previous, row));
+        const bool repeats = own->samples > 0 && are_equal(job->width, previous, row);
+        if (!repeats)
+            PD_TRY(offer_run(job, own->samples, own->tail));
+        own->tail = repeats ? own->tail + 1 : 1;
+        own->repeats += repeats;
+        own->samples++;
+        own->head = own->tail == own->samples ? own->tail : own->head;
         previous = row;
     }
-    memmove(job->own->ends + job->width, previous, bytes);
+    memmove(own->ends + job->width, previous, bytes);
     return POLYAD_OK;
 }
 
@@ -55,35 +65,51 @@ static bool repeats_at(const polyad_tensor *samples, int64_t t) {
     return true;
 }
 
-bool pd_may_end_constant(const polyad_source *source) {
-    const int64_t length = source->samples.extent[0];
-    return source->read || source->workers.sum || pd_leaves_out(source) ||
-           (length > 1 &&
-            (repeats_at(&source->samples, 1) || repeats_at(&source->samples, length - 1)));
+bool pd_may_hold_constant_run(const polyad_source *source, int64_t length) {
+    bool may = source->read || source->workers.sum || pd_leaves_out(source);
+    for (int64_t t = 1; !may && t < source->samples.extent[0]; t += length - 1)
+        may = repeats_at(&source->samples, t);
+    return may;
 }
 
-polyad_status pd_count_repeats(const polyad_source *source, pd_repeats *repeats) {
+polyad_status pd_find_repeats(pd_scope *scope, const polyad_source *source, int64_t length,
+                              pd_repeats *repeats) {
     const pd_sample_view view = {.source = source};
     const int64_t width = pd_real_channels(source);
     const size_t size = sizeof(record) + 2 * (size_t)width * sizeof(double);
     pd_schedule schedule = pd_pass_schedule(&view, 0);
     schedule.lanes = 1;
-    PD_AUTO(pd_scope) scope = {0};
-    repeat_pass job = {.width = width, .own = pd_scope_zeros(&scope, 1, size)};
-    PD_TRY(scope.status);
+    polyad_span own_part;
+    PD_TRY(pd_kept_part(source, &own_part));
+    repeat_pass job = {.width = width,
+                       .length = length,
+                       .first = own_part.first,
+                       .own = pd_scope_zeros(scope, 1, size),
+                       .found = {.scope = scope}};
+    PD_TRY(scope->status);
     PD_TRY(pd_pass(&view, schedule, add_block, &job, NULL));
+    PD_TRY(offer_run(&job, job.own->samples, job.own->tail));
     void *records = job.own;
     if (source->workers.sum)
-        PD_TRY(pd_gather_across(&scope, source, job.own, size, &records));
+        PD_TRY(pd_gather_across(scope, source, job.own, size, &records));
+
     *repeats = (pd_repeats){0};
     const record *previous = NULL;
+    double tail = 0; // of all the parts so far
     for (int rank = 0; rank < pd_max(source->workers.count, 1); rank++) {
         const record *part = (const record *)((char *)records + (size_t)rank * size);
-        if (part->counts.samples == 0)
+        if (part->samples == 0)
             continue;
-        append(repeats, part->counts,
-               previous && are_equal(width, previous->ends + width, part->ends));
+        const bool continues = previous && are_equal(width, previous->ends + width, part->ends);
+        if (continues && rank == source->workers.rank)
+            PD_TRY(offer_run(&job, part->head, tail + part->head));
+        tail = continues && part->tail == part->samples ? tail + part->tail : part->tail;
+        repeats->samples += (int64_t)part->samples;
+        repeats->other_repeats += (int64_t)part->repeats + continues;
         previous = part;
     }
+    PD_TRY(pd_found_spans_join(source, &job.found, &repeats->runs));
+    for (int64_t i = 0; i < repeats->runs.count; i++)
+        repeats->other_repeats -= repeats->runs.spans[i].count - 1;
     return POLYAD_OK;
 }

@@ -1,15 +1,17 @@
-// The pass that counts samples which repeat the one before them in every channel.
+// The pass that finds samples which repeat the one before them in every channel.
 #pragma once
 
 #include "tensor/samples/kept.h"
 
-// Workers exchange these as doubles.
 typedef struct {
-    double samples, repeats;
-    double head, tail; // the lengths of the constant runs at the ends
+    int64_t samples;
+    pd_span_list runs;     // the long constant ones, among the kept samples
+    int64_t other_repeats; // outside those
 } pd_repeats;
 
-// Whether there may be a constant run at an end. It looks only where that takes no pass.
-bool pd_may_end_constant(const polyad_source *source);
+// Whether there may be a constant run so long. It looks only where that takes no pass.
+bool pd_may_hold_constant_run(const polyad_source *source, int64_t length);
 
-polyad_status pd_count_repeats(const polyad_source *source, pd_repeats *repeats);
+// Runs are long from `length` samples on, at least 2. The scope owns their list.
+polyad_status pd_find_repeats(pd_scope *scope, const polyad_source *source, int64_t length,
+                              pd_repeats *repeats);

@@ -56,8 +56,8 @@ Test(adaptive, streams_and_resumes) {
 
 Test(adaptive, is_the_default_where_the_samples_suffice) {
     const polyad_ica_options none = {0};
-    CHECK(converged_fit(independent_sources(500, 3), none)->report.method == POLYAD_ICA_ADAPTIVE);
-    CHECK(converged_fit(independent_sources(499, 3), none)->report.method == POLYAD_ICA_JADE);
+    CHECK(converged_fit(independent_sources(50, 3), none)->report.method == POLYAD_ICA_ADAPTIVE);
+    CHECK(converged_fit(independent_sources(49, 3), none)->report.method == POLYAD_ICA_JADE);
     CHECK(converged_fit(independent_sources(590, 30), none)->report.method == POLYAD_ICA_PICARD);
     const polyad_tensor *x =
         noisy(mixed(independent_sources(2000, 2), mixing_of_condition(4, 2, 2)), 0.1);

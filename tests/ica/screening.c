@@ -66,7 +66,25 @@ Test(screening, padding_is_left_out_beside_a_mask) {
     polyad_ica *masked = empty_model();
     OK(polyad_ica_fit_source(&source, NULL, masked));
     NOTED(&masked->report.notes, PADDING, "Samples 0 to 19 and 9900 to 9999 are");
-    CHECK(masked->report.samples == 9880 - 988 && masked->report.spike_sample == 4321);
+    CHECK(masked->report.samples == 9880 - 988 - 1 && masked->report.spike_sample == 4321);
+}
+
+Test(screening, a_dropout_is_left_out_beside_a_mask) {
+    const polyad_tensor *mixing = mixing_of_condition(4, 4, 5);
+    const polyad_tensor *x = mixed(independent_sources(SAMPLES, 4), mixing);
+    bool *mask = kept_memory(SAMPLES);
+    for (int64_t t = 0; t < SAMPLES; t++)
+        mask[t] = t % 10 != 5;
+    for (int64_t t = 3000; t < 3400; t++)
+        for (int64_t c = 0; c < 4; c++)
+            set(x, t, c, 2);
+    polyad_source source = polyad_source_of(x);
+    source.sample_mask = mask;
+    source.mask_length = SAMPLES;
+    polyad_ica *model = empty_model();
+    OK(polyad_ica_fit_source(&source, NULL, model));
+    NOTED(&model->report.notes, PADDING, "Samples 3000 to 3399 are");
+    CHECK(crosstalk(product(&model->unmixing, mixing)) < 0.08);
 }
 
 // Each is on for a share of the time, in runs of a mean length.

@@ -142,4 +142,12 @@ Test(workers, leave_out_the_same_samples_as_one_alone) {
     OK(polyad_ica_fit(x, NULL, model));
     CHECK(model->report.left_out_count == 2);
     expect_masked_as_alone(x, mask, (polyad_ica_options){.control = tight});
+    // Nor of this dropout; and a glitch lies in another part.
+    x = mixed(independent_sources(SAMPLES, 4), mixing_of_condition(4, 4, 9));
+    EACH_INDEX (i, x)
+        put(x, i, i[0] >= 995 && i[0] < 1006 ? 7 : i[0] == 4000 ? 40 * normal() : get(x, i));
+    model = empty_model();
+    OK(polyad_ica_fit(x, NULL, model));
+    CHECK(model->report.left_out_count == 2);
+    expect_masked_as_alone(x, mask, (polyad_ica_options){.control = tight});
 }

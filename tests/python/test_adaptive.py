@@ -99,3 +99,12 @@ def test_a_burst_does_not_prolong_the_search():
     model = polyad.ICA(progress=lambda *state: steps.append(state)).fit(x)
     assert len(steps) < 120
     assert polyad.amari_index(model.components_, mixing) < 0.01
+
+
+@pytest.mark.parametrize("samples", [100, 450])
+def test_the_default_separates_few_samples_of_sources_without_kurtosis(samples):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        mixing = random.standard_normal((4, 4))
+        sources = (random.random((samples, 4)) < 0.2113) + random.normal(0, 0.05, (samples, 4))
+        assert polyad.amari_index(polyad.ICA().fit(sources @ mixing.T).components_, mixing) < 0.05

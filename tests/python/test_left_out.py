@@ -64,3 +64,36 @@ def test_bursts_and_padding_are_left_out_and_noted():
 @pytest.mark.parametrize("name", ["eeg/eeglab_prepared.npy", "audio/cocktail_mix.npy"])
 def test_recordings_lose_no_sample(name):
     assert polyad.ICA().fit(np.load(shared(name))).report_.left_out == ()
+
+
+def uniform_mixture(seed, samples=5000):
+    random = np.random.default_rng(seed)
+    mixing = random.standard_normal((4, 4))
+    return random.uniform(-1, 1, (samples, 4)) @ mixing.T, mixing
+
+
+@pytest.mark.parametrize(("offset", "length"), [(5, 1), (5, 5), (5, 100), (0, 1500)])
+def test_a_dropout_in_the_middle_does_not_spoil_the_default(offset, length):
+    for seed in range(5):
+        x, mixing = uniform_mixture(seed)
+        x += offset
+        x[2000 : 2000 + length] = 0
+        ica = polyad.ICA().fit(x)
+        assert polyad.amari_index(ica.components_, mixing) < 0.02
+        if length >= 100:
+            assert ica.report_.left_out == (slice(2000, 2000 + length),)
+
+
+def test_scattered_glitches_go_and_the_peaks_of_a_rare_source_stay():
+    for seed in range(5):
+        x, mixing = uniform_mixture(seed)
+        random = np.random.default_rng(seed + 100)
+        places = [700, 1900, 4100]
+        glitched = x.copy()
+        glitched[places] = random.choice([-9, 9], (3, 4)) @ mixing.T
+        ica = polyad.ICA().fit(glitched)
+        assert polyad.amari_index(ica.components_, mixing) < 0.02
+        assert [span.start for span in ica.report_.left_out] == places
+
+        x[places] += 30 * mixing[:, 0]
+        assert len(polyad.ICA().fit(x).report_.left_out) == 0

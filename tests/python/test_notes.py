@@ -125,3 +125,24 @@ def test_any_column_name_is_taken(name):
     ica = polyad.ICA()
     assert "left foot" in noted("constant_channel", lambda: ica.fit(frame))[0].text
     assert ica.feature_names_in_[4] == name
+
+
+def test_sobi_says_when_spectra_are_alike():
+    for seed in range(5):
+        white = np.random.default_rng(seed).laplace(size=(3000, 3))
+        with pytest.warns(polyad.NoteWarning, match="too alike"):
+            polyad.ICA(method="sobi").fit(white)
+        coloured = white + np.roll(white, 1, 0) * [0.8, 0, -0.8]
+        assert polyad.ICA(method="sobi").fit(coloured).report_.notes == ()
+
+
+def test_tucker_models_say_when_the_ranks_miss_the_error():
+    x = np.random.default_rng(0).random((5, 5, 5))
+    for fit in (
+        lambda rank: polyad.tucker(x, rank, relative_error=1e-3),
+        lambda rank: polyad.hosvd(x, rank, tol=1e-3),
+        lambda rank: polyad.hoevd(polyad.symmetrize(x), rank, tol=1e-3),
+    ):
+        with pytest.warns(polyad.NoteWarning, match="do not allow 0.001"):
+            fit(2)
+        assert fit(5).notes == ()

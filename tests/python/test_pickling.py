@@ -29,7 +29,7 @@ def results():
         polyad.symmetric_cp(stack, 2),
     )
     yield from (polyad.cp_slice_influence(cp, T), polyad.scalp_maps(positions, ica.mixing_))
-    yield from (polyad.diagonalize(symmetric), polyad.ica_methods()["jade"])
+    yield from (polyad.whiten(X), polyad.diagonalize(symmetric), polyad.ica_methods()["jade"])
 
 
 def contents(value):
