@@ -3,6 +3,7 @@
 #include "tensor/linalg/blas_threads.h"
 #include "tensor/linalg/householder.h"
 #include "tensor/linalg/matrix.h"
+#include "tensor/linalg/one_matrix.h"
 #include "tensor/linalg/operands.h"
 
 #include <math.h>
@@ -30,28 +31,13 @@ bool pd_solve_positive(const polyad_tensor *a, void *b) {
 
 polyad_status pd_least_squares(const polyad_tensor *a, const polyad_tensor *b,
                                const polyad_tensor *x) {
-    const lapack_int m = (lapack_int)a->extent[0];
-    const lapack_int n = (lapack_int)a->extent[1];
-    const lapack_int k = (lapack_int)b->extent[1];
     PD_TRY(pd_check_factorable(a));
     PD_TRY(pd_check_factorable(b));
-    PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor left = pd_column_major(&scope, a->type, m, n);
-    const polyad_tensor right = pd_column_major(&scope, a->type, m, k);
-    lapack_int *pivots = pd_scope_zeros(&scope, n, sizeof *pivots);
-    PD_TRY(scope.status);
-    PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
-    pd_copy(a, &left);
-    pd_copy(b, &right);
-    lapack_int rank = 0;
-    PD_TRY(pd_lapack_status(pd_is_complex(a->type)
-                                ? LAPACKE_zgelsy(LAPACK_COL_MAJOR, m, n, k, left.data, m,
-                                                 right.data, m, pivots, DBL_EPSILON, &rank)
-                                : LAPACKE_dgelsy(LAPACK_COL_MAJOR, m, n, k, left.data, m,
-                                                 right.data, m, pivots, DBL_EPSILON, &rank),
-                            "a least-squares solution"));
-    pd_copy(&right, x); // the output's extents decide
-    return POLYAD_OK;
+    const polyad_status status = pd_least_squares_one(
+        &(pd_one_matrix){.a = a, .b = b, .result = {x}, .cutoff = DBL_EPSILON});
+    return status == POLYAD_ERROR_DATA
+               ? PD_FAIL(status, "the matrix to factor %s", polyad_last_error())
+               : status;
 }
 
 polyad_status pd_orthogonal_basis(const polyad_tensor *a, const polyad_tensor *q) {
