@@ -66,9 +66,10 @@ static inline int64_t pd_matrix_room(const pd_matrix_problem *problem) {
     return room;
 }
 
-// How far an entry may be from its mirror image's conjugate, relative to the matrix's size.
+// How far an entry may be from its mirror image's conjugate, relative to the matrix's size. A
+// double has room for the rounding of a float32 product, or of an inverse with a condition of 1e10.
 static inline double pd_hermitian_tolerance(polyad_type type) {
-    return pd_is_single(type) ? 1e-4 : 1e-10;
+    return pd_is_single(type) ? 1e-4 : 1e-6;
 }
 
 // Rows or columns whose sizes spread wider than this are graded.

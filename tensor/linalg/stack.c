@@ -5,6 +5,7 @@
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/one_matrix.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -222,6 +223,15 @@ static bool suits_kernel(const stack_run *run, int64_t lanes) {
                                            : OPERATIONS[problem->operation].most_alone);
 }
 
+// The arithmetic is in double precision, and errs with the longer side. Rounding the entries moves
+// a singular value by at most epsilon |A|_F, which is below epsilon sqrt(k) times the largest
+// however long the matrix is.
+static double default_cutoff(const pd_matrix_operand *a) {
+    const double of_arithmetic = (double)pd_max(a->rows, a->columns) * DBL_EPSILON;
+    const double of_entries = 4 * sqrt((double)pd_min(a->rows, a->columns)) * FLT_EPSILON;
+    return pd_is_single(a->type) ? fmax(of_entries, of_arithmetic) : of_arithmetic;
+}
+
 static polyad_status describe(const pd_matrix_stack *stack, stack_run *run) {
     run->count = 1;
     for (int n = 0; n < stack->shape.order; n++)
@@ -239,9 +249,7 @@ static polyad_status describe(const pd_matrix_stack *stack, stack_run *run) {
     }
     const pd_matrix_operand *a = &run->problem.operand[PD_MATRIX];
     run->problem.ignores_scales = stack->cutoff == 0;
-    run->problem.cutoff = stack->cutoff > 0
-                              ? stack->cutoff
-                              : (double)pd_max(a->rows, a->columns) * pd_epsilon(a->type);
+    run->problem.cutoff = stack->cutoff > 0 ? stack->cutoff : default_cutoff(a);
     run->room = pd_matrix_room(&run->problem);
     return POLYAD_OK;
 }

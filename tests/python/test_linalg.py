@@ -298,3 +298,30 @@ def test_bad_entries_are_named(dtype, n):
     for function in (polyad.solve, polyad.lstsq):
         with pytest.raises(LinAlgError, match="too large for"):
             function(good * tiny, good * huge)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_many_rows_lower_no_rank_in_single_precision(dtype):
+    random = np.random.default_rng(20)
+    a = np.vander(random.random(300_000), 4).astype(dtype)
+    x, rank = polyad.lstsq(a, a.sum(1))
+    assert rank == 4
+    assert_allclose(x, 1, rtol=1e-5)
+    assert_allclose(polyad.pinv(a.T).T @ a.sum(1), 1, rtol=1e-3)
+    a[:, 3] = a[:, 0] / 3 + a[:, 1]
+    assert polyad.lstsq(a, a.sum(1)).rank == 3
+
+
+@pytest.mark.parametrize("n", [5, 50])
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_rounding_leaves_a_matrix_hermitian(dtype, n):
+    random = np.random.default_rng(21)
+    x = draw(random, dtype, 9, 200, n)
+    product = (adjoint(x) * random.random(200, np.float32)) @ x
+    q = np.linalg.qr(random.standard_normal((9, n, n)))[0]
+    inverse = np.linalg.inv(q * np.logspace(0, -9, n) @ adjoint(q))
+    for a in (product.astype(np.result_type(dtype, float)), inverse):
+        mean = (a + adjoint(a)) / 2
+        factor, values = polyad.cholesky(a), np.linalg.eigvalsh(mean)
+        assert_small(factor @ adjoint(factor) - mean, size(a), a.dtype)
+        assert_allclose(polyad.eigvalsh(a), values, rtol=0, atol=1e-13 * values.max())

@@ -127,8 +127,9 @@ def lstsq(
     a : array_like, shape (..., m, n)
     b : array_like, shape (m,) or (..., m, k)
     cutoff : float, optional
-        Singular values up to this times the largest count as 0. The default is max(m, n) times the
-        type's epsilon, and cuts nothing from a matrix that is merely badly scaled.
+        Singular values up to this times the largest count as 0. The default is at the level of
+        rounding, and cuts nothing from a matrix that is merely badly scaled. Give one if a whole
+        row or column may be rounding noise.
     vectors : bool
         `b` and x are stacks of vectors.
 

@@ -25,9 +25,9 @@ POLYAD_API polyad_status polyad_solve(const polyad_tensor *a, const polyad_tenso
 POLYAD_API polyad_status polyad_inv(const polyad_tensor *a, polyad_tensor *out);
 
 // The x of least norm that minimizes |a x - b|, and the pseudo-inverse. Singular values up to
-// `cutoff` times the largest count as 0. A cutoff of 0 stands for max(m, n) times the type's
-// epsilon, and cuts nothing from a matrix that is merely badly scaled. `rank` may be NULL, and is
-// float64 with the shape of the stack.
+// `cutoff` times the largest count as 0. A cutoff of 0 stands for max(m, n) DBL_EPSILON, or in
+// single precision at least 4 sqrt(k) FLT_EPSILON, and cuts nothing from a matrix that is merely
+// badly scaled. `rank` may be NULL, and is float64 with the shape of the stack.
 POLYAD_API polyad_status polyad_lstsq(const polyad_tensor *a, const polyad_tensor *b, double cutoff,
                                       polyad_tensor *x, polyad_tensor *rank);
 POLYAD_API polyad_status polyad_pinv(const polyad_tensor *a, double cutoff, polyad_tensor *out,
