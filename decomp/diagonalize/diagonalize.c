@@ -68,7 +68,9 @@ static polyad_status eigenvector_rows(const polyad_symmetric *matrix,
     PD_TRY(polyad_symmetric_unpack(matrix, &unpacked));
     const polyad_tensor dense =
         unpacked.order == 2 ? pd_view(&unpacked) : pd_select(&unpacked, 0, 0);
-    const polyad_tensor columns = pd_transposed(rotation);
+    // In rising order, as LAPACK finds them, a multiple of the identity keeps its axes.
+    polyad_tensor columns = pd_transposed(rotation);
+    PD_TRY(polyad_slice(&columns, 1, matrix->dimension - 1, matrix->dimension, -1, &columns));
     return pd_eigh(&dense, values, &columns);
 }
 
