@@ -63,6 +63,7 @@ import('pkgconfig').generate(
   libpolyad,
   description: 'Tensor algebra and independent component analysis',
 )
+subdir('install/cmake')
 
 command_dependencies = []
 has_command = true
