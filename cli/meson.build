@@ -135,5 +135,5 @@ polyad_command = executable(
   files('main.c', mpi.found() ? 'workers/mpi.c' : 'workers/alone.c'),
   dependencies: [command_dep, mpi],
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: get_option('default_library') == 'static' ? '' : get_option('prefix') / get_option('libdir'),
 )
