@@ -12,7 +12,8 @@ import libraries
 import licences
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build-wheel"
+# As deep as the folder in which pip builds, so that ccache can serve either with the other's work.
+BUILD = ROOT / f"build-wheel-{sys.implementation.cache_tag}{sys.abiflags}"
 PREPARED = BUILD / "libraries"
 
 
@@ -58,9 +59,8 @@ def move_command(contents: Path) -> None:
 
 def make(scratch: Path) -> Path:
     libraries.prepare(PREPARED)
-    options = [f"-Cbuild-dir={BUILD / sys.implementation.cache_tag}{sys.abiflags}"]
+    options = [f"-Cbuild-dir={BUILD}", f"-Csetup-args=--pkg-config-path={PREPARED}"]
     options += ["-Csetup-args=-Dcli=enabled", "-Csetup-args=-Dc_link_args=-s"]
-    options += ["-Csetup-args=--pkg-config-path=" + str(PREPARED)]
     run("build", "--wheel", "--no-isolation", "--outdir", scratch / "built", *options, ROOT)
 
     contents = unpack(only(scratch / "built"), scratch / "plain")
