@@ -42,7 +42,6 @@ typedef struct {
     // Of a dense model, 100 (1 - |G - I|^2 / rank), with G the least-squares Tucker core for the
     // factors. NaN if an extent is below the rank or a weight is 0.
     double core_consistency;
-
 } polyad_cp_model;
 
 // The residual is the relative fall of the error in a sweep. The defaults are 1e-9 (1e-6 in
@@ -86,8 +85,8 @@ typedef struct {
     uint64_t seed;
     polyad_control control;
     double relative_error; // take the lowest rank, up to any that is given, that meets this
-    const polyad_tensor
-        *start;   // dimension x rank: vectors for the first start, by default the only one
+    // dimension x rank: vectors for the first start, by default the only one
+    const polyad_tensor *start;
     double ridge; // this times the sum of the squared weights is added to the squared error
 } polyad_symmetric_cp_options;
 
@@ -98,6 +97,7 @@ POLYAD_API polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t 
                                              const polyad_symmetric_cp_options *options,
                                              polyad_cp_model *model);
 
+// Which tensor of the samples is meant.
 typedef enum {
     POLYAD_CUMULANT,
     POLYAD_MOMENT // not centred

@@ -21,6 +21,7 @@ POLYAD_API polyad_status polyad_cp_slice_influence(const polyad_cp_model *model,
                                                    polyad_cp_influence *influence);
 POLYAD_API void polyad_cp_influence_free(polyad_cp_influence *influence);
 
+// In place of a mode to halve: the one with the most slices.
 enum {
     POLYAD_LONGEST_MODE = -1
 };
@@ -54,6 +55,7 @@ typedef enum {
 // "exact", "noise", "checks", "fall" or "none".
 POLYAD_API const char *polyad_scan_criterion_name(polyad_scan_criterion criterion);
 
+// The ranks that polyad_cp_scan tries, and how it fits them.
 typedef struct {
     polyad_cp_options cp; // with no start and no fixed modes, since those have one rank
     int64_t first_rank;   // by default 1
@@ -61,6 +63,7 @@ typedef struct {
     const int *mode;      // to halve; by default the longest
 } polyad_cp_scan_options;
 
+// One rank of a scan, with its checks.
 typedef struct {
     int64_t rank;
     polyad_cp_model model; // with its error, core consistency and degeneracy
@@ -68,6 +71,7 @@ typedef struct {
     double gain; // the fall of the error from the rank below, over the most that noise would give
 } polyad_cp_candidate;
 
+// The result of polyad_cp_scan.
 typedef struct {
     int64_t count;
     polyad_cp_candidate *candidates; // by rising rank

@@ -10,6 +10,7 @@
 
 #include <polyad/decomp/iteration.h>
 
+// The engine that diagonalizes.
 typedef enum {
     POLYAD_ROUTE_AUTO, // whichever is faster at each stage
     POLYAD_ROUTE_JACOBI,

@@ -15,6 +15,7 @@ typedef uint32_t polyad_mode_set;
 // Called on the caller's thread at each iteration. Returning false cancels the solver.
 typedef bool polyad_progress(void *context, int64_t iteration, double residual);
 
+// When a solver stops, and whom it tells of each iteration.
 typedef struct {
     double tolerance; // on the residual, which each solver defines
     int64_t max_iterations;
@@ -22,6 +23,7 @@ typedef struct {
     void *context;
 } polyad_control;
 
+// Why a solver stopped.
 typedef enum {
     POLYAD_CONVERGED,
     POLYAD_STALLED, // no step improves the criterion, yet the residual is above the tolerance
@@ -29,6 +31,7 @@ typedef enum {
     POLYAD_CANCELLED,
 } polyad_stop;
 
+// How a solver ended.
 typedef struct {
     polyad_stop stop;
     int64_t iterations;

@@ -4,6 +4,7 @@
 
 #include <polyad/tensor/runtime.h>
 
+// What a note is about.
 typedef enum {
     POLYAD_NOTE_NOT_CONVERGED, // a solver stalled, or reached its limit
     POLYAD_NOTE_DEGENERATE,    // some terms of a CP model are large and nearly cancel
@@ -39,12 +40,14 @@ typedef enum {
     POLYAD_NOTE_DAMPED,       // a ridge of the library's choice keeps the model out of the gaps
 } polyad_note_code;
 
+// One remark on an input or a result.
 typedef struct {
     polyad_note_code code;
     bool needs_action; // otherwise it only says what was done
     char *text;        // one or two sentences
 } polyad_note;
 
+// All the notes of a result.
 typedef struct {
     int64_t count;
     polyad_note *items;

@@ -9,6 +9,7 @@
 
 #include <polyad/decomp/cp.h>
 
+// The result of polyad_parafac2.
 typedef struct {
     // Its factors are A, B and C. Its error, notes and starts are those of the whole fit, and its
     // core consistency is that of the tensor of the P_k' X_k. The sign of a row of A is arbitrary,

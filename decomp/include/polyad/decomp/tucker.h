@@ -54,6 +54,7 @@ POLYAD_API polyad_status polyad_tucker_reconstruct(const polyad_tucker_model *mo
                                                    polyad_tensor *out);
 POLYAD_API void polyad_tucker_model_free(polyad_tucker_model *model);
 
+// As polyad_tucker_options, with one rank for all modes.
 typedef struct {
     int64_t rank; // 0 for no limit
     double relative_error;

@@ -4,6 +4,7 @@
 
 #include <polyad/ica/model.h>
 
+// What a component may be.
 typedef enum {
     POLYAD_LABEL_NONE,
     POLYAD_LABEL_EYE,
@@ -16,7 +17,7 @@ typedef enum {
 // "eye", "heart", "muscle", "line" or "channel"; NULL for no label, and past the last.
 POLYAD_API const char *polyad_label_name(polyad_label label);
 
-// A figure that could not be taken is NaN.
+// A component's label, and the figures behind it. One that could not be taken is NaN.
 typedef struct {
     polyad_label label;
     double eye_correlation;   // the largest with an EOG lead, or with the frontal electrodes
@@ -29,6 +30,7 @@ typedef struct {
     char reason[160];         // for the label, as a phrase; or empty
 } polyad_component_label;
 
+// What is known of a recording beyond its model. Zero means the default.
 typedef struct {
     double rate; // in Hz; by default the model's
     const polyad_tensor

@@ -4,6 +4,7 @@
 
 #include <polyad/decomp.h>
 
+// The method of a fit. docs/ica.md compares them.
 typedef enum {
     POLYAD_ICA_AUTO, // one of the others, chosen by the samples and the options
     POLYAD_ICA_HOEVD,
@@ -37,6 +38,7 @@ typedef enum {
     POLYAD_ACCEPTS_MORE_COMPONENTS = 1 << 7, // than channels; its filters are always MVDR's
 } polyad_ica_feature;
 
+// A method's name, limits and defaults.
 typedef struct {
     const char *name;    // such as "jade" or "picard-o"
     const char *summary; // one line

@@ -8,11 +8,13 @@
 
 #include <polyad/ica/methods.h>
 
+// How sources are filtered out of the samples, once their mixing vectors are known.
 typedef enum {
     POLYAD_LCMV, // cancels the other sources
     POLYAD_MVDR, // minimizes other sources and noise together
 } polyad_beamformer;
 
+// How to fit a model. Zero means the default.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): released fields keep their places
 typedef struct {
     polyad_ica_method method;

@@ -4,6 +4,7 @@
 
 #include <polyad/ica/model.h>
 
+// Whether the estimated interference of two components can be trusted, and if not why.
 typedef enum {
     POLYAD_PAIR_TRUSTED,
     // The two components cannot be told apart, because:
@@ -24,7 +25,7 @@ typedef enum {
 // "unstable", "false optimum" or "clipped".
 POLYAD_API const char *polyad_pair_verdict_name(polyad_pair_verdict verdict);
 
-// The first two are components x components.
+// The result of polyad_ica_assess. Its first two fields are components x components.
 typedef struct {
     // float64: the expected power of source q in component p, relative to p's own. It is NaN unless
     // the pair is trusted, and 0 on the diagonal.

@@ -4,6 +4,7 @@
 
 #include <polyad/ica/model.h>
 
+// Which of the matrices that whiten is taken.
 typedef enum {
     POLYAD_WHITEN_PCA, // to the principal components, the strongest first
     POLYAD_WHITEN_ZCA, // symmetric: to the white channels that are nearest to the given ones

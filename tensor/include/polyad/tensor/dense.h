@@ -12,10 +12,12 @@
 
 #include <polyad/tensor/runtime.h>
 
+// The most modes that a tensor has.
 enum {
     POLYAD_MAX_ORDER = 16
 };
 
+// The type of a tensor's entries: real or complex, in single or double precision.
 typedef enum {
     POLYAD_NO_TYPE = 0, // marks an empty tensor
     POLYAD_F32,
@@ -24,6 +26,7 @@ typedef enum {
     POLYAD_C128, // pairs of double
 } polyad_type;
 
+// A dense tensor with `order` modes, or a view of one.
 typedef struct {
     void *data; // the entry whose indices are all 0
     polyad_type type;

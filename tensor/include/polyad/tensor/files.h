@@ -30,7 +30,7 @@ POLYAD_API polyad_status polyad_npy_open(const char *path, polyad_tensor *shape,
 // The bytes after the entries that the header promises, which no reader here or in NumPy looks at.
 POLYAD_API int64_t polyad_npy_surplus(const polyad_npy_file *file);
 
-// NULL is safe to pass.
+// Closes the file. NULL is safe to pass.
 POLYAD_API void polyad_npy_close(polyad_npy_file *file);
 
 // Fills a matrix of that type, with any strides, from the file's entry [row, column] on.

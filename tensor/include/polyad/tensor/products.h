@@ -19,6 +19,7 @@ POLYAD_API polyad_status polyad_kronecker(const polyad_tensor *a, const polyad_t
 POLYAD_API polyad_status polyad_khatri_rao(int count, const polyad_tensor *matrices,
                                            polyad_tensor *out);
 
+// How a matrix enters a product: as it is, transposed, or transposed and conjugated.
 typedef enum {
     POLYAD_PLAIN,
     POLYAD_TRANSPOSED,
@@ -51,6 +52,7 @@ POLYAD_API polyad_status polyad_contract(const polyad_tensor *a, const char *a_l
                                          const polyad_tensor *b, const char *b_labels,
                                          const char *out_labels, polyad_tensor *out);
 
+// The most that one einsum takes.
 enum {
     POLYAD_MAX_OPERANDS = 32
 };

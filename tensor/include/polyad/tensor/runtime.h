@@ -16,6 +16,7 @@
 #define POLYAD_API extern __attribute__((visibility("default")))
 #endif
 
+// What a call returns. polyad_last_error has a failure's message.
 typedef enum {
     POLYAD_OK = 0,
     POLYAD_ERROR_ARGUMENT,    // a wrong shape, type, mode or option, or overlapping memory

@@ -112,7 +112,7 @@ POLYAD_API polyad_status polyad_accumulator_export(polyad_accumulator *accumulat
 POLYAD_API polyad_status polyad_accumulator_import(const polyad_tensor *state,
                                                    polyad_accumulator **out);
 
-// How many it has seen.
+// How many samples it has seen.
 POLYAD_API int64_t polyad_accumulator_samples(const polyad_accumulator *accumulator);
 
 // As polyad_moment, polyad_cumulant and polyad_complex_cumulant of all its samples, at about the
