@@ -8,6 +8,7 @@ The iterative solvers share these parameters:
 tol : float, optional
     Stop at this residual.
 max_iter : int, optional
+    Stop after so many iterations.
 progress : bool or callable, optional
     True shows each iteration's number and residual on a line of standard error. A callable is given
     them instead, and stops the solver by returning False.

@@ -83,6 +83,7 @@ class CPScan:
 
     @property
     def model(self) -> CPResult:
+        """The one of the suggested rank."""
         return self.models[self.rank - self.ranks[0]]
 
     def __str__(self) -> str:

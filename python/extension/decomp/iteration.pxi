@@ -29,6 +29,7 @@ class Result:
 
     @property
     def converged(self) -> bool:
+        """Whether the solver met its tolerance."""
         return self.stop == "converged"
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:

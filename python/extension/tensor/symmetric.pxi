@@ -104,14 +104,17 @@ class SymmetricTensor:
 
     @property
     def order(self) -> int:
+        """The number of modes, without that of a stack."""
         return self._parts[0]
 
     @property
     def dimension(self) -> int:
+        """The extent of each mode."""
         return self._parts[1]
 
     @property
     def entries(self) -> Array:
+        """The distinct ones, with a row for each tensor of a stack."""
         return self._parts[2]
 
     @property
@@ -121,6 +124,7 @@ class SymmetricTensor:
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """That of the entries."""
         return self.entries.dtype
 
     def to_dense(self) -> Array:

@@ -4,7 +4,7 @@
 
 #include <polyad/decomp.h>
 
-// The method of a fit. docs/ica.md compares them.
+// The method of a fit. docs/ica_methods.md compares them.
 typedef enum {
     POLYAD_ICA_AUTO, // one of the others, chosen by the samples and the options
     POLYAD_ICA_HOEVD,
