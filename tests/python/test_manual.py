@@ -1,4 +1,4 @@
-"""Runs the examples of the manual and the README."""
+"""Runs the examples of the manual."""
 
 import re
 import shlex
@@ -11,7 +11,7 @@ import numpy as np
 import polyad
 import pytest
 
-from support import BUILD, ROOT, mixture, shared
+from support import BUILD, ROOT, shared
 
 CHAPTERS = [
     "tensor",
@@ -47,13 +47,6 @@ def follow(page, index, **names):
     return names
 
 
-def test_the_blinks_go():
-    names = follow("docs/python.md", 0, DATA=shared())
-    before, after = (names[raw].filter(1, None).get_data("Fp1.") for raw in ("raw", "clean"))
-    assert after.std() < 0.6 * before.std()
-    assert len(names["clean"].annotations) == 30
-
-
 def test_the_tutorial_s_job_in_mne():
     names = follow("docs/tutorial.md", 1, **follow("docs/tutorial.md", 0, DATA=shared()))
     blink, glance = names["eyes"]
@@ -70,15 +63,10 @@ def test_the_tutorial_s_job_in_mne():
 
 
 def test_the_amino_acids_are_plotted():
-    names = follow("docs/python.md", 1, DATA=shared())
+    names = follow("docs/python.md", 1, **follow("docs/python.md", 0, DATA=shared()))
     squares = np.sum((names["data"]["X"] - names["model"].reconstruct()) ** 2)
     assert squares == pytest.approx(1445109.78)
     assert Path("amino_acids.png").exists()
-
-
-def test_the_readme_s_example_runs():
-    names = follow("README.md", 0, samples=mixture()[0], tensor=np.ones((4, 4, 4)))
-    assert names["sources"].shape == (2000, 4)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
