@@ -28,6 +28,9 @@ static const double OPENING_TOLERANCE = 1e-2, TRIAL_TOLERANCE = 1e-6;
 static const double UNFITTED_RISE = 0.5; // the model takes up the rest
 // Of the weakest direction's squares. Below it, noise cannot hide a wrong fit.
 static const double FAINT_NOISE = 0.02;
+// Where the peaks' overlaps vary, wrong signs can divide the error by this factor, or in few slices
+// remove this share of the norm.
+static const double MOST_GAIN_BY_SIGNS = 10, MOST_SHARE_BY_SIGNS = 0.05;
 
 typedef struct {
     const pd_slices *slices;
@@ -38,6 +41,7 @@ typedef struct {
     pd_monitor monitor;
     pd_budget budget;
     int64_t started;
+    bool keeps_signs;
     pd_terms small, other; // of a core
 } problem;
 
@@ -65,7 +69,7 @@ static polyad_status descend_over_signs(problem *p, const pd_slice_core *core, d
     pd_gauss_newton_options options = {
         .is_trial = true, .rival = rival, .cycles = &p->budget.spent};
     PD_TRY(descend(p, core, &options, monitor, &p->small));
-    if (holds(p, PD_SLICE_MODE) || rank == 1)
+    if (holds(p, PD_SLICE_MODE) || p->keeps_signs || rank == 1)
         return POLYAD_OK;
     for (int round = 0, failures = 0; round < MOST_SIGN_ROUNDS && failures < 2; round++) {
         if (p->small.error <= p->precision * slices->norm || pd_monitor_was_interrupted(monitor))
@@ -197,6 +201,36 @@ static polyad_status is_within_noise(void *context, const pd_terms *terms, bool 
     return POLYAD_OK;
 }
 
+// Where peaks hardly overlap, the error cannot tell an amount from its negative with the peak
+// upside down, and the search picks signs to fit noise and the changes of overlap. The peaks can
+// tell.
+static polyad_status turn_peaks_upright(problem *p, pd_cp_fit *best) {
+    if (holds(p, PD_SLICE_MODE) || pd_is_complex(p->slices->rows.type) || pd_cp_was_cancelled(best))
+        return POLYAD_OK;
+    const int64_t rank = pd_terms_rank(&best->terms);
+    const pd_cp_target layout = pd_slices_layout(p->slices, rank);
+    PD_AUTO(pd_scope) scope = {0};
+    pd_terms upright = pd_terms_new(&scope, &layout, rank);
+    PD_TRY(scope.status);
+    pd_terms_copy(&best->terms, &upright);
+    PD_TRY(pd_sign_by_peaks(p->slices, &upright, &p->keeps_signs));
+    if (!p->keeps_signs)
+        return POLYAD_OK;
+    const pd_gauss_newton_options options = {
+        .is_trial = true, .rival = INFINITY, .cycles = &p->budget.spent};
+    pd_monitor monitor = p->monitor;
+    upright.error = INFINITY;
+    PD_TRY(improve(p, &options, &monitor, &upright));
+    if (monitor.convergence.stop == POLYAD_CANCELLED) {
+        best->restarts.convergence.stop = POLYAD_CANCELLED;
+    } else if (upright.error <= fmax(MOST_GAIN_BY_SIGNS * best->terms.error,
+                                     MOST_SHARE_BY_SIGNS * p->slices->norm)) {
+        pd_terms_copy(&upright, &best->terms);
+        best->restarts.convergence = monitor.convergence;
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status make_cores(pd_scope *scope, int64_t rank, problem *p) {
     PD_AUTO(polyad_tensor) leading = {0};
     PD_AUTO(polyad_tensor) values = {0};
@@ -254,5 +288,6 @@ polyad_status pd_parafac2_search(const pd_slices *slices, pd_constraints constra
         search.most_starts = LATER_STARTS;
         PD_TRY(pd_cp_search_run(&search, best));
     }
+    PD_TRY(turn_peaks_upright(&p, best));
     return pd_cp_finish(&search, best);
 }

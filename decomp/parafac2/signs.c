@@ -17,6 +17,8 @@ enum {
 };
 
 static const double LEAST_EIGENVALUE = 1e-10; // of B' B; a singular B could not leave its span
+// Of a term's squares, by which those of one sign outweigh the others in a peak.
+static const double LEAST_EXCESS = 0.5;
 
 static pd_scalar phase_of(pd_scalar value) {
     return cabs(value) > DBL_MIN ? value / cabs(value) : 1;
@@ -65,6 +67,16 @@ static polyad_status take_root(const polyad_tensor *sum, const polyad_tensor *si
     return POLYAD_OK;
 }
 
+// The Z_k, one below the other, for slices of norm 1.
+static polyad_status unmix(const pd_slices *slices, const polyad_tensor *c,
+                           const polyad_tensor *z) {
+    const polyad_tensor columns = pd_transposed(&slices->rows);
+    const polyad_tensor solution = pd_transposed(z);
+    PD_TRY(pd_least_squares(c, &columns, &solution));
+    pd_scale(1 / slices->norm, z, z);
+    return POLYAD_OK;
+}
+
 polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, pd_terms *terms) {
     const polyad_type type = core->rows.type;
     const int64_t rank = pd_terms_rank(terms);
@@ -78,10 +90,7 @@ polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, 
     const polyad_tensor work = pd_scope_matrix(&scope, type, rank, rank);
     const polyad_tensor phases = pd_scope_matrix(&scope, type, rank, 1);
     PD_TRY(scope.status);
-    const polyad_tensor columns = pd_transposed(&core->rows);
-    const polyad_tensor solution = pd_transposed(&z);
-    PD_TRY(pd_least_squares(&f.c, &columns, &solution));
-    pd_scale(1 / core->norm, &z, &z);
+    PD_TRY(unmix(core, &f.c, &z));
     pd_fill(0, &sum);
     pd_fill(1, &phases);
     for (int pass = 0; pass < (is_positive ? 1 : ALIGNMENTS); pass++) {
@@ -144,6 +153,55 @@ polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *ter
     if (insists && mildest >= 1) {
         pd_set_entry(&a, row, column, -pd_entry(&a, row, column));
         terms->error = INFINITY;
+    }
+    return POLYAD_OK;
+}
+
+// Sets each slice's sum of z |z| in one column, and says whether those show peaks. By chance, n
+// rows of either sign have an excess of about 1.4 / sqrt(n).
+static bool has_peaks(const pd_slices *slices, const polyad_tensor *z, int64_t r,
+                      const polyad_tensor *excess) {
+    double all = 0;
+    double needed = 0;
+    for (int64_t k = 0; k < slices->count; k++) {
+        double sum = 0;
+        double squares = 0;
+        for (int64_t i = slices->first[k]; i < slices->first[k + 1]; i++) {
+            const double value = *pd_at(z, i, r);
+            sum += value * fabs(value);
+            squares += value * value;
+        }
+        *pd_at(excess, k, r) = sum;
+        all += fabs(sum);
+        needed += squares *
+                  fmax(LEAST_EXCESS, 3 / sqrt((double)(slices->first[k + 1] - slices->first[k])));
+    }
+    return all > needed;
+}
+
+polyad_status pd_sign_by_peaks(const pd_slices *slices, const pd_terms *terms, bool *has_changed) {
+    const int64_t rank = pd_terms_rank(terms);
+    const pd_parafac2_factors f = pd_parafac2_factors_of(slices, terms);
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor z = pd_scope_matrix(&scope, POLYAD_F64, slices->rows.extent[0], rank);
+    const polyad_tensor signs = pd_scope_matrix(&scope, POLYAD_F64, slices->count, rank);
+    PD_TRY(scope.status);
+    PD_TRY(unmix(slices, &f.c, &z));
+    *has_changed = false;
+    for (int64_t r = 0; r < rank; r++)
+        if (!has_peaks(slices, &z, r, &signs))
+            return POLYAD_OK;
+    for (int64_t k = 0; k < slices->count; k++)
+        for (int64_t r = 0; r < rank; r++)
+            *pd_at(&signs, k, r) = copysign(1, *pd_at(&signs, k, r) * *pd_at(&f.a, k, r));
+    // The sign of a whole term or slice is free, so the first of each keeps its own.
+    for (int64_t k = 1; k < slices->count; k++) {
+        for (int64_t r = 1; r < rank; r++) {
+            const double sign = *pd_at(&signs, k, r) * *pd_at(&signs, k, 0) * *pd_at(&signs, 0, r) *
+                                *pd_at(&signs, 0, 0);
+            *pd_at(&f.a, k, r) *= sign;
+            *has_changed |= sign < 0;
+        }
     }
     return POLYAD_OK;
 }

@@ -11,3 +11,7 @@ polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, 
 // Changes the sign of each entry of A where that lowers the error, and sets the error. If none does
 // and it `insists`, it makes the change that raises a slice's error by the least factor.
 polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *terms);
+
+// If the profiles of real slices are all peaks, gives A the signs for which those of a term point
+// the same way in every slice. B and the error are then out of date.
+polyad_status pd_sign_by_peaks(const pd_slices *slices, const pd_terms *terms, bool *has_changed);

@@ -187,3 +187,24 @@ def with_entry(value):
 def test_bad_input_is_named(slices, options, message):
     with pytest.raises(ValueError, match=message):
         polyad.parafac2(slices, 2, **options)
+
+
+@pytest.mark.parametrize(("gap", "noise"), [(25, 0.01), (25, 0), (14, 0.001)])
+@pytest.mark.parametrize("nonnegative", [False, [2]])
+def test_shifting_peaks_have_positive_amounts(gap, noise, nonnegative):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        spectra, amounts = random.random((12, 3)), random.uniform(0.5, 3, (8, 3))
+        runs = []
+        for k, amount in enumerate(amounts):
+            time = np.arange(30 + 2 * gap + k)[:, None]
+            peaks = np.exp(
+                -(((time - 15 - gap * np.arange(3) - random.uniform(-2, 2, 3)) / 4) ** 2)
+            )
+            runs.append(
+                peaks * amount @ spectra.T + noise * random.standard_normal((len(time), 12))
+            )
+        model = polyad.parafac2(runs, 3, nonnegative=nonnegative)
+        cosines = model.factors[0].T @ amounts / np.linalg.norm(amounts, axis=0)
+        assert cosines.max(0).min() > 0.999
+        assert all((peaks.max(0) > -5 * peaks.min(0)).all() for peaks in model.profiles())
