@@ -45,6 +45,7 @@ ica_sources = files(
   'separation/complex_contrast.c',
   'separation/complex_cumulant.c',
   'separation/contrast.c',
+  'separation/covariance_misfit.c',
   'separation/cumulant.c',
   'separation/fixed_point.c',
   'separation/likelihood.c',

@@ -34,17 +34,17 @@ static void fit_powers(const polyad_tensor *cosines, pd_mixing_vectors *vectors)
     vectors->misfit = sqrt(fmax(squares, 0) / directions);
 }
 
-// J'J for changes of the vectors w_r a_r. With c = a_r' a_s, its block (r, s) is
-// N c^(N-1) + N (N-1) c^(N-2) a_s a_r'.
-static void fill_curvature(const polyad_cp_model *terms, const polyad_tensor *cosines,
-                           const polyad_tensor *curvature) {
-    const polyad_tensor *a = terms->factors;
+// With c = a_r' a_s, block (r, s) is N c^(N-1) + N (N-1) c^(N-2) a_s a_r'.
+void pd_mixing_vectors_curvature(const pd_mixing_vectors *vectors, const polyad_tensor *curvature) {
+    const polyad_tensor *a = vectors->terms.factors;
     const int64_t n = a->extent[0];
-    const int order = terms->order;
+    const int order = vectors->terms.order;
     for (int64_t row = 0; row < curvature->extent[0]; row++) {
         for (int64_t s = 0; s < a->extent[1]; s++) {
             const int64_t r = row / n;
-            const double c = *pd_at(cosines, r, s);
+            double c = 0;
+            for (int64_t j = 0; j < n; j++)
+                c += *pd_at(a, j, r) * *pd_at(a, j, s);
             const double factor = order * pow(c, order - 2);
             for (int64_t j = 0; j < n; j++)
                 *pd_at(curvature, row, s * n + j) =
@@ -57,8 +57,7 @@ static void fill_curvature(const polyad_cp_model *terms, const polyad_tensor *co
 
 // As in any regression, the covariance of the parameters is (J'J)^-1 times the residual's variance
 // for each degree of freedom that is left.
-static polyad_status estimate_errors(const polyad_symmetric *c, const polyad_tensor *cosines,
-                                     pd_mixing_vectors *vectors) {
+static polyad_status estimate_errors(const polyad_symmetric *c, pd_mixing_vectors *vectors) {
     const int64_t n = c->dimension;
     const int64_t parameters = n * pd_vector_count(vectors);
     const double *weights = vectors->terms.weights.data;
@@ -71,7 +70,7 @@ static polyad_status estimate_errors(const polyad_symmetric *c, const polyad_ten
     const polyad_tensor factor = pd_scope_matrix(&scope, POLYAD_F64, parameters, parameters);
     double *column = pd_scope_zeros(&scope, parameters, sizeof *column);
     PD_TRY(scope.status);
-    fill_curvature(&vectors->terms, cosines, &factor);
+    pd_mixing_vectors_curvature(vectors, &factor);
     const bool is_determined = pd_solve_positive(&factor, column);
     pd_fill(is_determined ? 0 : INFINITY, &vectors->errors);
     // The inverse's diagonal holds the squared norms of the columns of the factor's inverse.
@@ -102,7 +101,7 @@ polyad_status pd_mixing_vectors_fit(const polyad_symmetric *c, int64_t count,
     PD_TRY(pd_tensor_new(POLYAD_F64, 2, (int64_t[]){count, count}, &cosines));
     PD_TRY(pd_adjoint_matmul(found.terms.factors, found.terms.factors, &cosines));
     fit_powers(&cosines, &found);
-    PD_TRY(estimate_errors(c, &cosines, &found));
+    PD_TRY(estimate_errors(c, &found));
     PD_HAND_OVER(found, vectors);
     return POLYAD_OK;
 }

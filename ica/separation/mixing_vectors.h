@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensor/dense/tensor.h"
+#include "tensor/samples/pass.h"
 
 #include <polyad/decomp.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     polyad_tensor powers;  // the p_r for which sum_r p_r a_r a_r' is nearest to E[z z'] = 1
     double misfit;         // what that leaves, relative to the identity's norm
     polyad_tensor errors;  // the standard error of each a_r, in radians
+    bool lacks_source;     // the misfit was tested, and is more than sampling error
 } pd_mixing_vectors;
 
 // A count of 0 is chosen by the decomposition.
@@ -26,6 +28,13 @@ polyad_status pd_mixing_vectors_fit(const polyad_symmetric *c, int64_t count,
                                     const polyad_symmetric_cp_options *options,
                                     pd_mixing_vectors *vectors);
 void pd_mixing_vectors_free(pd_mixing_vectors *vectors);
+
+// J'J of the fit, for changes of the vectors w_r a_r, one after another.
+void pd_mixing_vectors_curvature(const pd_mixing_vectors *vectors, const polyad_tensor *curvature);
+
+// In covariance_misfit.c: sets `lacks_source`, in three passes. It does nothing above 16
+// directions.
+polyad_status pd_test_misfit(const pd_sample_view *whitened, pd_mixing_vectors *vectors);
 
 // In source_count.c: replaces the vectors by more or fewer, where the covariance speaks for those.
 polyad_status pd_revise_count(const polyad_symmetric *c, const polyad_symmetric_cp_options *options,

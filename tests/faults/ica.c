@@ -94,6 +94,9 @@ Test(ica_faults, more_sources_than_channels) {
                    (polyad_ica_options){.method = options.method, .starts = 1});
     OK(polyad_ica_fit(x, &options, model));
     SURVIVES(polyad_ica, polyad_ica_fit(x, &options, &result))
+    const polyad_tensor *square = independent_sources(3000, 3);
+    const polyad_ica_options counting = {.method = options.method, .starts = 1};
+    SURVIVES(polyad_ica, polyad_ica_fit(square, &counting, &result))
     SURVIVES(polyad_tensor, polyad_ica_remove(model, x, 1, (int64_t[]){1}, &result))
 }
 

@@ -35,3 +35,21 @@ def test_too_many_components_are_doubted_or_refused():
     assert any("only loosely" in str(warning.message) for warning in caught)
     with pytest.raises(ValueError, match="that is for overcomplete"):
         polyad.ICA(7).fit(x)
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+@pytest.mark.parametrize(("order", "noise", "hold"), [(4, 0, 1), (4, 0.1, 1), (4, 0, 4), (3, 0, 1)])
+def test_a_source_too_weak_to_place_is_noted(order, noise, hold):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        mixing = np.linalg.qr(random.standard_normal((5, 5)))[0] * [1, 1, 0.8, 0.6, 0.5]
+        weak = 0.4 * mixing @ random.choice([-1, 1], 5) / np.sqrt(5)
+        shape = (50_000, 6)
+        sources = random.uniform(-2, 2, shape) if order == 4 else random.exponential(size=shape)
+        x = sources[:, :5] @ mixing.T + noise * random.standard_normal((len(sources), 5))
+        for has_weak in False, True:
+            samples = np.repeat(x + has_weak * np.outer(sources[:, 5], weak), hold, axis=0)
+            ica = polyad.ICA(method="overcomplete", cumulant_order=order).fit(samples)
+            is_right = ica.mixing_.shape[1] == 5 + has_weak
+            assert is_right or has_weak
+            assert is_right != ("doubtful_rank" in [note.code for note in ica.report_.notes])
