@@ -105,6 +105,7 @@ decomp_sources = files(
   'symmetric_cp/sample_tensor.c',
   'symmetric_cp/subspace_power.c',
   'symmetric_cp/symmetric_cp.c',
+  'symmetric_cp/whitened.c',
   'train/model.c',
   'train/svd.c',
   'tucker/completion.c',

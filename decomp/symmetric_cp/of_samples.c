@@ -4,6 +4,7 @@
 #include "decomp/symmetric_cp/options.h"
 #include "decomp/symmetric_cp/result.h"
 #include "decomp/symmetric_cp/sample_tensor.h"
+#include "decomp/symmetric_cp/whitened.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/range.h"
@@ -103,6 +104,16 @@ static polyad_status check_weights(const pd_sample_tensor *tensor, const pd_term
     return pd_restore_entry(type, unit, &largest);
 }
 
+static polyad_status export_outcome(const sample_problem *problem, pd_symmetric_outcome *outcome,
+                                    polyad_type type, polyad_cp_model *model) {
+    pd_terms *terms = &outcome->fit.terms;
+    PD_TRY(pd_sample_tensor_error(&problem->tensor, terms, problem->options->ridge, &terms->error));
+    PD_TRY(check_weights(&problem->tensor, terms, type));
+    PD_TRY(pd_symmetric_model_of(outcome, problem->tensor.unit, type, model));
+    return pd_note(&model->notes, POLYAD_NOTE_ESTIMATED_ERROR,
+                   "The relative error is an estimate, from random contractions of the samples.");
+}
+
 static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_monitor monitor,
                                     polyad_type type, polyad_cp_model *model) {
     const polyad_symmetric_cp_options *options = problem->options;
@@ -130,15 +141,7 @@ static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_mo
     PD_TRY(pd_cp_search_run(&search, &outcome.fit));
     if (outcome.fit.restarts.convergence.stop == POLYAD_STALLED)
         PD_TRY(pd_cp_finish(&search, &outcome.fit));
-    PD_TRY(pd_sample_tensor_error(&problem->tensor, &outcome.fit.terms, options->ridge,
-                                  &outcome.fit.terms.error));
-    PD_TRY(check_weights(&problem->tensor, &outcome.fit.terms, type));
-    PD_AUTO(polyad_cp_model) found = {0};
-    PD_TRY(pd_symmetric_model_of(&outcome, problem->tensor.unit, type, &found));
-    PD_TRY(pd_note(&found.notes, POLYAD_NOTE_ESTIMATED_ERROR,
-                   "The tensor was not formed, so the relative error is an estimate."));
-    PD_HAND_OVER(found, model);
-    return POLYAD_OK;
+    return export_outcome(problem, &outcome, type, model);
 }
 
 static polyad_status fit_stored(const polyad_source *source, int order, bool is_moment,
@@ -151,6 +154,29 @@ static polyad_status fit_stored(const polyad_source *source, int order, bool is_
     if (isinf(pd_norm(&found.weights)))
         return PD_FAIL(POLYAD_ERROR_DATA,
                        "the weights are too large for the samples' type; rescale the samples");
+    PD_HAND_OVER(found, model);
+    return POLYAD_OK;
+}
+
+// The spectrum stays that of the cumulant itself.
+static polyad_status recover_weak_terms(const sample_problem *problem, int64_t rank,
+                                        polyad_type type, polyad_cp_model *model) {
+    pd_whitened_terms whitened;
+    PD_TRY(pd_find_hidden_terms(problem->scope, &problem->tensor, rank, problem->options, model,
+                                &whitened));
+    if (!whitened.fit.starts)
+        return POLYAD_OK;
+    pd_symmetric_outcome outcome = {.fit = whitened.fit,
+                                    .order = model->order,
+                                    .choice = rank ? POLYAD_RANK_GIVEN : POLYAD_RANK_BY_GAP,
+                                    .spectrum = model->spectrum};
+    outcome.has_doubtful_rank =
+        whitened.may_be_more && polyad_notes_find(&model->notes, POLYAD_NOTE_DOUBTFUL_RANK);
+    PD_AUTO(polyad_cp_model) found = {0};
+    PD_TRY(export_outcome(problem, &outcome, type, &found));
+    pd_copy(&model->spectrum, &found.spectrum);
+    PD_TRY(pd_note_whitened_terms(&whitened, &found.notes));
+    polyad_cp_model_free(model);
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }
@@ -176,16 +202,27 @@ polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
     PD_REQUIRE(!settings.orthogonal && settings.relative_error == 0,
                "an orthogonal fit, or one to a relative error, needs the stored tensor");
     PD_TRY(pd_take_symmetric_cp_options(&settings, type, channels, &rank, &monitor));
-    if (should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS)) {
-        const polyad_status status =
-            fit_stored(source, order, statistic == POLYAD_MOMENT, rank, &settings, model);
+    const bool is_moment = statistic == POLYAD_MOMENT;
+    PD_AUTO(polyad_cp_model) found = {0};
+    bool is_stored =
+        should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS);
+    if (is_stored) {
+        const polyad_status status = fit_stored(source, order, is_moment, rank, &settings, &found);
         // A type may hold the weights though not the entries of the smallest channels. Workers
         // must not go on, since the failure may be that of another.
-        if (status != POLYAD_ERROR_DATA || source->workers.sum)
-            return status;
+        is_stored = status != POLYAD_ERROR_DATA || source->workers.sum;
+        if (is_stored)
+            PD_TRY(status);
     }
+    const bool may_whiten = !is_moment && !settings.start;
     PD_AUTO(pd_scope) scope = {0};
     PD_AUTO(sample_problem) problem = {.scope = &scope, .options = &settings};
-    PD_TRY(pd_sample_tensor_of(&scope, source, order, statistic == POLYAD_MOMENT, &problem.tensor));
-    return fit_implicitly(&problem, rank, monitor, type, model);
+    if (!is_stored || may_whiten)
+        PD_TRY(pd_sample_tensor_of(&scope, source, order, is_moment, &problem.tensor));
+    if (!is_stored)
+        PD_TRY(fit_implicitly(&problem, rank, monitor, type, &found));
+    if (may_whiten && found.convergence.stop != POLYAD_CANCELLED)
+        PD_TRY(recover_weak_terms(&problem, rank, type, &found));
+    PD_HAND_OVER(found, model);
+    return POLYAD_OK;
 }

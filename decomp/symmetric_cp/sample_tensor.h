@@ -19,7 +19,7 @@ typedef struct {
 polyad_status pd_sample_tensor_of(pd_scope *scope, const polyad_source *source, int order,
                                   bool is_moment, pd_sample_tensor *tensor);
 
-// The stored tensor of the samples' coordinates in an orthonormal basis.
+// The stored tensor of the samples' products with the columns of `basis`.
 polyad_status pd_sample_tensor_store(const pd_sample_tensor *tensor, const polyad_tensor *basis,
                                      polyad_symmetric *stored);
 

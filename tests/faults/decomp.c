@@ -186,4 +186,10 @@ Test(decomp_faults, symmetric_cp_routes) {
                  &result))
     SURVIVES(polyad_cp_model,
              polyad_symmetric_cp_of_samples(&wide, POLYAD_CUMULANT, 4, 1, &once, &result))
+    const polyad_tensor *unlike = independent_sources(2000, 3);
+    for (int64_t t = 0; t < 2000; t++) // so weak that only whitening finds it
+        set(unlike, t, 2, 0.01 * at(unlike, t, 2));
+    const polyad_source hidden = polyad_source_of(unlike);
+    SURVIVES(polyad_cp_model,
+             polyad_symmetric_cp_of_samples(&hidden, POLYAD_CUMULANT, 4, 3, &once, &result))
 }

@@ -98,3 +98,43 @@ def test_a_stack_gives_each_tensor_s_terms():
     np.save("x.npy", x)
     run("decompose", "symcp", "x.npy", "--stack", "--out", "result")
     assert_allclose(np.load("result/weights.npy"), models.weights, 1e-9)
+
+
+def graded(seed, sizes, order=4, channels=12, noise=0.0, gaussians=0):
+    """Samples of sources of these sizes, and their vectors for unit cumulants."""
+    random = np.random.default_rng(seed)
+    mixing = np.linalg.qr(random.standard_normal((channels, 6)))[0] @ (np.eye(6) + 0.2)
+    draw, cumulant = (random.laplace, 12) if order == 4 else (random.exponential, 2)
+    x = draw(size=(20_000, 4)) * sizes @ mixing[:, :4].T
+    x += random.standard_normal((len(x), gaussians)) @ mixing[:, 4 : 4 + gaussians].T
+    x += noise * random.standard_normal(x.shape)
+    return x, mixing[:, :4] * sizes * cumulant ** (1 / order)
+
+
+@pytest.mark.parametrize(
+    ("order", "rank", "options"),
+    [
+        (4, None, {}),
+        (4, 4, {}),
+        (4, None, {"noise": 0.1}),
+        (4, None, {"gaussians": 2}),
+        (4, 4, {"channels": 40, "noise": 0.05}),
+        (3, None, {}),
+        (3, None, {"noise": 0.05, "gaussians": 1}),
+    ],
+)
+def test_weak_sources_are_found_in_samples(order, rank, options):
+    for seed in range(2):
+        x, vectors = graded(seed, [1, 0.7, 0.3, 0.2], order, **options)
+        model = polyad.symmetric_cp_of_samples(x, order, rank)
+        lengths = np.linalg.norm(vectors, axis=0)
+        assert_allclose(abs(model.weights), lengths**order, rtol=0.35)
+        assert (abs((model.factors[0] * vectors).sum(0)) / lengths > 0.98).all()
+        assert not any(note.needs_action for note in model.notes)
+
+
+def test_a_far_weaker_source_is_counted_but_loose():
+    x = graded(0, [1, 1, 0.3, 0.01])[0]
+    with pytest.warns(polyad.NoteWarning, match="1 of 4 vectors only loosely"):
+        model = polyad.symmetric_cp_of_samples(x, 4)
+    assert "standardized" in [note.code for note in model.notes]

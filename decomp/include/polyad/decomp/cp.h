@@ -105,7 +105,8 @@ typedef enum {
 
 // The same for the statistic of order 3 or 4 of real samples, which for many channels is never
 // formed. A step is then one pass of 4 T J rank operations, memory is a few matrices of J x J, and
-// the relative error is an estimate. It takes neither `orthogonal` nor a `relative_error`.
+// the relative error is an estimate. It takes neither `orthogonal` nor a `relative_error`. Where a
+// cumulant's sampling error hides weak sources, the terms are fitted to the whitened samples.
 POLYAD_API polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
                                                         polyad_statistic statistic, int order,
                                                         int64_t rank,

@@ -1,0 +1,244 @@
+// A source's term grows as the Nth power of its size, and so does the sampling error that it adds.
+// With the covariance V S^2 V', the cumulant of z = S^-1 V' y has terms k_r b_r o ... o b_r that
+// are alike in size and nearly orthogonal. They are those of y with the vectors V S b_r.
+#include "decomp/symmetric_cp/whitened.h"
+
+#include "decomp/notes.h"
+#include "decomp/symmetric_cp/gaps.h"
+#include "tensor/linalg/lapack.h"
+#include "tensor/linalg/matrix.h"
+
+#include <math.h>
+
+enum {
+    MOST_DIRECTIONS = 24,
+    SPARE_DIRECTIONS = 6, // whose sizes show whether a gap is clear
+    FEWEST_OF_NOISE = 3   // directions
+};
+
+static const double LEAST_SIZE = 1e-6; // of the largest; the covariance cannot resolve less
+// In radians: the standard error up to which a whitened vector is a term, that from which a vector
+// is loose, and a distance within which two are the same.
+static const double CLEAR_ANGLE = 0.15, LOOSE_ANGLE = 0.12, SAME_ANGLE = 0.1;
+static const double LEAST_SHARE = 0.8; // of a plain vector's square, within the directions
+// Of the weakest weight, that a fit with fewer terms than the plain one may leave.
+static const double MOST_LEFT = 0.3;
+
+typedef struct {
+    int order;
+    double samples;
+    polyad_tensor axes; // V
+    double *sizes;      // the diagonal of S
+    polyad_symmetric cumulant;
+    double norm; // of the cumulant
+    polyad_cp_model terms;
+} whitening;
+
+static void whitening_free(whitening *w) {
+    polyad_symmetric_free(&w->cumulant);
+    polyad_cp_model_free(&w->terms);
+}
+
+// Rounding and a floor of noise are left out, since they need not be Gaussian.
+static polyad_status find_axes(pd_scope *scope, const pd_sample_tensor *tensor, int64_t most,
+                               whitening *w) {
+    const pd_sample_view *view = &tensor->view;
+    const int64_t channels = tensor->second.extent[0];
+    const int64_t count = pd_min(channels, most + SPARE_DIRECTIONS);
+    const polyad_tensor axes = pd_scope_matrix(scope, POLYAD_F64, channels, count);
+    w->sizes = pd_scope_array(scope, channels, sizeof *w->sizes);
+    PD_TRY(scope->status);
+    PD_TRY(pd_eigh(&tensor->second, w->sizes, &axes));
+    double peak = 1;
+    for (int64_t c = 0; c < channels; c++)
+        peak = fmax(peak, fabs(view->centre[c]) * view->scale[c]);
+    const double rounding =
+        fmax(2 * peak * pd_epsilon(view->source->samples.type), LEAST_SIZE * sqrt(w->sizes[0]));
+    int64_t rank = 0;
+    for (; rank < count && w->sizes[rank] > rounding * rounding; rank++)
+        w->sizes[rank] = sqrt(w->sizes[rank]);
+    const bool may_be_noisy = rank >= count - 1; // a common reference takes one direction
+    const int64_t gap = may_be_noisy
+                            ? pd_last_clear_gap((pd_sequence){.values = w->sizes, .count = rank}, 1,
+                                                rank - FEWEST_OF_NOISE)
+                            : 0;
+    w->axes = pd_range(&axes, 1, 0, gap ? gap : pd_min(rank, most));
+    return POLYAD_OK;
+}
+
+// Whether the directions hold the plain terms, and are no fewer.
+static polyad_status holds_terms(const whitening *w, const polyad_tensor *vectors, bool *holds) {
+    *holds = vectors->extent[1] <= w->axes.extent[1];
+    if (!*holds)
+        return POLYAD_OK;
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor within =
+        pd_scope_matrix(&scope, POLYAD_F64, w->axes.extent[1], vectors->extent[1]);
+    double *norms = pd_scope_array(&scope, vectors->extent[1], sizeof *norms);
+    PD_TRY(scope.status);
+    PD_TRY(pd_adjoint_matmul(&w->axes, vectors, &within));
+    pd_normalize_columns(&within, norms);
+    for (int64_t r = 0; r < vectors->extent[1]; r++)
+        *holds &= norms[r] * norms[r] > LEAST_SHARE;
+    return POLYAD_OK;
+}
+
+static polyad_status take_cumulant(const pd_sample_tensor *tensor, whitening *w) {
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor basis = pd_scope_copy(&scope, POLYAD_F64, &w->axes);
+    double *gains = pd_scope_array(&scope, w->axes.extent[1], sizeof *gains);
+    PD_TRY(scope.status);
+    for (int64_t i = 0; i < basis.extent[1]; i++)
+        gains[i] = 1 / w->sizes[i];
+    pd_scale_mode(&basis, 1, gains, &basis);
+    PD_TRY(pd_sample_tensor_store(tensor, &basis, &w->cumulant));
+    return polyad_symmetric_norm(&w->cumulant, &w->norm);
+}
+
+// The standard error of a Gaussian's cumulant along one direction.
+static double gaussian_error(const whitening *w) {
+    return sqrt(tgamma(w->order + 1) / w->samples);
+}
+
+// The terms above the most that Gaussian samples show in any direction, with the farthest of them.
+static int64_t count_significant(const whitening *w) {
+    const double n = (double)w->axes.extent[1];
+    const double chance = gaussian_error(w) * (3 + 2 * sqrt(n)) +
+                          pow(n + 2 * log(w->samples), w->order / 2.0) / w->samples;
+    const double *weights = w->terms.weights.data;
+    int64_t count = 0;
+    while (count < w->terms.weights.extent[0] && fabs(weights[count]) > chance)
+        count++;
+    return count;
+}
+
+// The standard error of each coordinate of a vector, times its weight, as in a regression.
+static double deviation_of(const whitening *w) {
+    const int64_t freedom =
+        w->cumulant.entries.extent[0] - w->cumulant.dimension * w->terms.weights.extent[0];
+    const double left = w->norm * w->terms.relative_error / sqrt((double)pd_max(freedom, 1));
+    return fmax(left, gaussian_error(w)) / sqrt(w->order);
+}
+
+static double weakest_weight(const whitening *w) {
+    return fabs(((double *)w->terms.weights.data)[w->terms.weights.extent[0] - 1]);
+}
+
+static polyad_status refit(whitening *w, int64_t count, double ridge) {
+    const polyad_tensor start = pd_range(w->terms.factors, 1, 0, count);
+    PD_AUTO(polyad_cp_model) terms = {0};
+    PD_TRY(polyad_symmetric_cp(&w->cumulant, count,
+                               &(polyad_symmetric_cp_options){.start = &start, .ridge = ridge},
+                               &terms));
+    polyad_cp_model_free(&w->terms);
+    PD_HAND_OVER(terms, &w->terms);
+    return POLYAD_OK;
+}
+
+// The significant terms of the most diagonal rotation are freed, and the weakest dropped until all
+// are clear.
+static polyad_status fit_clear_terms(whitening *w, uint64_t seed, bool *are_clear) {
+    const int64_t n = w->cumulant.dimension;
+    PD_TRY(polyad_symmetric_cp(&w->cumulant, n,
+                               &(polyad_symmetric_cp_options){.orthogonal = true, .seed = seed},
+                               &w->terms));
+    *are_clear = false;
+    for (int64_t count = count_significant(w); count > 0 && !*are_clear; count--) {
+        PD_TRY(refit(w, count, 0));
+        *are_clear = count_significant(w) == count &&
+                     deviation_of(w) * sqrt((double)n) < CLEAR_ANGLE * weakest_weight(w) &&
+                     !polyad_notes_find(&w->terms.notes, POLYAD_NOTE_DEGENERATE);
+    }
+    return POLYAD_OK;
+}
+
+// A weak vector's error along the strong directions grows with those.
+static polyad_status colour(pd_scope *scope, const pd_sample_tensor *tensor, const whitening *w,
+                            double deviation, pd_whitened_terms *found) {
+    const int64_t count = w->terms.weights.extent[0];
+    const polyad_tensor sized = pd_scope_copy(scope, POLYAD_F64, w->terms.factors);
+    pd_terms *terms = &found->fit.terms;
+    *terms = pd_terms_new(scope, &tensor->target, count);
+    found->errors = pd_scope_array(scope, count, sizeof *found->errors);
+    PD_TRY(scope->status);
+    pd_scale_mode(&sized, 0, w->sizes, &sized);
+    PD_TRY(pd_matmul(&w->axes, &sized, &terms->vectors));
+    pd_normalize_columns(&terms->vectors, terms->weights);
+    const double variance = pd_real_dot(sized.extent[0], w->sizes, w->sizes);
+    for (int64_t r = 0; r < count; r++) {
+        const double weight = ((double *)w->terms.weights.data)[r];
+        const double size = terms->weights[r];
+        found->errors[r] = deviation / fabs(weight) * sqrt(fmax(variance / (size * size) - 1, 0));
+        terms->weights[r] = weight * pow(size, w->order);
+    }
+    return POLYAD_OK;
+}
+
+static polyad_status compare(const polyad_tensor *vectors, const pd_whitened_terms *found,
+                             bool *differ) {
+    const int64_t count = pd_terms_rank(&found->fit.terms);
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor cosines = pd_scope_matrix(&scope, POLYAD_F64, count, vectors->extent[1]);
+    PD_TRY(scope.status);
+    PD_TRY(pd_adjoint_matmul(&found->fit.terms.vectors, vectors, &cosines));
+    *differ = count != vectors->extent[1];
+    for (int64_t r = 0; r < count; r++) {
+        double nearest = 0;
+        for (int64_t s = 0; s < vectors->extent[1]; s++)
+            nearest = fmax(nearest, fabs(*pd_at(&cosines, r, s)));
+        *differ |= acos(fmin(nearest, 1)) > SAME_ANGLE + fmin(found->errors[r], SAME_ANGLE);
+    }
+    return POLYAD_OK;
+}
+
+polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tensor, int64_t rank,
+                                   const polyad_symmetric_cp_options *options,
+                                   const polyad_cp_model *plain, pd_whitened_terms *found) {
+    *found = (pd_whitened_terms){0};
+    if (rank == 1 || rank > MOST_DIRECTIONS)
+        return POLYAD_OK;
+    PD_AUTO(whitening) w = {.order = tensor->target.repeats};
+    w.samples = (double)tensor->view.expected_samples;
+    const polyad_tensor vectors = pd_scope_copy(scope, POLYAD_F64, plain->factors);
+    PD_TRY(find_axes(scope, tensor,
+                     rank ? pd_min(rank + SPARE_DIRECTIONS, MOST_DIRECTIONS) : MOST_DIRECTIONS,
+                     &w));
+    bool goes_on = false;
+    PD_TRY(holds_terms(&w, &vectors, &goes_on));
+    if (!goes_on || w.axes.extent[1] == 1)
+        return POLYAD_OK;
+    PD_TRY(take_cumulant(tensor, &w));
+    PD_TRY(fit_clear_terms(&w, options->seed, &goes_on));
+    const int64_t count = w.terms.weights.extent[0];
+    if (!goes_on || (rank && count != rank))
+        return POLYAD_OK;
+    const double left = w.norm * w.terms.relative_error / weakest_weight(&w);
+    if (count < vectors.extent[1] && left > MOST_LEFT)
+        return POLYAD_OK;
+    const double deviation = deviation_of(&w);
+    // Whitening shows no more terms than channels.
+    found->may_be_more = count == vectors.extent[0] && left > MOST_LEFT / 2;
+    if (options->ridge > 0)
+        PD_TRY(refit(&w, count, options->ridge));
+    PD_TRY(colour(scope, tensor, &w, deviation, found));
+    PD_TRY(compare(&vectors, found, &goes_on));
+    found->fit.starts = found->fit.restarts.starts_at_best = goes_on;
+    found->fit.restarts.convergence = w.terms.convergence;
+    return POLYAD_OK;
+}
+
+polyad_status pd_note_whitened_terms(const pd_whitened_terms *found, polyad_notes *notes) {
+    const int64_t count = pd_terms_rank(&found->fit.terms);
+    int64_t loose = 0;
+    for (int64_t r = 0; r < count; r++)
+        loose += found->errors[r] > LOOSE_ANGLE;
+    PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
+                   "The terms were fitted to the whitened samples, since the sampling error of "
+                   "strong sources hides weak ones in the cumulant itself."));
+    if (loose == 0)
+        return POLYAD_OK;
+    return pd_note(notes, POLYAD_NOTE_LOOSE,
+                   "The samples determine %" PRId64 " of %" PRId64 " vectors only loosely, since "
+                   "their sources are far weaker than others; use more samples.",
+                   loose, count);
+}
