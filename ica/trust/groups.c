@@ -3,7 +3,6 @@
 #include "decomp/notes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static int by_number(const void *a, const void *b) {
     return (int)(*(const int64_t *)a - *(const int64_t *)b);
@@ -37,12 +36,11 @@ polyad_status pd_note_inseparable_groups(const polyad_ica_report *report, polyad
     };
     const int64_t n = trust->interference.extent[0];
     PD_AUTO(pd_scope) scope = {0};
-    bool *is_taken = pd_scope_array(&scope, n, sizeof *is_taken);
     int64_t *members = pd_scope_array(&scope, n, sizeof *members);
-    PD_TRY(scope.status);
     for (polyad_pair_verdict verdict = POLYAD_PAIR_GAUSSIAN; verdict <= POLYAD_PAIR_TOO_MIXED;
          verdict++) {
-        memset(is_taken, 0, (size_t)n * sizeof *is_taken);
+        bool *is_taken = pd_scope_zeros(&scope, n, sizeof *is_taken);
+        PD_TRY(scope.status);
         for (int64_t first = 0; first < n; first++) {
             const int64_t count =
                 is_taken[first] ? 0 : collect_group(trust, verdict, first, is_taken, members);
@@ -63,7 +61,6 @@ polyad_status pd_note_components(const polyad_ica_report *report, polyad_note_co
     const int64_t n = trust->interference.extent[0];
     PD_AUTO(pd_scope) scope = {0};
     int64_t *members = pd_scope_array(&scope, n, sizeof *members);
-    PD_TRY(scope.status);
     int64_t count = 0;
     for (int64_t p = 0; p < n; p++)
         if (is_listed[p])

@@ -18,11 +18,9 @@ INLINE wide_entry wide_product(entry a, entry b, bool conjugate_b) {
 
 #if PD_PARTS == 2
 INLINE wide_vector swap_parts(wide_vector value) {
-    wide_vector swapped;
-    UNROLLED
-    for (int lane = 0; lane < WIDE_LANES; lane++)
-        swapped[lane] = value[lane ^ 1];
-    return swapped;
+#define OTHER_VALUE(lane) value[OTHER_PART(lane)]
+    return (wide_vector){EACH_WIDE_LANE(OTHER_VALUE)};
+#undef OTHER_VALUE
 }
 
 // The products of contiguous entries, or with one b; `*done` is how many it covered.

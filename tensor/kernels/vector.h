@@ -71,6 +71,14 @@ typedef double wide_vector __attribute__((vector_size(VECTOR_BYTES)));
         f(15)
 #endif
 
+#if WIDE_LANES == 2
+#define EACH_WIDE_LANE(f) f(0), f(1)
+#elif WIDE_LANES == 4
+#define EACH_WIDE_LANE(f) f(0), f(1), f(2), f(3)
+#else
+#define EACH_WIDE_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#endif
+
 #ifdef __clang__
 #define INDEPENDENT
 #define SHUFFLE(x, y, f) __builtin_shufflevector(x, y, EACH_LANE(f))
@@ -240,6 +248,11 @@ INLINE vector load_part(const void *from, lane_mask mask) {
     return value;
 #endif
 }
+
+// Without optimization, gcc checks the moves of a count of 0 in branches that it cannot take.
+#if __GNUC__ >= 11 && !defined(__OPTIMIZE__)
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
 
 // Two moves that may overlap cover any count from `size` bytes to twice that.
 INLINE void move_ends(const char *from, char *to, int64_t bytes, int64_t size) {
