@@ -34,18 +34,27 @@ static bool has_avx512(void) {
 }
 #endif
 
+// Every 64-bit Arm processor has NEON, so there it is the baseline.
+#ifdef __aarch64__
+#define BASELINE_NAME "neon"
+#else
+#define BASELINE_NAME "baseline"
+#endif
+
 // The best comes first.
 static const kernel_set SETS[] = {
 #ifdef PD_X86_KERNELS
     {.name = "avx512", .is_supported = has_avx512, .by_type = {TABLES(avx512, &)}},
     {.name = "avx2", .is_supported = has_avx2, .by_type = {TABLES(avx2, &)}},
 #endif
-    {.name = "baseline", .is_supported = always, .by_type = {TABLES(baseline, &)}},
+    {.name = BASELINE_NAME, .is_supported = always, .by_type = {TABLES(baseline, &)}},
 };
 
 static const kernel_set *_Atomic selected;
 
 polyad_status polyad_kernels_select(const char *name) {
+    if (name && strcmp(name, "baseline") == 0)
+        name = BASELINE_NAME;
     for (size_t i = 0; i < sizeof SETS / sizeof *SETS; i++) {
         if ((!name || strcmp(name, SETS[i].name) == 0) && SETS[i].is_supported()) {
             selected = &SETS[i];

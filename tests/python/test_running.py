@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -58,7 +59,8 @@ def test_threads_and_kernels_can_be_chosen():
     polyad.set_threads(3)
     polyad.select_kernels("baseline")
     try:
-        assert (polyad.threads(), polyad.kernels()) == (3, "baseline")
+        plainest = "neon" if platform.machine() in ("aarch64", "arm64") else "baseline"
+        assert (polyad.threads(), polyad.kernels()) == (3, plainest)
         assert_allclose(separate(0), expected, 0, 1e-5)
     finally:
         polyad.set_threads(None)

@@ -12,7 +12,7 @@ def blas() -> str:
 
 
 def kernels() -> str:
-    """The kernel set in use: "avx512", "avx2" or "baseline"."""
+    """The kernel set in use: "avx512", "avx2", "neon" or "baseline"."""
     return polyad_kernels()
 
 

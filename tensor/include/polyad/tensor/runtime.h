@@ -65,8 +65,9 @@ POLYAD_API polyad_status polyad_parallel(int64_t count, polyad_task *task, void 
 // after a program starts. For a program with no other use of OpenBLAS, before its first call.
 POLYAD_API void polyad_blas_threads_end(void);
 
-// The kernel set in use: "avx512", "avx2" or "baseline". The default is the best that the
-// processor runs; NULL selects it again. Select only while no other call is running.
+// The kernel set in use: "avx512", "avx2", "neon" or "baseline". The default is the best that the
+// processor runs; NULL selects it again. "baseline" can be selected anywhere, and on 64-bit Arm is
+// "neon". Select only while no other call is running.
 POLYAD_API const char *polyad_kernels(void);
 POLYAD_API polyad_status polyad_kernels_select(const char *name);
 
