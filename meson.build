@@ -20,6 +20,14 @@ add_project_arguments(
   language: 'c',
 )
 
+if host_machine.system() == 'darwin'
+  add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c') # its name for _DEFAULT_SOURCE
+endif
+# Only the kernels may fuse a product with a sum. gcc keeps to that in standard C.
+if cc.get_id() != 'gcc'
+  add_project_arguments('-ffp-contract=off', language: 'c')
+endif
+
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
@@ -47,8 +55,7 @@ libpolyad = library(
   'polyad',
   tensor_sources + decomp_sources + ica_sources,
   c_args: kernel_set_flags + tuning_flags + ['-DPD_VERSION="@0@"'.format(meson.project_version())],
-  # Helper threads outlive a call, so dlclose must leave their code in place.
-  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+  link_args: resident_flags,
   link_whole: kernel_libraries,
   include_directories: private_includes,
   dependencies: library_dependencies,
@@ -67,7 +74,7 @@ subdir('install/cmake')
 
 command_dependencies = []
 has_command = true
-foreach name : ['jansson', 'sndfile', 'matio', 'hdf5', 'zlib']
+foreach name : ['jansson', 'sndfile', 'matio', 'hdf5', 'zlib', 'iconv']
   command_dependencies += dependency(name, required: get_option('cli'), include_type: 'system')
   has_command = has_command and command_dependencies[-1].found()
 endforeach

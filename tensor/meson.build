@@ -1,3 +1,4 @@
+subdir('base')
 subdir('kernels')
 
 tensor_sources = files(

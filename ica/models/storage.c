@@ -1,11 +1,16 @@
 // A model as a folder.
 #include "ica/models/description.h"
 #include "ica/models/summary.h"
+#include "tensor/base/system.h"
 #include "tensor/files/file.h"
 
 #include <fnmatch.h>
 #include <locale.h>
 #include <string.h>
+
+#if PD_HAS_XLOCALE_H
+#include <xlocale.h>
+#endif
 
 enum {
     TENSOR_COUNT = 3

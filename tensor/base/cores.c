@@ -2,6 +2,7 @@
 #include "tensor/base/cores.h"
 
 #include "tensor/base/openmp.h"
+#include "tensor/base/system.h"
 
 #include <dlfcn.h>
 #include <sched.h>
@@ -15,7 +16,7 @@ static int online_cores(void) {
     return count > 1 ? (int)count : 1;
 }
 
-#ifdef CPU_SET
+#if PD_HAS_AFFINITY
 // Under OMP_PROC_BIND an OpenMP runtime narrows each thread's mask to one place, though the program
 // has them all. If it starts after this library, the mask at loading shows them; if before, it
 // does.
@@ -32,9 +33,9 @@ __attribute__((constructor)) static void note_binding(void) {
 }
 
 static void add_places(void) {
-    int (*places)(void) = omp_get_num_places;
-    int (*size_of)(int) = omp_get_place_num_procs;
-    void (*cores_of)(int, int *) = omp_get_place_proc_ids;
+    int (*places)(void) = PD_OPTIONAL(omp_get_num_places);
+    int (*size_of)(int) = PD_OPTIONAL(omp_get_place_num_procs);
+    void (*cores_of)(int, int *) = PD_OPTIONAL(omp_get_place_proc_ids);
     // A runtime that came with a plug-in, such as a Python extension, is not among the global
     // names.
     void *runtime = places ? NULL : dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);

@@ -1,5 +1,7 @@
 #include "tensor/base/memory.h"
 
+#include "tensor/base/system.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,7 +28,7 @@ static polyad_status allocate(int64_t count, size_t size, bool is_zero, void **s
         return PD_FAIL(POLYAD_ERROR_MEMORY, "cannot allocate %.3g bytes", needed);
     *storage = block;
     *data = block + alignment - (uintptr_t)block % alignment;
-#ifdef MADV_HUGEPAGE
+#if PD_HAS_HUGE_PAGES
     if (alignment == HUGE_PAGE)
         madvise(*data, bytes, MADV_HUGEPAGE);
 #endif

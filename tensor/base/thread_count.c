@@ -2,6 +2,7 @@
 #include "tensor/base/cores.h"
 #include "tensor/base/integers.h"
 #include "tensor/base/quota.h"
+#include "tensor/base/system.h"
 
 #include <polyad/tensor/runtime.h>
 
@@ -33,13 +34,17 @@ static void forget_at_forks(void) {
     pthread_atfork(NULL, NULL, forget_default);
 }
 
+static int quota(void) {
+    return PD_HAS_CONTROL_GROUPS ? pd_cpu_quota("/proc/self/cgroup", "/proc/self/mountinfo") : INT_MAX;
+}
+
 static int find_default(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, forget_at_forks);
     const int limit = count_in("OMP_THREAD_LIMIT");
     int64_t count = count_in("OMP_NUM_THREADS");
     if (count == 0)
-        count = pd_min(pd_core_count(), pd_cpu_quota("/proc/self/cgroup", "/proc/self/mountinfo"));
+        count = pd_min(pd_core_count(), quota());
     return (int)(limit > 0 ? pd_min(count, limit) : count);
 }
 

@@ -13,9 +13,14 @@ static const double CYCLES_PER_WORKER = 2e4;
 
 static _Thread_local bool is_in_task;
 
+static bool is_in_openmp_region(void) {
+    int (*const in_parallel)(void) = PD_OPTIONAL(omp_in_parallel);
+    return in_parallel && in_parallel();
+}
+
 int pd_workers(double cycles) {
     const double deserved = cycles / CYCLES_PER_WORKER;
-    if (deserved < 2 || is_in_task || (omp_in_parallel && omp_in_parallel()))
+    if (deserved < 2 || is_in_task || is_in_openmp_region())
         return 1;
     const int threads = polyad_threads();
     return deserved < threads ? (int)deserved : threads;

@@ -1,5 +1,6 @@
 // Folders of results that appear whole or not at all.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for renameat2
+#include "tensor/base/system.h"
 #include "tensor/files/file.h"
 #include "tensor/files/permissions.h"
 
@@ -78,13 +79,6 @@ static polyad_status prepare_file(publication *job, const char *name, const char
     return status;
 }
 
-// A second link lets a file stay in the folder throughout an exchange.
-static polyad_status link_kept_file(publication *job, const char *name, const char *in_stage,
-                                    const char *in_target) {
-    const bool stays = !exists(in_stage) && !is_obsolete(job, name) && !pd_is_temporary(name);
-    return !stays || link(in_target, in_stage) == 0 ? POLYAD_OK : POLYAD_ERROR_IO;
-}
-
 // After an exchange the stage is the old folder, in which a file may have appeared meanwhile.
 static polyad_status move_back_new_file(publication *job, const char *name, const char *in_stage,
                                         const char *in_target) {
@@ -113,6 +107,14 @@ static polyad_status discard(publication *job, const char *name, const char *in_
     return POLYAD_OK;
 }
 
+#if PD_HAS_RENAME_EXCHANGE
+// A second link lets a file stay in the folder throughout an exchange.
+static polyad_status link_kept_file(publication *job, const char *name, const char *in_stage,
+                                    const char *in_target) {
+    const bool stays = !exists(in_stage) && !is_obsolete(job, name) && !pd_is_temporary(name);
+    return !stays || link(in_target, in_stage) == 0 ? POLYAD_OK : POLYAD_ERROR_IO;
+}
+
 static bool copy_folder_permissions(const publication *job, const struct stat *old) {
     const int descriptor = open(job->stage.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
@@ -128,7 +130,6 @@ static bool copy_folder_permissions(const publication *job, const struct stat *o
 
 // Swaps the stage for the target in one step, if it can take the target's place in every way.
 static bool exchange(publication *job) {
-#ifdef RENAME_EXCHANGE
     struct stat old;
     struct stat working;
     pd_path beside;
@@ -142,11 +143,13 @@ static bool exchange(publication *job) {
         return false;
     job->stage = beside;
     return renameat2(AT_FDCWD, beside.text, AT_FDCWD, job->target.text, RENAME_EXCHANGE) == 0;
+}
 #else
+static bool exchange(publication *job) {
     (void)job;
     return false;
-#endif
 }
+#endif
 
 static polyad_status publish(publication *job) {
     PD_TRY(for_each_name(&job->stage, check_room, job));

@@ -1,18 +1,20 @@
 #include "tensor/files/permissions.h"
 
+#include "tensor/base/system.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __linux__
+#if PD_HAS_ACCESS_LISTS
 #include <sys/xattr.h>
 #endif
 
 // Under an access list, the mode's group bits bound all its entries and are not the group's own. So
 // the mode may be copied only if the lists agree, which is what this returns.
 static bool copy_access_list(const char *old, int descriptor, bool has_same_group) {
-#ifdef __linux__
+#if PD_HAS_ACCESS_LISTS
     static const char NAME[] = "system.posix_acl_access";
     char list[4096];
     const ssize_t size = getxattr(old, NAME, list, sizeof list);

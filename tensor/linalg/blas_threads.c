@@ -41,18 +41,19 @@ const char *polyad_blas(void) {
 }
 
 // Only the threaded builds have this.
-extern int blas_thread_shutdown_(void) __attribute__((weak));
+extern int blas_thread_shutdown_(void) PD_WEAK;
 
 void polyad_blas_threads_end(void) {
-    if (openblas_get_parallel() != OPENBLAS_THREAD || !blas_thread_shutdown_)
+    int (*const shut_down)(void) = PD_OPTIONAL(blas_thread_shutdown_);
+    if (openblas_get_parallel() != OPENBLAS_THREAD || !shut_down)
         return;
     openblas_set_num_threads(1);
-    blas_thread_shutdown_();
+    shut_down();
 }
 
 // The OpenMP build follows the calling thread's count in the runtime that it has loaded.
 static bool follows_openmp(void) {
-    return openblas_get_parallel() == OPENBLAS_OPENMP && omp_get_max_threads && omp_set_num_threads;
+    return openblas_get_parallel() == OPENBLAS_OPENMP && PD_OPTIONAL(omp_get_max_threads) && PD_OPTIONAL(omp_set_num_threads);
 }
 
 pd_serial_blas pd_serial_blas_start(void) {
@@ -61,8 +62,8 @@ pd_serial_blas pd_serial_blas_start(void) {
     pd_gate_enter(most_callers);
     pd_serial_blas serial = {0};
     if (follows_openmp()) {
-        serial.openmp_threads = omp_get_max_threads();
-        omp_set_num_threads(1);
+        serial.openmp_threads = PD_OPTIONAL(omp_get_max_threads)();
+        PD_OPTIONAL(omp_set_num_threads)(1);
         return serial;
     }
     take_lock();
@@ -76,7 +77,7 @@ pd_serial_blas pd_serial_blas_start(void) {
 void pd_serial_blas_free(pd_serial_blas *serial) {
     pd_gate_leave();
     if (follows_openmp()) {
-        omp_set_num_threads(serial->openmp_threads);
+        PD_OPTIONAL(omp_set_num_threads)(serial->openmp_threads);
         return;
     }
     take_lock();

@@ -1,4 +1,5 @@
 // Threads stand in for the processes that share a source.
+#include "tests/support/barrier.h"
 #include "tests/support/signals.h"
 
 #include <pthread.h>
@@ -10,7 +11,7 @@ enum {
     SAMPLES = 6000
 };
 
-static pthread_barrier_t meeting;
+static barrier meeting = BARRIER(WORKERS);
 static const double *offered[WORKERS];
 
 typedef struct {
@@ -24,10 +25,10 @@ typedef struct {
 static polyad_status sum_over_threads(void *context, double *values, int64_t count) {
     double *totals = calloc((size_t)count, sizeof *totals);
     offered[((const polyad_workers *)context)->rank] = values;
-    pthread_barrier_wait(&meeting);
+    wait_for_all(&meeting);
     for (int64_t i = 0; i < WORKERS * count; i++)
         totals[i % count] += offered[i / count][i % count];
-    pthread_barrier_wait(&meeting);
+    wait_for_all(&meeting);
     memcpy(values, totals, (size_t)count * sizeof *totals);
     free(totals);
     return POLYAD_OK;
@@ -60,7 +61,6 @@ static void expect_masked_as_alone(const polyad_tensor *x, const bool *mask,
     pthread_t threads[WORKERS];
     polyad_tensor parts[WORKERS];
     piecewise pieces = {.samples = &parts[1]};
-    pthread_barrier_init(&meeting, NULL, WORKERS);
     for (int rank = 0; rank < WORKERS; rank++) {
         OK(polyad_slice(x, 0, STARTS[rank], STARTS[rank + 1] - STARTS[rank], 1, &parts[rank]));
         team[rank] = worker_for(
@@ -78,7 +78,6 @@ static void expect_masked_as_alone(const polyad_tensor *x, const bool *mask,
         CHECK(pthread_create(&threads[rank], NULL, work, &team[rank]) == 0);
     for (int rank = 0; rank < WORKERS; rank++)
         CHECK(pthread_join(threads[rank], NULL) == 0);
-    pthread_barrier_destroy(&meeting);
     for (const worker *own = team; own < team + WORKERS; own++) {
         OK(own->status);
         SAME(&own->model->unmixing, &team->model->unmixing, 0);

@@ -4,6 +4,7 @@
 #include "tensor/base/threads.h"
 #include "tensor/linalg/blas_threads.h"
 #include "tensor/linalg/lapack.h"
+#include "tests/support/barrier.h"
 #include "tests/support/support.h"
 
 #include <pthread.h>
@@ -14,11 +15,11 @@
 SUITE(gate);
 
 static atomic_int inside, most_inside, failures;
-static pthread_barrier_t start;
+static barrier start;
 
 static void run_together(int count, void *(*run)(void *), void *context) {
     pthread_t *threads = kept_memory((size_t)count * sizeof *threads);
-    CHECK(pthread_barrier_init(&start, NULL, (unsigned)count) == 0);
+    start = (barrier)BARRIER(count);
     for (int i = 0; i < count; i++)
         CHECK(pthread_create(&threads[i], NULL, run, context) == 0);
     for (int i = 0; i < count; i++)
@@ -43,7 +44,7 @@ static polyad_status enter_in_task(void *context, int64_t index, int worker) {
 }
 
 static void *hold_across_tasks(void *unused) {
-    pthread_barrier_wait(&start);
+    wait_for_all(&start);
     pd_gate_enter(2);
     failures += pd_parallel(3, 6, enter_in_task, NULL) != POLYAD_OK;
     linger();
@@ -76,7 +77,7 @@ Test(gate, is_free_in_a_forked_child) {
 
 static void *stay_in_lapack(void *matrix) {
     double values[40];
-    pthread_barrier_wait(&start);
+    wait_for_all(&start);
     PD_AUTO(pd_serial_blas) serial = pd_serial_blas_start();
     linger();
     failures += pd_eigh(matrix, values, NULL) != POLYAD_OK;

@@ -1,4 +1,5 @@
 // Threads stand in for the processes that share a source.
+#include "tests/support/barrier.h"
 #include "tests/support/support.h"
 
 #include <pthread.h>
@@ -14,7 +15,7 @@ enum {
 static const int64_t STARTS[WORKERS + 1] = {0, 250, 250, 270, 400, 700};
 static const int64_t LAGS[LAG_COUNT] = {0, 1, 7, 90};
 
-static pthread_barrier_t meeting;
+static barrier meeting = BARRIER(WORKERS);
 static const double *offered[WORKERS];
 
 typedef struct {
@@ -28,10 +29,10 @@ typedef struct {
 static polyad_status sum_over_threads(void *context, double *values, int64_t count) {
     double *totals = calloc((size_t)count, sizeof *totals);
     offered[((const worker *)context)->source.workers.rank] = values;
-    pthread_barrier_wait(&meeting);
+    wait_for_all(&meeting);
     for (int64_t i = 0; i < WORKERS * count; i++)
         totals[i % count] += offered[i / count][i % count];
-    pthread_barrier_wait(&meeting);
+    wait_for_all(&meeting);
     memcpy(values, totals, (size_t)count * sizeof *totals);
     free(totals);
     return POLYAD_OK;
@@ -63,7 +64,6 @@ static void expect_as_alone(const polyad_tensor *x, int64_t epoch_length) {
     OK(alone.status);
     worker team[WORKERS];
     pthread_t threads[WORKERS];
-    pthread_barrier_init(&meeting, NULL, WORKERS);
     for (int rank = 0; rank < WORKERS; rank++) {
         worker *own = &team[rank];
         *own = (worker){.samples = x,
@@ -80,7 +80,6 @@ static void expect_as_alone(const polyad_tensor *x, int64_t epoch_length) {
     }
     for (int rank = 0; rank < WORKERS; rank++)
         CHECK(pthread_join(threads[rank], NULL) == 0);
-    pthread_barrier_destroy(&meeting);
     for (int rank = 0; rank < WORKERS; rank++) {
         OK(team[rank].status);
         SAME(team[rank].mean, alone.mean, 1e-12);

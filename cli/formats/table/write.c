@@ -36,7 +36,8 @@ static void put_numbers(cell_writer *out, const double *values, int64_t count) {
         char text[NUMBER_BYTES];
         const char *end = number_print(values[c], out->decimal, text);
         start_cell(out);
-        fwrite_unlocked(text, 1, (size_t)(end - text), out->file);
+        for (const char *at = text; at < end; at++)
+            putc_unlocked(*at, out->file);
     }
 }
 
@@ -94,7 +95,7 @@ static void copy_text_row(cell_writer *out, const table_file *origin, const row_
     const bool is_header = row->line == origin->header_line;
     if (row->is_comment && (!is_header || out->separator == row->separator) &&
         !hides_formula(row->start, end)) {
-        fwrite_unlocked(row->start, 1, (size_t)(end - row->start), out->file);
+        fwrite(row->start, 1, (size_t)(end - row->start), out->file);
     } else {
         if (row->is_comment)
             fprintf(out->file, "%c ", *row->start);
