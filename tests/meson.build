@@ -73,6 +73,11 @@ if has_command
   endif
 endif
 
+is_emulated = meson.has_external_property('emulator')
+if is_emulated
+  test_arguments += '-DEMULATOR="@0@"'.format(meson.get_external_property('emulator'))
+endif
+
 # Criterion's macros use the extensions that -Wpedantic rejects.
 support = declare_dependency(
   link_with: static_library(
@@ -88,6 +93,7 @@ support = declare_dependency(
     include_directories: private_includes,
     dependencies: criterion,
   ),
+  sources: is_emulated ? files('support/emulated.c') : [],
   compile_args: test_arguments + ['-Wno-pedantic'],
   include_directories: private_includes,
   dependencies: test_dependencies,
@@ -115,21 +121,29 @@ foreach name, program : test_programs
   test(
     name,
     program,
-    args: ['--jobs', '1'],
+    args: [
+      ['--jobs', is_emulated ? '0' : '1'], # 0 is one for each core
+      '--tap=@0@/meson-logs/@1@.tap'.format(meson.global_build_root(), name),
+    ],
     depends: has_command ? [polyad_command] : [],
     # Otherwise Criterion passes a test in which a sanitizer found a fault.
     env: {
       'ASAN_OPTIONS': 'abort_on_error=1:allocator_may_return_null=1',
       'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1',
     },
-    timeout: 1800, # under sanitizers, on a busy machine
+    timeout: is_emulated ? 7200 : 1800, # under sanitizers, on a busy machine
   )
 endforeach
 openmp = dependency('openmp', required: false)
 if openmp.found()
   test(
     'openmp_host',
-    executable('openmp-host', 'tensor/openmp_host.c', dependencies: [polyad_dep, openmp]),
+    executable(
+      'openmp-host',
+      'tensor/openmp_host.c',
+      include_directories: private_includes,
+      dependencies: [polyad_dep, openmp],
+    ),
     env: {'OMP_PROC_BIND': 'true'},
   )
 endif

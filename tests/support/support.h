@@ -12,7 +12,12 @@
 #undef I
 
 // Every suite has the same timeout, and frees what its tests kept.
-#define SUITE(name) TestSuite(name, .timeout = 240, .fini = release_all)
+#ifdef EMULATOR
+#define TIMEOUT_SECONDS 2400 // floating point is some 60 times slower
+#else
+#define TIMEOUT_SECONDS 240
+#endif
+#define SUITE(name) TestSuite(name, .timeout = TIMEOUT_SECONDS, .fini = release_all)
 
 #define OK(call) expect_status(call, POLYAD_OK, "", #call, __FILE__, __LINE__)
 #define REFUSED(call, status, words)                                                               \

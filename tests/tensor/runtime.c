@@ -22,7 +22,13 @@ static void *fit(void *context) {
 Test(runtime, kernel_sets_are_selected_by_name) {
     OK(polyad_kernels_select("baseline"));
     REFUSED(polyad_kernels_select("mmx"), ARGUMENT, "mmx");
+#ifdef __aarch64__
+    cr_assert_str_eq(polyad_kernels(), "neon");
+    OK(polyad_kernels_select("neon"));
+#else
     cr_assert_str_eq(polyad_kernels(), "baseline");
+    REFUSED(polyad_kernels_select("neon"), ARGUMENT, "neon");
+#endif
 }
 
 Test(runtime, calls_from_many_threads_give_the_same_bits) {
@@ -41,6 +47,9 @@ Test(runtime, calls_from_many_threads_give_the_same_bits) {
 }
 
 Test(runtime, a_forked_child_can_use_threads) {
+#ifdef EMULATOR
+    cr_skip_test("qemu 7.2 aborts when the child of a threaded process starts a thread");
+#endif
     polyad_threads_set(2);
     fit_job job = {.samples = mixed(independent_sources(30000, 8), mixing_of_condition(8, 8, 10)),
                    .model = empty_model()};
