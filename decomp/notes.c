@@ -21,6 +21,7 @@ static const struct {
     [POLYAD_NOTE_UNSTABLE] = {.name = "unstable", .needs_action = true},
     [POLYAD_NOTE_FALSE_OPTIMUM] = {.name = "false_optimum", .needs_action = true},
     [POLYAD_NOTE_CLIPPED] = {.name = "clipped", .needs_action = true},
+    [POLYAD_NOTE_DROWNED] = {.name = "drowned", .needs_action = true},
     [POLYAD_NOTE_UNASSESSED] = {.name = "unassessed"},
     [POLYAD_NOTE_LOOSE] = {.name = "loose", .needs_action = true},
     [POLYAD_NOTE_INEXACT] = {.name = "inexact"},

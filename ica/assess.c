@@ -27,6 +27,22 @@ static polyad_status cancelling_filters(pd_scope *scope, const polyad_ica *model
     return pd_matmul(&inverse, &model->unmixing, filters);
 }
 
+// Names only those that lose a figure by it, and clears the others.
+static polyad_status note_drowned(const polyad_ica_report *report, bool *is_drowned,
+                                  polyad_ica_trust *trust) {
+    const int64_t n = trust->stability.extent[0];
+    for (int64_t p = 0; p < n; p++) {
+        bool has_verdict = false;
+        for (int64_t q = 0; q < n; q++)
+            has_verdict |= trust->verdicts[p * n + q] == POLYAD_PAIR_DROWNED;
+        is_drowned[p] &= has_verdict;
+    }
+    return pd_note_components(report, POLYAD_NOTE_DROWNED, is_drowned,
+                              "may be mostly sensor noise. A source that is drowned in it would "
+                              "leak unseen into the other components",
+                              trust);
+}
+
 static polyad_status judge_pairs(const polyad_ica *model, const polyad_source *source,
                                  const pd_estimating_equation *equation, polyad_ica_trust *trust) {
     const int64_t n = model->unmixing.extent[0];
@@ -34,9 +50,10 @@ static polyad_status judge_pairs(const polyad_ica *model, const polyad_source *s
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor covariance = pd_scope_matrix(&scope, POLYAD_F64, n, n);
     bool *is_mixed = pd_scope_zeros(&scope, n, sizeof *is_mixed);
+    bool *is_drowned = pd_scope_zeros(&scope, n, sizeof *is_drowned);
     polyad_tensor filters;
     PD_TRY(cancelling_filters(&scope, model, &filters));
-    PD_TRY(pd_take_figures(model, source, equation, &filters, &covariance, trust));
+    PD_TRY(pd_take_figures(model, source, equation, &filters, &covariance, is_drowned, trust));
     bool is_clipped = false;
     PD_TRY(pd_find_clipping(model, source, &is_clipped, &trust->notes));
     if (!pd_is_complex(filters.type))
@@ -58,8 +75,11 @@ static polyad_status judge_pairs(const polyad_ica *model, const polyad_source *s
                 *verdict = POLYAD_PAIR_UNSTABLE;
             else if (is_clipped)
                 *verdict = POLYAD_PAIR_CLIPPED;
+            else if (is_drowned[p] || is_drowned[q])
+                *verdict = POLYAD_PAIR_DROWNED;
         }
     }
+    PD_TRY(note_drowned(&model->report, is_drowned, trust));
     PD_TRY(pd_note_inseparable_groups(&model->report, trust));
     return pd_note_components(
         &model->report, POLYAD_NOTE_FALSE_OPTIMUM, is_mixed,
@@ -131,8 +151,8 @@ polyad_status polyad_ica_assess(const polyad_ica *model, const polyad_source *so
 const char *polyad_pair_verdict_name(polyad_pair_verdict verdict) {
     static const char *const NAMES[] = {"trusted",       "gaussian", "equal cumulants", "too mixed",
                                         "dependent",     "unsteady", "unassessed",      "unstable",
-                                        "false optimum", "clipped"};
-    return (unsigned)verdict <= POLYAD_PAIR_CLIPPED ? NAMES[verdict] : "unknown";
+                                        "false optimum", "clipped",  "drowned"};
+    return (unsigned)verdict <= POLYAD_PAIR_DROWNED ? NAMES[verdict] : "unknown";
 }
 
 void polyad_ica_trust_free(polyad_ica_trust *trust) {

@@ -58,6 +58,7 @@ ica_sources = files(
   'trust/clipping.c',
   'trust/complex_scores.c',
   'trust/cumulants.c',
+  'trust/drowned.c',
   'trust/estimates.c',
   'trust/false_optimum.c',
   'trust/figures.c',

@@ -4,7 +4,8 @@
 //
 // in which Gaussian noise cancels, by Stein's identity. Without a bias, d has only a variance, that
 // of the difference of two estimates of e. The excess of d^2 over it is added, shrunk after James
-// and Stein by the evidence of all pairs, or of one that stands out.
+// and Stein by the evidence of all pairs, or of one that stands out. A drowned component is
+// itself evidence of noise, and then d^2 is added whole.
 //
 // Fitted densities can be far finer than d. They have a second test, which sees only noise.
 #include "ica/trust/bias.h"
@@ -17,6 +18,7 @@ static pd_bias_test weigh(const pd_assessment *job, double power, double varianc
     if (!(variance > 0 && isfinite(power)))
         return (pd_bias_test){0};
     return (pd_bias_test){.power = power,
+                          .variance = variance,
                           .evidence =
                               power / variance / (1 + FEW_SAMPLES / (double)job->report->samples)};
 }
@@ -75,8 +77,13 @@ pd_bias pd_bias_of(const pd_assessment *job, const pd_estimating_equation *equat
     return bias;
 }
 
-// Leaves in each power only what sampling does not explain.
-static void shrink(pd_bias *biases, int which, const polyad_ica_trust *trust) {
+// What the tests of all pairs say together.
+typedef struct {
+    double share;          // of each power, that sampling does not explain
+    double most_by_chance; // the evidence of the pair that stands out most
+} pool;
+
+static pool pool_of(const pd_bias *biases, int which, const polyad_ica_trust *trust) {
     const int64_t size = polyad_tensor_size(&trust->interference);
     double count = 0;
     double evidence = 0;
@@ -87,19 +94,30 @@ static void shrink(pd_bias *biases, int which, const polyad_ica_trust *trust) {
         }
     }
     // A pair's two directions tell nearly the same.
-    const double pooled = evidence > 1.1 * count + 5 * sqrt(count) ? 1 - 1.1 * count / evidence : 0;
-    for (int64_t i = 0; i < size; i++) {
-        pd_bias_test *test = &biases[i].tests[which];
-        if (trust->verdicts[i] == POLYAD_PAIR_TRUSTED && test->evidence > 0)
-            test->power *= fmax(0, fmax(pooled, 1 - (12 + 3 * log(count)) / test->evidence));
-    }
+    return (pool){.share =
+                      evidence > 1.1 * count + 5 * sqrt(count) ? 1 - 1.1 * count / evidence : 0,
+                  .most_by_chance = 12 + 3 * log(count)};
 }
 
-void pd_add_biases(pd_bias *biases, const polyad_ica_trust *trust) {
-    shrink(biases, 0, trust);
-    shrink(biases, 1, trust);
-    for (int64_t i = 0; i < polyad_tensor_size(&trust->interference); i++)
-        if (trust->verdicts[i] == POLYAD_PAIR_TRUSTED)
-            ((double *)trust->interference.data)[i] +=
-                fmax(biases[i].tests[0].power, biases[i].tests[1].power);
+static double shrunk(const pd_bias_test *test, pool all) {
+    return test->evidence > 0
+               ? test->power * fmax(all.share, 1 - all.most_by_chance / test->evidence)
+               : 0;
+}
+
+void pd_add_biases(const pd_bias *biases, const bool *is_drowned, const polyad_ica_trust *trust) {
+    const int64_t n = trust->interference.extent[0];
+    const pool pools[] = {pool_of(biases, 0, trust), pool_of(biases, 1, trust)};
+    bool is_noisy = false;
+    for (int64_t p = 0; p < n; p++)
+        is_noisy |= is_drowned[p];
+    for (int64_t i = 0; i < n * n; i++) {
+        if (trust->verdicts[i] != POLYAD_PAIR_TRUSTED)
+            continue;
+        const pd_bias_test *tests = biases[i].tests;
+        // A drowned component's own d is all chance.
+        const bool is_whole = is_noisy && !is_drowned[i / n] && !is_drowned[i % n];
+        ((double *)trust->interference.data)[i] += fmax(
+            is_whole ? tests[0].power : shrunk(&tests[0], pools[0]), shrunk(&tests[1], pools[1]));
+    }
 }

@@ -3,9 +3,10 @@
 
 #include "ica/trust/assessment.h"
 
-// The square of a leak that is left, and that over its variance; all 0 if it was not measured.
+// The square of a leak that is left, the leak's variance, and their weighed ratio; all 0 if it was
+// not measured.
 typedef struct {
-    double power, evidence;
+    double power, variance, evidence;
 } pd_bias_test;
 
 typedef struct {
@@ -16,4 +17,4 @@ pd_bias pd_bias_of(const pd_assessment *job, const pd_estimating_equation *equat
                    int64_t q, const pd_pair_error *error);
 
 // Adds to each trusted pair's interference what sampling does not explain of its bias.
-void pd_add_biases(pd_bias *biases, const polyad_ica_trust *trust);
+void pd_add_biases(const pd_bias *biases, const bool *is_drowned, const polyad_ica_trust *trust);

@@ -5,6 +5,7 @@
 #include "ica/density/densities.h"
 #include "ica/trust/assessment.h"
 #include "ica/trust/bias.h"
+#include "ica/trust/drowned.h"
 #include "tensor/linalg/matrix.h"
 
 enum {
@@ -21,7 +22,8 @@ typedef struct {
     const pd_estimating_equation *equation;
     const polyad_tensor *filters, *covariance;
     const polyad_ica_trust *trust;
-    pd_bias *biases; // like the interference
+    pd_bias *biases;    // like the interference
+    double *coarseness; // for each component, the least over its partners; see drowned.h
 } figuring;
 
 static polyad_status take_sums(pd_scope *scope, const figuring *all, int64_t count,
@@ -71,6 +73,7 @@ static void judge_pair(const figuring *all, const pd_assessment *job, int64_t p,
     const int64_t n = all->filters->extent[0];
     const int64_t places[] = {job->members[p] * n + job->members[q],
                               job->members[q] * n + job->members[p]};
+    const double effective = effective_samples(job, p, q);
     polyad_pair_verdict verdict = POLYAD_PAIR_TRUSTED;
     for (int way = 0; way < 2 && verdict == POLYAD_PAIR_TRUSTED; way++) {
         pd_pair_error error;
@@ -79,8 +82,12 @@ static void judge_pair(const figuring *all, const pd_assessment *job, int64_t p,
             break;
         ((double *)all->trust->interference.data)[places[way]] = error.variance;
         all->biases[places[way]] = pd_bias_of(job, all->equation, way ? q : p, way ? p : q, &error);
+        const double variance = all->biases[places[way]].tests[0].variance;
+        double *coarseness = &all->coarseness[job->members[way ? p : q]];
+        if (variance > 0)
+            *coarseness = fmin(*coarseness, variance * effective);
     }
-    if (verdict == POLYAD_PAIR_TRUSTED && effective_samples(job, p, q) < FEWEST_EFFECTIVE)
+    if (verdict == POLYAD_PAIR_TRUSTED && effective < FEWEST_EFFECTIVE)
         verdict = POLYAD_PAIR_UNSTEADY;
     all->trust->verdicts[places[0]] = all->trust->verdicts[places[1]] = verdict;
 }
@@ -116,7 +123,8 @@ static polyad_status judge_panels(const figuring *all, int64_t first, int64_t se
 
 polyad_status pd_take_figures(const polyad_ica *model, const polyad_source *source,
                               const pd_estimating_equation *equation, const polyad_tensor *filters,
-                              const polyad_tensor *covariance, const polyad_ica_trust *trust) {
+                              const polyad_tensor *covariance, bool *is_drowned,
+                              const polyad_ica_trust *trust) {
     const int64_t n = filters->extent[0];
     PD_AUTO(pd_scope) scope = {0};
     const figuring all = {.model = model,
@@ -125,12 +133,16 @@ polyad_status pd_take_figures(const polyad_ica *model, const polyad_source *sour
                           .filters = filters,
                           .covariance = covariance,
                           .trust = trust,
-                          .biases = pd_scope_zeros(&scope, n * n, sizeof *all.biases)};
+                          .biases = pd_scope_zeros(&scope, n * n, sizeof *all.biases),
+                          .coarseness = pd_scope_array(&scope, n, sizeof *all.coarseness)};
     PD_TRY(scope.status);
+    for (int64_t p = 0; p < n; p++)
+        all.coarseness[p] = INFINITY;
     for (int64_t second = 1; second < pd_max(pd_divide_up(n, PANEL), 2); second++)
         for (int64_t first = 0; first < second; first++)
             PD_TRY(judge_panels(&all, first, second));
-    pd_add_biases(all.biases, trust);
+    PD_TRY(pd_find_drowned_components(&model->report, filters, all.coarseness, is_drowned));
+    pd_add_biases(all.biases, is_drowned, trust);
     for (int64_t p = 0; p < n; p++)
         for (int64_t q = 0; q < n; q++)
             if (trust->verdicts[p * n + q] == POLYAD_PAIR_TRUSTED &&

@@ -116,7 +116,7 @@ cdef extern from "<polyad/ica.h>" nogil:
     # trust.h
 
     ctypedef enum polyad_pair_verdict:
-        POLYAD_PAIR_CLIPPED
+        POLYAD_PAIR_DROWNED
 
     ctypedef struct polyad_ica_trust:
         polyad_tensor interference

@@ -13,6 +13,7 @@ BORDER = (np.indices((2, 2, 2)).sum(0) == 1) * 1.0  # of rank 3, but a limit of 
 RANDOM = np.random.default_rng(0)
 WIDE = X[:100] @ RANDOM.standard_normal((4, 500)) + RANDOM.standard_normal((100, 500)) / 10
 SLOPE = RANDOM.laplace(size=(3000, 8)) * np.geomspace(1, 0.3, 8)
+ALIKE = np.c_[X, X[:, 0]] + RANDOM.standard_normal((3000, 5)) * X.std() / 100
 
 
 def changed(where, value):
@@ -40,6 +41,7 @@ CASES = {
         "still mixed",
     ),
     "clipped": (X.clip(-5, 5), "ica", "are clipped, in channel"),
+    "drowned": (ALIKE, "ica", "may be mostly sensor noise"),
     "unassessed": (X, "ica --method sobi", "not assessed"),
 }
 NEED_NO_ACTION = {"estimated_rank", "padding", "bursts", "lower_rank", "standardized", "unassessed"}

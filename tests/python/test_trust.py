@@ -97,6 +97,47 @@ def test_the_figures_show_a_bias_far_below_the_sampling_error_of_a_correlation(n
     assert 0.5 < estimated / actual < 2
 
 
+def drowned_mixture(seed):
+    """Six sources, with noise far above the mixing matrix's least singular value."""
+    random = np.random.default_rng(seed)
+    left, right = np.linalg.qr(random.standard_normal((2, 6, 6)))[0]
+    mixing = left * [3, 2.5, 2, 2, 1.5, 0.1] @ right
+    clean = random.laplace(size=(3000, 6)) @ mixing.T
+    return mixing, clean, clean + 0.7 * random.standard_normal(clean.shape)
+
+
+@pytest.mark.parametrize("method", ["auto", "jade", "picard", "fastica"])
+def test_a_component_of_sensor_noise_has_no_trusted_pair(method):
+    others = drowned = 0
+    for seed in range(10):
+        mixing, clean, noisy = drowned_mixture(seed)
+        ica = polyad.ICA(method=method).fit(noisy)
+        trust = ica.assess(noisy)
+        noise = ((ica.components_ @ mixing) ** 2).sum(1).argmin()
+        trusted = (trust.verdicts == "trusted") & ~np.eye(6, dtype=bool)
+        assert not trusted[noise].any()
+        assert ("drowned" in trust.verdicts) == ("drowned" in [note.code for note in trust.notes])
+        others += trusted.sum()
+        drowned += "drowned" in trust.verdicts[noise]
+        assert (ica.fit(clean).assess(clean).verdicts == "trusted").all()
+    assert drowned >= 3 and others > 0.5 * 10 * 20
+
+
+def test_drowning_does_not_depend_on_the_units_of_the_channels():
+    x = drowned_mixture(0)[2]
+    for scaled in x, x * np.geomspace(1e-3, 1e3, 6):
+        assert (
+            polyad.ICA(method="jade").fit(scaled).assess(scaled).verdicts == "drowned"
+        ).sum() == 10
+
+
+def test_a_gaussian_source_is_not_drowned_if_noise_would_reach_another_first():
+    random = np.random.default_rng(0)
+    sources = np.c_[random.standard_normal(5000), random.laplace(size=(5000, 2))]
+    x = sources @ [[1, -1, 0], [1, 1, 1], [1, 1, 0.8]]
+    assert (polyad.ICA().fit(x).assess(x).verdicts == "trusted").all()
+
+
 def test_clipped_samples_get_a_verdict():
     for trust, trusted, _ in trials("auto", "uniform", 4, 5000, 3, "clipping"):
         assert not trusted.any()

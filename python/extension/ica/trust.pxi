@@ -4,7 +4,7 @@ from libc.string cimport memcpy
 
 cdef cnp.ndarray VERDICTS = np.array([
     polyad_pair_verdict_name(<polyad_pair_verdict><int>number)
-    for number in range(POLYAD_PAIR_CLIPPED + 1)
+    for number in range(POLYAD_PAIR_DROWNED + 1)
 ])
 
 

@@ -35,6 +35,7 @@ typedef enum {
     POLYAD_NOTE_UNSTABLE,      // fits of two halves do not agree on some components
     POLYAD_NOTE_FALSE_OPTIMUM, // some components are still mixed
     POLYAD_NOTE_CLIPPED,
+    POLYAD_NOTE_DROWNED, // some components may be mostly sensor noise
     // Of a model of a tensor with missing entries:
     POLYAD_NOTE_UNDETERMINED, // some slices have too few entries
     POLYAD_NOTE_DAMPED,       // a ridge of the library's choice keeps the model out of the gaps

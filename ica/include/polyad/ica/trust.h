@@ -19,10 +19,11 @@ typedef enum {
     POLYAD_PAIR_UNSTABLE,      // its stability is under 0.9
     POLYAD_PAIR_FALSE_OPTIMUM, // it is still mixed with some other component
     POLYAD_PAIR_CLIPPED,       // the channels are, which biases every component
+    POLYAD_PAIR_DROWNED,       // it may be mostly sensor noise
 } polyad_pair_verdict;
 
 // "trusted", "gaussian", "equal cumulants", "too mixed", "dependent", "unsteady", "unassessed",
-// "unstable", "false optimum" or "clipped".
+// "unstable", "false optimum", "clipped" or "drowned".
 POLYAD_API const char *polyad_pair_verdict_name(polyad_pair_verdict verdict);
 
 // The result of polyad_ica_assess. Its first two fields are components x components.
