@@ -67,9 +67,6 @@ static void mark_labelled(polyad_label label, const polyad_component_label *labe
         }
     }
     NOTE("The components labelled %s: %s.", polyad_label_name(label), listed_names(&found));
-    if (label == POLYAD_LABEL_EYE && isnan(labels->eye_correlation))
-        NOTE("Eyes were not looked for: that takes the rate, and a channel with EOG in its name or "
-             "the positions of frontal electrodes. See --locations of polyad ica.");
 }
 
 polyad_status choose_removed(const component_list *list, const char *folder,
@@ -87,6 +84,11 @@ polyad_status choose_removed(const component_list *list, const char *folder,
     polyad_component_label *labels = NULL;
     if (list->labels)
         TRY(take_labels(folder, model, used, whole, &labels));
+    if (labels && list->labels >> POLYAD_LABEL_EYE & 1 && isnan(labels->eye_correlation))
+        return FAIL(POLYAD_ERROR_ARGUMENT,
+                    "eyes could not be looked for: that takes the rate, and a channel with EOG in "
+                    "its name or the positions of frontal electrodes; see --locations of polyad "
+                    "ica, or name components by number");
     for (polyad_label label = POLYAD_LABEL_EYE; labels && polyad_label_name(label); label++)
         if (list->labels >> label & 1)
             mark_labelled(label, labels, count, is_listed);

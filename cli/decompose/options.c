@@ -18,7 +18,8 @@ void declare_error(double *relative_error, command_spec *spec) {
                (option_spec){.name = "error",
                              .value = "SHARE",
                              .help = "the smallest ranks that keep the relative error below this",
-                             .number = relative_error});
+                             .number = relative_error,
+                             .is_share = true});
 }
 
 void declare_restarts(int64_t *starts, uint64_t *seed, command_spec *spec) {

@@ -100,6 +100,10 @@ static polyad_status set_option(const option_spec *option, const char *word) {
         if (*end || !*word || (is_low && !option->is_signed) || !isfinite(*option->number))
             return FAIL(POLYAD_ERROR_ARGUMENT, "--%s takes a %snumber, not \"%s\"", option->name,
                         option->is_signed ? "" : "positive ", word);
+        if (option->is_share && *option->number >= 1)
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "--%s takes a share below 1, such as 0.05 for 5%%, not \"%s\"",
+                        option->name, word);
     } else if (option->modes) {
         return set_modes(option, word);
     } else {

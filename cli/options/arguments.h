@@ -18,6 +18,7 @@ typedef struct {
     index_list *list;       // of positive numbers and ranges, such as "1-5,10,20"
     polyad_mode_set *modes; // "all", or such a list, from 1
     bool allows_zero;       // for a count or a number
+    bool is_share;          // for a number below 1
     bool is_signed;         // for a number that may be anything finite
 } option_spec;
 

@@ -189,6 +189,7 @@ def test_a_cumulant_is_its_definition_and_feeds_a_decomposition():
     ("words", "message"),
     [
         (["tucker"], "needs --rank"),
+        (["tucker", "--error", 5], "0.05 for 5%"),
         (["hosvd", "--rank", "1,2"], "each of the 4"),
         (["hosvd", "--starts", 2], "unknown option"),
         (["svd"], "takes a method"),

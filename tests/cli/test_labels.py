@@ -170,8 +170,8 @@ def test_notes_tell_of_missing_positions():
     Path("cap.locs").write_text("1 0 0 e9\n")
     options = ["--rate", 250, "--method", "jade", "--locations", "cap.locs", "--out", "m"]
     assert "no position for e0, e1" in str(run("ica", "x.csv", *options)["assumptions"])
-    cleaned = run("clean", "m", "x.csv", "--remove", "Eye", "--out", "y.npy")
-    assert "Eyes were not looked for" in str(cleaned["assumptions"])
+    message = refusal("clean", "m", "x.csv", "--remove", "Eye", "--out", "y.npy")
+    assert "eyes could not be looked for" in message
 
 
 def pictures(*options):
