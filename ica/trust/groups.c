@@ -61,6 +61,7 @@ polyad_status pd_note_components(const polyad_ica_report *report, polyad_note_co
     const int64_t n = trust->interference.extent[0];
     PD_AUTO(pd_scope) scope = {0};
     int64_t *members = pd_scope_array(&scope, n, sizeof *members);
+    PD_TRY(scope.status);
     int64_t count = 0;
     for (int64_t p = 0; p < n; p++)
         if (is_listed[p])
