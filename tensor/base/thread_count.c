@@ -35,7 +35,8 @@ static void forget_at_forks(void) {
 }
 
 static int quota(void) {
-    return PD_HAS_CONTROL_GROUPS ? pd_cpu_quota("/proc/self/cgroup", "/proc/self/mountinfo") : INT_MAX;
+    return PD_HAS_CONTROL_GROUPS ? pd_cpu_quota("/proc/self/cgroup", "/proc/self/mountinfo")
+                                 : INT_MAX;
 }
 
 static int find_default(void) {

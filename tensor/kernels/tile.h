@@ -107,16 +107,21 @@ INLINE void plain_tile(const pd_tile *job, lane_mask mask, int rows, int vectors
 // Calls f with the number of rows as a constant.
 #define WITH_ROWS(rows, f, ...)                                                                    \
     switch (rows) {                                                                                \
-        ROWS_CASE(8, f, __VA_ARGS__)                                                               \
-        ROWS_CASE(7, f, __VA_ARGS__) ROWS_CASE(6, f, __VA_ARGS__) ROWS_CASE(5, f, __VA_ARGS__)     \
-            ROWS_CASE(4, f, __VA_ARGS__) ROWS_CASE(3, f, __VA_ARGS__)                              \
-                ROWS_CASE(2, f, __VA_ARGS__) default : f(1, __VA_ARGS__);                          \
+        ROWS_CASE(8, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(7, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(6, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(5, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(4, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(3, f, __VA_ARGS__);                                                              \
+        ROWS_CASE(2, f, __VA_ARGS__);                                                              \
+    default:                                                                                       \
+        f(1, __VA_ARGS__);                                                                         \
     }
 #define ROWS_CASE(count, f, ...)                                                                   \
     case count:                                                                                    \
         if ((count) <= TILE_HEIGHT)                                                                \
             f(count, __VA_ARGS__);                                                                 \
-        break;
+        break
 
 INLINE void tile_of_edge(int rows, const pd_tile *job, int64_t columns, bool ragged) {
     const lane_mask mask = first_lanes(columns % LANES);

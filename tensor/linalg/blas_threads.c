@@ -53,7 +53,8 @@ void polyad_blas_threads_end(void) {
 
 // The OpenMP build follows the calling thread's count in the runtime that it has loaded.
 static bool follows_openmp(void) {
-    return openblas_get_parallel() == OPENBLAS_OPENMP && PD_OPTIONAL(omp_get_max_threads) && PD_OPTIONAL(omp_set_num_threads);
+    return openblas_get_parallel() == OPENBLAS_OPENMP && PD_OPTIONAL(omp_get_max_threads) &&
+           PD_OPTIONAL(omp_set_num_threads);
 }
 
 pd_serial_blas pd_serial_blas_start(void) {

@@ -57,7 +57,7 @@ static polyad_status unpack_rows(const polyad_tensor *packed, const polyad_tenso
     }
     const int64_t dimension = dense->extent[1];
     // Fibres of a line or two would have workers write to the same lines.
-const int workers = pd_workers((double)polyad_tensor_size(dense) / (dimension < 24 ? 4 : 1));
+    const int workers = pd_workers((double)polyad_tensor_size(dense) / (dimension < 24 ? 4 : 1));
     PD_AUTO(pd_scope) scope = {0};
     expansion job = {.packing = pd_packing_new(&scope, dense->order - 1, dimension),
                      .dense = pd_fastest_last(dense),
