@@ -34,7 +34,8 @@ Test(stability, every_method_finds_its_sources_again_with_the_options_of_the_fit
             put(s, i, cell(s, i[0] - 1, i[1]));
     const polyad_tensor *x = mixed(s, mixing_of_condition(3, 3, 3));
     for (polyad_ica_method method = 0; polyad_ica_method_describe(method); method++)
-        CHECK(least_stability(assessed(x, (polyad_ica_options){.method = method})) > 0.97);
+        CHECK(least_stability(
+                  assessed(x, (polyad_ica_options){.method = method, .components = 3})) > 0.97);
     polyad_tensor *noise = zeros(POLYAD_F64, SHAPE(3, 3));
     set(noise, 0, 0, 0.09);
     for (int64_t t = 0; t < x->extent[0]; t++)
