@@ -4,27 +4,28 @@
 
 #include "tensor/kernels/tile.h"
 
-INLINE void store_piece(const tile_sums *tile, int column, entry *const *c, pd_piece piece,
-                        bool accumulate) {
+INLINE void store_piece(const tile_sums *tile, int rows, int column, entry *const *c,
+                        pd_piece piece, bool accumulate) {
     if (piece.count == LANES) {
         UNROLLED
-        for (int i = 0; i < tile->rows; i++)
+        for (int i = 0; i < rows; i++)
             store(c[i] + piece.offset, accumulate ? tile->sum[i][column] + load(c[i] + piece.offset)
                                                   : tile->sum[i][column]);
         return;
     }
     UNROLLED
-    for (int i = 0; i < tile->rows; i++)
+    for (int i = 0; i < rows; i++)
         store_lanes(c[i] + piece.offset, piece.first, piece.count, tile->sum[i][column],
                     accumulate);
 }
 
-INLINE void add_packed_step(tile_sums *tile, const entry *a, int64_t a_row, const entry *b) {
+INLINE void add_packed_step(tile_sums *tile, int rows, int vectors, const entry *a, int64_t a_row,
+                            const entry *b) {
     vector right[PD_TILE_VECTORS];
     UNROLLED
-    for (int j = 0; j < tile->vectors; j++)
+    for (int j = 0; j < vectors; j++)
         right[j] = load(b + j * LANES);
-    add_products(tile, a, a_row, right);
+    add_products(tile, rows, vectors, a, a_row, right);
 }
 
 INLINE void tile_of_panel(pd_tile_band *job, const pd_panel *panel, entry *const *c, int rows,
@@ -46,22 +47,22 @@ INLINE void tile_of_panel(pd_tile_band *job, const pd_panel *panel, entry *const
     tile_sums tile;
     clear_sums(&tile, rows, vectors);
     for (; line < last_line; a++, b += vectors * LANES) {
-        add_packed_step(&tile, a, a_row, b);
+        add_packed_step(&tile, rows, vectors, a, a_row, b);
         UNROLLED
         for (int i = 0; i < PD_LINES_PER_STEP; i++)
             __builtin_prefetch(*line++, 0, 2);
     }
     for (; a < end; a++, b += vectors * LANES)
-        add_packed_step(&tile, a, a_row, b);
-    join_parts(&tile, &job->tile);
+        add_packed_step(&tile, rows, vectors, a, a_row, b);
+    join_parts(&tile, rows, vectors, &job->tile);
     const bool accumulate = job->tile.accumulate;
     UNROLLED
     for (int j = 0; j < vectors; j++) {
         do {
             if (accumulate)
-                store_piece(&tile, j, c, *piece, true);
+                store_piece(&tile, rows, j, c, *piece, true);
             else
-                store_piece(&tile, j, c, *piece, false);
+                store_piece(&tile, rows, j, c, *piece, false);
         } while (!piece++->ends_vector);
     }
 }

@@ -8,13 +8,10 @@
 
 // Each shape compiles to its own loop, since `rows` and `vectors` are constants.
 typedef struct {
-    int rows, vectors;
     vector sum[TILE_ROWS][PD_TILE_VECTORS];
 } tile_sums;
 
 INLINE void clear_sums(tile_sums *tile, int rows, int vectors) {
-    tile->rows = rows;
-    tile->vectors = vectors;
     UNROLLED
     for (int i = 0; i < rows * PD_PARTS; i++) {
         UNROLLED
@@ -23,27 +20,28 @@ INLINE void clear_sums(tile_sums *tile, int rows, int vectors) {
     }
 }
 
-INLINE void add_products(tile_sums *tile, const entry *a, int64_t a_row, const vector *right) {
+INLINE void add_products(tile_sums *tile, int rows, int vectors, const entry *a, int64_t a_row,
+                         const vector *right) {
     UNROLLED
-    for (int i = 0; i < tile->rows * PD_PARTS; i++) {
+    for (int i = 0; i < rows * PD_PARTS; i++) {
         const real left = ((const real *)(a + i / PD_PARTS * a_row))[i % PD_PARTS];
         UNROLLED
-        for (int j = 0; j < tile->vectors; j++)
+        for (int j = 0; j < vectors; j++)
             tile->sum[i][j] += left * right[j];
     }
 }
 
 // a b = (Re a) b + i (Im a) b
-INLINE void join_parts(tile_sums *tile, const pd_tile *job) {
+INLINE void join_parts(tile_sums *tile, int rows, int vectors, const pd_tile *job) {
 #if PD_PARTS == 2
     const vector conjugating = {EACH_LANE(ALTERNATING_SIGN)};
     const vector of_b = job->conjugate_b ? conjugating : (vector){0} + 1;
     const vector turning =
         job->conjugate_a == job->conjugate_b ? -conjugating * of_b : conjugating * of_b;
     UNROLLED
-    for (int64_t i = 0; i < tile->rows; i++) {
+    for (int64_t i = 0; i < rows; i++) {
         UNROLLED
-        for (int j = 0; j < tile->vectors; j++) {
+        for (int j = 0; j < vectors; j++) {
             const vector imaginary = tile->sum[2 * i + 1][j];
             tile->sum[i][j] =
                 tile->sum[2 * i][j] * of_b + SHUFFLE(imaginary, imaginary, OTHER_PART) * turning;
@@ -51,6 +49,8 @@ INLINE void join_parts(tile_sums *tile, const pd_tile *job) {
     }
 #else
     (void)tile;
+    (void)rows;
+    (void)vectors;
     (void)job;
 #endif
 }
@@ -77,14 +77,14 @@ INLINE void plain_tile(const pd_tile *job, lane_mask mask, int rows, int vectors
         UNROLLED
         for (int j = 0; j < vectors; j++)
             right[j] = load_tile_column(b, j, ragged && j == vectors - 1, mask);
-        add_products(&tile, a, a_row, right);
+        add_products(&tile, rows, vectors, a, a_row, right);
         UNROLLED
         for (int j = 0; j < vectors; j++, prefetch += job->prefetch_step)
             __builtin_prefetch(prefetch, 0, 2);
         a += job->a_step;
         b += job->b_step;
     }
-    join_parts(&tile, job);
+    join_parts(&tile, rows, vectors, job);
     entry *const c = job->c;
     const int64_t *const c_rows = job->c_rows;
     const bool accumulate = job->accumulate;
