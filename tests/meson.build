@@ -122,7 +122,7 @@ foreach name, program : test_programs
     name,
     program,
     args: [
-      ['--jobs', is_emulated ? '0' : '1'], # 0 is one for each core
+      ['--jobs', '0'], # one for each core
       '--tap=@0@/meson-logs/@1@.tap'.format(meson.global_build_root(), name),
     ],
     depends: has_command ? [polyad_command] : [],
