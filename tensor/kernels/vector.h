@@ -255,22 +255,22 @@ INLINE vector load_part(const void *from, lane_mask mask) {
 #endif
 
 // Two moves that may overlap cover any count from `size` bytes to twice that.
-INLINE void move_ends(const char *from, char *to, int64_t bytes, int64_t size) {
+INLINE void move_ends(const entry *from, entry *to, int64_t count, int64_t size) {
     memcpy(to, from, (size_t)size);
-    memcpy(to + bytes - size, from + bytes - size, (size_t)size);
+    memcpy((char *)(to + count) - size, (const char *)(from + count) - size, (size_t)size);
 }
 
 INLINE void store_lanes(entry *to, int64_t first, int64_t count, vector value, bool add) {
     entry lanes[LANES];
     store(lanes, value);
-    const int64_t bytes = count * (int64_t)sizeof(entry);
+
     if (add)
         for (int64_t i = 0; i < count; i++)
             to[i] += lanes[first + i];
     else if (LANES > 1 && count >= LANES / 2)
-        move_ends((char *)(lanes + first), (char *)to, bytes, VECTOR_BYTES / 2);
+        move_ends(lanes + first, to, count, VECTOR_BYTES / 2);
     else if (LANES > 4 && count >= LANES / 4)
-        move_ends((char *)(lanes + first), (char *)to, bytes, VECTOR_BYTES / 4);
+        move_ends(lanes + first, to, count, VECTOR_BYTES / 4);
     else if (count > 0)
         *to = lanes[first];
 }
