@@ -18,14 +18,7 @@ typedef struct {
 } components;
 
 static bool is_graded(const pd_spectrum *spectrum) {
-    double lowest = INFINITY;
-    double highest = 0;
-    for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
-        const double deviation = spectrum->deviation[c] / spectrum->stats.scale[c];
-        lowest = deviation > 0 ? fmin(lowest, deviation) : lowest;
-        highest = fmax(highest, deviation);
-    }
-    return highest > PD_GRADED_SPREAD * lowest;
+    return pd_spread_exceeds(spectrum, spectrum->deviation, PD_GRADED_SPREAD);
 }
 
 // S^-1 U'. Where the channels are dependent it is the one among equal filters that is orthogonal to

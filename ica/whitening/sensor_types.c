@@ -84,14 +84,7 @@ static void size_types(typing *job, int64_t first, int64_t end) {
 }
 
 static bool units_differ(const pd_spectrum *spectrum) {
-    double lowest = INFINITY;
-    double highest = 0;
-    for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
-        const double deviation = spectrum->typical_deviation[c] / spectrum->stats.scale[c];
-        lowest = deviation > 0 ? fmin(lowest, deviation) : lowest;
-        highest = fmax(highest, deviation);
-    }
-    return highest > WIDEST_COMMON_UNIT * lowest;
+    return pd_spread_exceeds(spectrum, spectrum->typical_deviation, WIDEST_COMMON_UNIT);
 }
 
 static int64_t list_sensors(const polyad_ica_options *options, const pd_whitening *whitening,

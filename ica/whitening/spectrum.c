@@ -166,3 +166,14 @@ polyad_status pd_principal_filters(const pd_spectrum *spectrum, int64_t first,
     pd_conjugate(filters);
     return POLYAD_OK;
 }
+
+bool pd_spread_exceeds(const pd_spectrum *spectrum, const double *deviations, double factor) {
+    double lowest = INFINITY;
+    double highest = 0;
+    for (int64_t c = 0; c < spectrum->directions.extent[0]; c++) {
+        const double deviation = deviations[c] / spectrum->stats.scale[c];
+        lowest = deviation > 0 ? fmin(lowest, deviation) : lowest;
+        highest = fmax(highest, deviation);
+    }
+    return highest > factor * lowest;
+}

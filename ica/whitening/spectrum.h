@@ -36,3 +36,7 @@ bool pd_loses_signal(const pd_spectrum *spectrum, int64_t kept, int64_t channel)
 // variance.
 polyad_status pd_principal_filters(const pd_spectrum *spectrum, int64_t first,
                                    const polyad_tensor *filters);
+
+// Whether, in the channels' own units, the largest of these deviations is over `factor` times the
+// least that is not 0.
+bool pd_spread_exceeds(const pd_spectrum *spectrum, const double *deviations, double factor);
