@@ -97,7 +97,7 @@ static polyad_status move_tiles(void *context, int64_t piece, int worker) {
             kernels->gather(&from, to.data, 1);
         } else {
             kernels->gather(&from, buffer, width);
-            kernels->scatter(buffer, width, &to, false);
+            kernels->scatter(buffer, width, &to);
         }
     }
     return POLYAD_OK;

@@ -202,7 +202,7 @@ typedef struct {
     // c[j] = alpha + (first + j) beta, for one row of fewer than 2^31 entries.
     void (*ramp)(const pd_strip *, int64_t first);
     void (*gather)(const pd_scattered *from, void *to, int64_t to_row);
-    void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to, bool add);
+    void (*scatter)(const void *from, int64_t from_row, const pd_scattered *to);
     // to[i] = from[positions[i]]
     void (*pick)(const void *from, const int64_t *positions, int64_t count, void *to);
     // Copies a scattered matrix to contiguous rows at the offsets `to_rows`, past the caches, and

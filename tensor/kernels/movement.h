@@ -33,14 +33,13 @@ INLINE bool has_runs(const int64_t *offset, int64_t count) {
            (first < sample && run_length(offset, first, sample) >= SHORTEST_RUN);
 }
 
-INLINE void copy_run(const entry *from, entry *to, int64_t count, bool add) {
+INLINE void copy_run(const entry *from, entry *to, int64_t count) {
     int64_t j = 0;
     for (; j + LANES <= count; j += LANES)
-        store(to + j, add ? load(to + j) + load(from + j) : load(from + j));
+        store(to + j, load(from + j));
     if (j < count) {
         const lane_mask mask = first_lanes(count - j);
-        const vector value = load_part(from + j, mask);
-        store_part(to + j, mask, add ? load_part(to + j, mask) + value : value);
+        store_part(to + j, mask, load_part(from + j, mask));
     }
 }
 
@@ -154,7 +153,7 @@ INLINE void gather_to(const pd_scattered from, target_rows to) {
             run = run_length(from.column_offset, j, from.columns);
             const entry *start = data + from.column_offset[j];
             for (int64_t i = 0; i < from.rows; i++)
-                copy_run(start + from.row_offset[i], row_of(to, i) + j, run, false);
+                copy_run(start + from.row_offset[i], row_of(to, i) + j, run);
         }
     } else if (has_runs(from.row_offset, from.rows)) {
         gather_transposed(&from, to);
@@ -174,7 +173,7 @@ static void gather(const pd_scattered *from, void *to, int64_t to_row) {
         gather_to(*from, (target_rows){.start = to, .stride = to_row});
 }
 
-static void scatter(const void *buffer, int64_t from_row, const pd_scattered *job, bool add) {
+static void scatter(const void *buffer, int64_t from_row, const pd_scattered *job) {
     const pd_scattered to = *job;
     const entry *from = buffer;
     entry *data = to.data;
@@ -182,7 +181,7 @@ static void scatter(const void *buffer, int64_t from_row, const pd_scattered *jo
         for (int64_t i = 0; i < to.rows; i++) {
             for (int64_t j = 0; j < to.columns; j++) {
                 entry *target = data + to.row_offset[i] + to.column_offset[j];
-                *target = add ? *target + from[i * from_row + j] : from[i * from_row + j];
+                *target = from[i * from_row + j];
             }
         }
         return;
@@ -191,7 +190,7 @@ static void scatter(const void *buffer, int64_t from_row, const pd_scattered *jo
         run = run_length(to.column_offset, j, to.columns);
         for (int64_t i = 0; i < to.rows; i++) {
             entry *target = data + to.row_offset[i] + to.column_offset[j];
-            copy_run(from + i * from_row + j, target, run, add);
+            copy_run(from + i * from_row + j, target, run);
         }
     }
 }

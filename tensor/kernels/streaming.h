@@ -22,13 +22,13 @@ INLINE void stream_run(const entry *from, entry *to, int64_t count, bool continu
     int64_t j = -into_line(to);
     if (!continues && j < 0) {
         j = pd_min(count, j + LINE);
-        copy_run(from, to, j, false);
+        copy_run(from, to, j);
     }
     const int64_t whole = (count - j) / LINE * LINE;
     stream_lines(from + j, to + j, whole);
     j += whole;
     if (ends)
-        copy_run(from + j, to + j, count - j, false);
+        copy_run(from + j, to + j, count - j);
 }
 
 // Walks a slab of the input in the order of its memory.
@@ -94,7 +94,7 @@ static void stream_tile(const pd_scattered *from, const void *next_data, void *t
         for (int64_t first = 0; first < rows; first += GROUP) {
             const int64_t height = pd_min(GROUP, rows - first);
             for (int64_t i = 0; j > 0 && i < height; i++)
-                copy_run(carry[first + i], group_start + i * stride - LINE, LINE, false);
+                copy_run(carry[first + i], group_start + i * stride - LINE, LINE);
             gather(&(pd_scattered){.data = from->data,
                                    .rows = height,
                                    .columns = width,
@@ -117,7 +117,7 @@ static void stream_tile(const pd_scattered *from, const void *next_data, void *t
                 else
                     stream_run(row, target, is_joined ? height * width : width, j > 0, ends);
                 if (!ends)
-                    copy_run(row + width - LINE, carry[first + i], LINE, false);
+                    copy_run(row + width - LINE, carry[first + i], LINE);
             }
         }
     }
