@@ -16,6 +16,8 @@ void polyad_ica_free(polyad_ica *model) {
                                     &model->unmixing,
                                     &model->mixing,
                                     &model->scales,
+                                    &model->positions,
+                                    &model->projectors,
                                     &model->report.spectrum,
                                     &model->report.deviation,
                                     &model->report.cumulants,

@@ -4,6 +4,7 @@
 #include "cli/formats/table/locations.h"
 #include "cli/recording/fingerprint.h"
 #include "cli/recording/marks.h"
+#include "cli/recording/positions.h"
 #include "cli/report/ica_page.h"
 #include "cli/report/ica_summary.h"
 #include "cli/report/labels.h"
@@ -274,6 +275,11 @@ polyad_status command_ica(int count, char **words) {
     if (workers_get().rank > 0)
         return POLYAD_OK;
     model.takes_any_size = true; // it meets only its own recording, if unfiltered
+    if (has_positions(&fitted)) {
+        polyad_tensor positions;
+        TRY(recording_positions(&fitted, &positions));
+        TRY(polyad_copy(&positions, &model.positions));
+    }
     json_auto_t *summary = NULL;
     results found = {.job = &job, .model = &model};
     TRY(ica_summary_make(&fitted, shared->highpass, &model, &trust, &summary));

@@ -3,7 +3,6 @@
 #include <polyad/ica.h>
 
 #include <math.h>
-#include <string.h>
 
 void place_by_angles(double from_vertex, double from_nose, channel *about) {
     const double degree = M_PI / 180;
@@ -19,20 +18,22 @@ const char **recording_names(const recording *data) {
     return names;
 }
 
+static bool has_position(const channel *about) {
+    return fabs(about->position[0]) + fabs(about->position[1]) + fabs(about->position[2]) > 0;
+}
+
 bool has_positions(const recording *data) {
-    for (int64_t c = 0; c < data->width; c++) {
-        const double *own = data->channels[c].position;
-        if (fabs(own[0]) + fabs(own[1]) + fabs(own[2]) > 0)
+    for (int64_t c = 0; c < data->width; c++)
+        if (has_position(&data->channels[c]))
             return true;
-    }
     return false;
 }
 
 polyad_status recording_positions(const recording *data, polyad_tensor *positions) {
     TRY(keep_matrix(POLYAD_F64, data->width, 3, positions));
-    for (int64_t c = 0; c < data->width; c++) {
-        const double *own = data->channels[c].position;
-        memcpy((double *)positions->data + 3 * c, own, 3 * sizeof *own);
+    for (int64_t i = 0; i < 3 * data->width; i++) {
+        const channel *about = &data->channels[i / 3];
+        ((double *)positions->data)[i] = has_position(about) ? about->position[i % 3] : NAN;
     }
     return has_positions(data)
                ? POLYAD_OK

@@ -10,10 +10,11 @@ polyad_status labels_find(const recording *used, const recording *whole, const p
     polyad_source source = recording_source(used);
     const polyad_source leads = recording_source(whole);
     source.left_out = bad_spans(used, &source.left_out_count);
-    const polyad_label_options options = {.rate = used->rate,
-                                          .positions = &positions,
-                                          .leads = is_complex_type(whole->type) ? NULL : &leads,
-                                          .lead_names = recording_names(whole)};
+    const polyad_label_options options = {
+        .rate = used->rate,
+        .positions = has_positions(used) || !model->positions.data ? &positions : NULL,
+        .leads = is_complex_type(whole->type) ? NULL : &leads,
+        .lead_names = recording_names(whole)};
     *labels = KEPT(polyad_component_label, model->unmixing.extent[0]);
     return about_samples(used, polyad_ica_label(model, &source, &options, *labels));
 }

@@ -224,6 +224,8 @@ static polyad_status take_directions(study *job, const polyad_tensor *positions)
     polyad_tensor named = pd_scope_matrix(&job->scope, POLYAD_F64, channels, 3);
     PD_TRY(job->scope.status);
     pd_fill(NAN, &named);
+    if (!positions && job->model->positions.data)
+        positions = &job->model->positions;
     if (!positions && job->model->channel_names)
         PD_TRY(polyad_electrode_positions(channels, (const char *const *)job->model->channel_names,
                                           &named));

@@ -62,6 +62,10 @@ polyad_status polyad_ica_convert(const polyad_ica *model, const char *const *uni
         const polyad_tensor sizes = pd_range(&result.scales, 1, 0, PD_SCALE_QUIET);
         pd_scale_mode(&sizes, 0, factors, &sizes);
     }
+    if (model->positions.data)
+        PD_TRY(polyad_copy(&model->positions, &result.positions));
+    if (model->projectors.data)
+        PD_TRY(polyad_copy(&model->projectors, &result.projectors));
     PD_TRY(pd_model_label(
         &(polyad_ica_options){.channel_names = (const char *const *)model->channel_names,
                               .units = after,

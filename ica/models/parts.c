@@ -17,6 +17,12 @@ polyad_status pd_check_model(const polyad_ica *model) {
     PD_TRY(pd_check_finite("unmixing", &model->unmixing));
     PD_TRY(pd_check_finite("mixing", &model->mixing));
     PD_TRY(pd_check_finite("mean", &model->mean));
+    if (model->positions.data)
+        PD_TRY(pd_check_like("the model's positions", &model->positions, POLYAD_F64, 2,
+                             (int64_t[]){channels, 3}));
+    if (model->projectors.data)
+        PD_TRY(pd_check_like("the model's projectors", &model->projectors, POLYAD_F64, 2,
+                             (int64_t[]){pd_min(model->projectors.extent[0], channels), channels}));
     if (!model->scales.data)
         return POLYAD_OK;
     return pd_check_like("the model's scales", &model->scales, POLYAD_F64, 2,

@@ -97,6 +97,8 @@ cdef extern from "<polyad/ica.h>" nogil:
         double highpass
         polyad_tensor scales
         c_bool takes_any_size
+        polyad_tensor positions
+        polyad_tensor projectors
 
     polyad_status polyad_ica_fit_source(
         const polyad_source *source, const polyad_ica_options *options, polyad_ica *model)

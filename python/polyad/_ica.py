@@ -99,7 +99,7 @@ class ICA(Base):  # type: ignore[misc]
     scales_ : ndarray, shape (n_features, 5), or None
         Each channel's typical deviation, and four figures on its quiet and loud stretches.
     positions_ : ndarray, shape (n_features, 3), or None
-        From the montage of an MNE object.
+        From the montage of an MNE object, or as the command saved them.
     projectors_ : ndarray, shape (n_projectors, n_features), or None
         Orthonormal rows that span its active projectors. They leave any MNE object that is cleaned.
     n_iter_ : int
@@ -219,7 +219,6 @@ class ICA(Base):  # type: ignore[misc]
             raise ValueError(f"whiten must be 'unit-variance', not {self.whiten!r}")
         if type(X) is np.ndarray and X.ndim == 2 and X.size and picks is None:
             names, report = None, _polyad.ica_fit(self, X, (), sample_mask)
-            self.positions_ = self.projectors_ = None
         else:
             rows = _rows_to_fit(X, picks, self.epoch_length)
             names, report = rows.names, self._fit_rows(rows, sample_mask)

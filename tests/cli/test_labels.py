@@ -202,6 +202,11 @@ def test_positions_come_from_names_or_from_a_file():
         assert_allclose(pictures("--locations", "electrodes.tsv"), named, atol=10)
     np.savetxt("x.csv", x, "%.3f", ",")
     assert_allclose(pictures("--locations", "cap.locs"), named, atol=10)
+    saved = re.findall("position (.*)", Path("m/model.txt").read_text())
+    assert_allclose(np.loadtxt(saved), sphere(), atol=1e-6)
+    Path("m/summary.json").unlink()  # so the eyes are looked for again, by the model alone
+    clean = ["clean", "m", "x.csv", "--rate", 250, "--remove", "eye", "--out", "y.npy"]
+    assert "The components labelled eye: 1." in run(*clean)["assumptions"]
     save(x, [f"e{c}" for c in range(19)])
     assert "none of the channels" in refusal(
         "ica", "x.csv", "--locations", "cap.locs", "--out", "n"

@@ -30,6 +30,21 @@ Test(storage, a_model_loads_as_it_was_saved) {
     CHECK(strstr(read_file(scratch("model/model.txt")), "polyad-ica 2\nname Fp1\nscales ") != NULL);
 }
 
+Test(storage, positions_and_projectors_are_saved_and_converted) {
+    polyad_ica *model = saved_model(NULL);
+    polyad_ica *loaded = empty_model();
+    polyad_ica *converted = empty_model();
+    OK(polyad_copy(independent_sources(3, 3), &model->positions));
+    OK(polyad_copy(independent_sources(2, 3), &model->projectors));
+    OK(polyad_ica_save(model, scratch("model")));
+    OK(polyad_ica_load(scratch("model"), loaded));
+    OK(polyad_ica_convert(loaded, NULL, 10, converted));
+    SAME(&converted->positions, &model->positions, 0);
+    SAME(&converted->projectors, &model->projectors, 0);
+    write_file("model/model.txt", "polyad-ica 2\nprojector 1 -1\n", 28);
+    REFUSED(polyad_ica_load(scratch("model"), empty_model()), FORMAT, "for 3 numbers");
+}
+
 Test(storage, a_damaged_model_is_refused) {
     saved_model(NAMES);
     write_file("model/model.txt", "polyad-ica 3\n", 13);

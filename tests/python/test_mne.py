@@ -149,6 +149,17 @@ def test_we_clean_as_mne_does(make, whitened):
     assert_allclose(ica.transform(other.get_data(peer.ch_names).T), sources, atol=1e-6)
 
 
+def test_a_loaded_model_has_its_projectors_and_positions(tmp_path):
+    raw = projected().set_montage("standard_1020")
+    raw.info["chs"][0]["loc"][:3] = np.nan
+    ica = polyad.ICA().fit(raw)
+    ica.save(tmp_path / "model")
+    loaded = polyad.ICA.load(tmp_path / "model")
+    assert np.isnan(ica.positions_).any(1).tolist() == [True] + [False] * 8
+    assert_array_equal(loaded.positions_, ica.positions_)
+    assert_same(loaded.remove(recording(1), [2]), ica.remove(recording(1), [2]))
+
+
 def test_only_active_projectors_count():
     waiting = recording().set_eeg_reference(projection=True)
     assert len(polyad.ICA().fit(waiting).components_) == theirs(waiting).n_components_ == 9

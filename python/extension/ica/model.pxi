@@ -12,6 +12,8 @@ class Model(Protocol):
     rate_: float | None
     highpass_: float | None
     scales_: Array | None
+    positions_: Array | None
+    projectors_: Array | None
     check_size: bool
 
 
@@ -45,6 +47,10 @@ cdef int view_labelled_model(Call call, estimator, tuple names, polyad_ica *mode
         model.channel_names = <char **>texts_of(call, names)
     model.units = <char **>units_of(call, estimator.units_, channels)
     model.rate, model.highpass = real_of(estimator.rate_), real_of(estimator.highpass_)
+    if estimator.positions_ is not None and len(estimator.positions_) == channels:
+        model.positions = tensor(call, np.asarray(estimator.positions_, float))[0]
+    if estimator.projectors_ is not None and np.shape(estimator.projectors_)[-1] == channels:
+        model.projectors = tensor(call, np.asarray(estimator.projectors_, float))[0]
     return 0
 
 
@@ -60,6 +66,7 @@ cdef int take_model(polyad_ica *model, estimator) except -1:
     estimator.units_ = lines_from(model.units, model.mean.extent[0])
     estimator.rate_, estimator.highpass_ = model.rate or None, model.highpass or None
     estimator.scales_ = take(&model.scales)
+    estimator.positions_, estimator.projectors_ = take(&model.positions), take(&model.projectors)
     return 0
 
 

@@ -33,8 +33,8 @@ typedef struct {
 // What is known of a recording beyond its model. Zero means the default.
 typedef struct {
     double rate; // in Hz; by default the model's
-    const polyad_tensor
-        *positions; // of the model's channels, as in scalp.h; by default from their names
+    // Of the model's channels, as in scalp.h; by default the model's, or else from their names.
+    const polyad_tensor *positions;
     // Further channels of the same samples. These and the model's are leads if their names have
     // EOG, or ECG or EKG.
     const polyad_source *leads;

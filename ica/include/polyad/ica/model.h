@@ -104,6 +104,10 @@ typedef struct {
     // in format version 1 has none.
     polyad_tensor scales;
     bool takes_any_size; // set this, and no samples are refused for their size; it is not saved
+    // A fit leaves these two empty. What a caller puts here is in float64, and is saved, converted
+    // and freed with the model: channels x 3, as in scalp.h; and count x channels, the directions
+    // that were projected out of the samples before the fit.
+    polyad_tensor positions, projectors;
 } polyad_ica;
 
 // Fits a model to samples x channels. Free it with polyad_ica_free. Whitening costs T I^2, the
