@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+enum {
+    TICKS_IN_SPAN = 4
+};
+
 typedef struct {
     const polyad_tensor *power;
     int64_t column;
@@ -86,7 +90,32 @@ static double beat_height(const double *changes, int64_t count, int64_t window, 
     return pd_median(room, count / window);
 }
 
-// A beat is a brief rise above half that height, after a quarter second without one.
+// A pulse comes back about as steeply as it left, which a step does not.
+static bool comes_back(const double *changes, int64_t count, int64_t onset, int64_t reach) {
+    double low = 0;
+    double high = 0;
+    for (int64_t t = pd_max(onset - reach / 2, 0); t < pd_min(onset + reach, count); t++) {
+        low = fmin(low, changes[t]);
+        high = fmax(high, changes[t]);
+    }
+    return fmin(high, -low) >= 0.3 * fmax(high, -low);
+}
+
+// A heart's pace wanders, whereas most spans of a few ticks are equal to the sample.
+static bool keeps_time(const double *onsets, int64_t count, double *room) {
+    const int64_t spans = count - TICKS_IN_SPAN;
+    if (spans < TICKS_IN_SPAN)
+        return false;
+    for (int64_t i = 0; i < spans; i++)
+        room[i] = onsets[i + TICKS_IN_SPAN] - onsets[i];
+    const double usual = pd_median(room, spans);
+    int64_t equal = 0;
+    for (int64_t i = 0; i < spans; i++)
+        equal += fabs(room[i] - usual) <= 1;
+    return 10 * equal >= 9 * spans;
+}
+
+// A beat is a brief pulse above half that height, after a quarter second without one.
 polyad_status pd_find_beats(const double *changes, int64_t count, double rate, pd_beats *beats) {
     const int64_t window = (int64_t)(2 * rate);
     const int64_t rest = (int64_t)(rate / 4);
@@ -94,24 +123,27 @@ polyad_status pd_find_beats(const double *changes, int64_t count, double rate, p
     if (count < 4 * window)
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
+    double *onsets = pd_scope_array(&scope, count / rest + 1, sizeof *onsets);
     double *intervals = pd_scope_array(&scope, count / rest + 1, sizeof *intervals);
     PD_TRY(scope.status);
     const double threshold = beat_height(changes, count, window, intervals) / 2;
     int64_t found = 0;
     int64_t above = 0;
-    for (int64_t t = 0, last_above = -rest, last_beat = -1; t < count; t++) {
+    for (int64_t t = 0, last_above = -rest; t < count; t++) {
         if (fabs(changes[t]) <= threshold)
             continue;
-        if (t - last_above >= rest && last_beat >= 0)
-            intervals[found++] = (double)(t - last_beat) / rate;
-        last_beat = t - last_above >= rest ? t : last_beat;
+        if (t - last_above >= rest && comes_back(changes, count, t, rest))
+            onsets[found++] = (double)t;
         last_above = t;
         above++;
     }
-    const double usual = found > 0 ? pd_median(intervals, found) : 0;
+    beats->keeps_time = keeps_time(onsets, found, intervals);
+    for (int64_t i = 0; i + 1 < found; i++)
+        intervals[i] = (onsets[i + 1] - onsets[i]) / rate;
+    const double usual = found > 1 ? pd_median(intervals, found - 1) : 0;
     if (usual < 0.35 || usual > 1.5 || 5 * above > count)
         return POLYAD_OK;
-    for (int64_t i = 0; i < found; i++)
+    for (int64_t i = 0; i + 1 < found; i++)
         beats->periodicity +=
             fabs(intervals[i] - usual) <= 0.2 * usual ? intervals[i] * rate / (double)count : 0;
     beats->per_minute = 60 / usual;

@@ -16,6 +16,7 @@ polyad_status pd_spectral_shapes(const polyad_tensor *samples, double rate,
 
 typedef struct {
     double periodicity, per_minute;
+    bool keeps_time; // as only a clock does
 } pd_beats;
 
 // `changes` are the differences over 20 ms.

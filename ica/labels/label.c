@@ -172,10 +172,8 @@ static polyad_status follow_component(void *context, int64_t j, int worker) {
                 lead < FRONTAL_LEADS ? "the frontal electrodes" : job->lead_names[lead];
         }
     }
-    pd_beats beats;
-    PD_TRY(pd_find_beats(own, count, job->rate, &beats));
-    found->periodicity = beats.periodicity;
-    evidence->beats_per_minute = beats.per_minute;
+    PD_TRY(pd_find_beats(own, count, job->rate, &evidence->beats));
+    found->periodicity = evidence->beats.periodicity;
     return POLYAD_OK;
 }
 

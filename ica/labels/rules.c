@@ -34,16 +34,18 @@ void pd_choose_label(const pd_evidence *evidence, polyad_component_label *found)
     const bool is_broad = evidence->shape.peak_share < 0.4 && evidence->shape.beta_share < 0.25;
     // On a sparse cap a muscle reaches one electrode, but an electrode's own noise does not rise.
     const bool is_rising = is_broad && found->fast_ratio >= 2;
+    // Under electrodes, a heart that keeps time may be paced.
+    const bool is_machine = evidence->beats.keeps_time && !evidence->is_eeg;
     if (found->line_share >= 0.5)
         give(found, POLYAD_LABEL_LINE, "%.0f%% of its power is at %.0f Hz and its multiples",
              100 * found->line_share, evidence->shape.line_frequency);
     else if (found->heart_correlation >= 0.6)
         give(found, POLYAD_LABEL_HEART, "it correlates %.2f with %s", found->heart_correlation,
              brief(evidence->heart_lead));
-    else if (found->periodicity >= 0.6 && !(is_eye && is_local))
+    else if (found->periodicity >= 0.6 && !is_machine && !(is_eye && is_local))
         give(found, POLYAD_LABEL_HEART,
              "it beats %.0f times a minute, regularly for %.0f%% of the time",
-             evidence->beats_per_minute, 100 * found->periodicity);
+             evidence->beats.per_minute, 100 * found->periodicity);
     else if (is_eye)
         give(found, POLYAD_LABEL_EYE, "it is slow%s, and correlates %.2f with %s",
              evidence->is_near_eyes ? " and strongest near the eyes" : "", found->eye_correlation,

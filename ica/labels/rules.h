@@ -8,7 +8,7 @@
 // Beside the public figures.
 typedef struct {
     pd_spectral_shape shape;
-    double beats_per_minute;
+    pd_beats beats;
     const char *eye_lead, *heart_lead;         // that gave the correlations
     const char *strongest;                     // channel, or NULL if it has no name
     bool is_eeg;                               // the recording has electrodes
