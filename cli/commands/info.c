@@ -9,7 +9,7 @@
 static const char USAGE[] =
     "Usage: polyad info FILE [OPTION ...]\n"
     "\n"
-    "Describes a recording, an array or a model's folder, as the other commands would read it.\n"
+    "Describes a recording, an array or an ICA model, as the other commands would read it.\n"
     "\n"
     "Example: polyad info recording.edf\n";
 
@@ -156,7 +156,7 @@ static polyad_status describe_array(const recording *data, bool as_json) {
 
 static polyad_status describe_model(const char *folder, bool as_json) {
     AUTO(polyad_ica) model = {0};
-    TRY(polyad_ica_load(folder, &model));
+    TRY(model_read(folder, &model));
     json_auto_t *summary = json_model(&model);
     if (output_summary(summary, as_json))
         print_model(folder, &model);

@@ -2,6 +2,8 @@
 
 #include "cli/formats/mat/mat.h"
 
+#include <errno.h>
+
 polyad_status model_in_file(const recording *data, polyad_ica *model) {
     if (data->format != &EEGLAB_FORMAT || !data->file)
         return POLYAD_OK;
@@ -22,8 +24,14 @@ static polyad_status read_set(const char *path, polyad_ica *model) {
 polyad_status model_read(const char *path, polyad_ica *model) {
     static const char *const FILES[] = {"unmixing.npy", "mixing.npy", "mean.npy", "model.txt"};
     struct stat about;
-    if (format_of(path) == &EEGLAB_FORMAT && !(stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
+    const bool is_folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    if (format_of(path) == &EEGLAB_FORMAT && !is_folder)
         return read_set(path, model);
+    if (is_folder && stat(path_in(path, "model.txt"), &about) != 0 && errno == ENOENT)
+        return FAIL(POLYAD_ERROR_FORMAT, "%s holds no ICA model, since it has no model.txt%s", path,
+                    stat(path_in(path, "summary.json"), &about) == 0
+                        ? "; its summary.json describes what it holds"
+                        : "");
     TRY(polyad_ica_load(path, model));
     for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++)
         input_protect(path_in(path, FILES[i]));

@@ -89,6 +89,12 @@ static void add_reading(command_spec *spec, unsigned traits, read_options *readi
 
 static polyad_status take_operands(unsigned traits, const char *name, request *job) {
     operand_list *inputs = &job->inputs;
+    for (int i = 0; i < inputs->count; i++) {
+        const char *word = inputs->words[i];
+        if (*word && !word[strspn(word, "0123456789,")] && stat(word, &(struct stat){0}) != 0)
+            return FAIL(POLYAD_ERROR_ARGUMENT,
+                        "%s is no file; a list takes commas and no blanks, as in 1,3", word);
+    }
     if (traits & TAKES_MODEL && inputs->count > 0) {
         job->model = *inputs->words;
         const bool is_both = inputs->count == 1 && format_of(job->model) == &EEGLAB_FORMAT;

@@ -113,7 +113,8 @@ polyad_status pd_check_method_options(const polyad_ica_options *options, polyad_
 polyad_status pd_check_component_count(const polyad_ica_options *options, int64_t channels) {
     PD_REQUIRE(options->components <= channels ||
                    accepts(options->method, POLYAD_ACCEPTS_MORE_COMPONENTS),
-               "%" PRId64 " components cannot come from %" PRId64 " channels by %s; that is for %s",
+               "%" PRId64 " components cannot come from %" PRId64
+               " channels by the method %s; that is for %s",
                options->components, channels, polyad_ica_method_name(options->method),
                methods_that_accept(POLYAD_ACCEPTS_MORE_COMPONENTS).text);
     return POLYAD_OK;
