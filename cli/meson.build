@@ -90,6 +90,7 @@ command_sources = files(
   'recording/fingerprint.c',
   'recording/highpass.c',
   'recording/holes.c',
+  'recording/levelled.c',
   'recording/marks.c',
   'recording/names.c',
   'recording/positions.c',

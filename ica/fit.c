@@ -6,6 +6,7 @@
 #include "ica/models/options.h"
 #include "ica/models/sizes.h"
 #include "ica/screening/screened_fit.h"
+#include "ica/trust/gaussian.h"
 #include "ica/whitening/report.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -170,6 +171,9 @@ static polyad_status fit(const polyad_source *source, polyad_ica_options setting
     PD_TRY(pd_note_convergence(&fitted.report.notes, &fitted.report.convergence));
     PD_TRY(build_model(&whitening, &separation,
                        method->identify ? POLYAD_MVDR : settings.beamformer, &fitted));
+    if (method->equation && !pd_corrects_noise(&settings) &&
+        fitted.report.convergence.stop == POLYAD_CONVERGED)
+        PD_TRY(pd_note_gaussian_components(source, method->equation, &fitted));
     PD_TRY(pd_model_label(&settings, &fitted));
     PD_TRY(pd_model_measure(source, &whitening.spectrum, &fitted));
     PD_TRY(pd_keep_options(&settings, pd_channels(source), &fitted.report.options));

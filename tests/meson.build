@@ -24,6 +24,7 @@ test_sources = files(
   'ica/notes.c',
   'ica/overcomplete.c',
   'ica/records.c',
+  'ica/runs.c',
   'ica/screening.c',
   'ica/sobi.c',
   'ica/stability.c',

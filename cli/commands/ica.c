@@ -268,6 +268,9 @@ polyad_status command_ica(int count, char **words) {
         TRY(locations_read(job.locations_file, &data));
     TRY(about_file(data.path, bridge_holes(&data)));
     TRY(request_signals(shared, &data, &plain, &fitted));
+    if (shared->highpass == 0)
+        TRY(recording_levelled(&plain, &fitted));
+    const bool is_filtered = fitted.state != plain.state;
 
     AUTO(polyad_ica) model = {0};
     AUTO(polyad_ica_trust) trust = {0};
@@ -291,7 +294,7 @@ polyad_status command_ica(int count, char **words) {
     TRY(ica_page_make(&fitted, &model, summary, &found.page));
     if (shared->highpass > 0)
         TRY(centre_on(&plain, &model));
-    found.sources = recording_sources(shared->highpass > 0 ? &plain : &fitted, &model);
+    found.sources = recording_sources(is_filtered ? &plain : &fitted, &model);
     TRY(output_folder(&shared->output, write_results, &found, summary));
     if (output_summary(summary, shared->as_json)) {
         ica_summary_print(&fitted, &model, summary);

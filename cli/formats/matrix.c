@@ -66,12 +66,18 @@ polyad_status recording_of_array(const stored_array *array, const read_options *
             polyad_tensor_view(data->type, epochs.data, 2, epochs.extent + 1, epochs.stride + 1);
     }
     const int axis = options->samples_axis ? options->samples_axis : array->samples_axis;
-    const bool in_columns = data->is_transposed = has_samples_in_columns(&data->samples, axis);
+    const bool by_shape = has_samples_in_columns(&data->samples, axis);
+    int mode = 1 + by_shape;
+    if (has_epochs && !axis)
+        TRY(polyad_samples_mode(&epochs, &mode));
+    const bool in_columns = data->is_transposed = mode == 2;
     if (in_columns)
         data->samples = transposed(&data->samples);
     if (!axis)
-        NOTE("Samples are %s, the longer axis (--samples %s overrides).",
-             in_columns ? "columns" : "rows", in_columns ? "rows" : "columns");
+        NOTE("Samples are %s, %s (--samples %s overrides).", in_columns ? "columns" : "rows",
+             in_columns == by_shape ? "the longer axis"
+                                    : "since the other axis behaves like channels",
+             in_columns ? "rows" : "columns");
     data->length = data->samples.extent[0];
     data->width = data->samples.extent[1];
     if (data->width > MOST_CHANNELS)

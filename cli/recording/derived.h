@@ -22,6 +22,14 @@ recording recording_joined(int count, const recording *parts);
 // Without what is slower than about half of `hertz`, and with no delay.
 polyad_status recording_highpass(const recording *data, double hertz, recording *filtered);
 
+// At one level on both sides of each break, unless it has epochs. If it is so already, it is
+// `data`.
+polyad_status recording_levelled(const recording *data, recording *levelled);
+
+// For one that lacks the offsets from which rank detection would tell how coarse the values are:
+// gives it channels of its own, whose steps say that.
+polyad_status keep_rounding(const recording *data, recording *derived);
+
 // Puts its channel's mean in place of each NaN within a bad stretch of real samples. The second
 // gives a result of the same shape its NaN back.
 polyad_status bridge_holes(recording *data);

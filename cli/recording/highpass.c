@@ -4,7 +4,6 @@
 // filtered alone, as streaming and ranks need. The ends of each epoch are mirrored.
 #include "cli/recording/derived.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -127,25 +126,6 @@ static polyad_status fill_filtered(const recording *data, int64_t first,
     return POLYAD_OK;
 }
 
-// The filter removes the offsets from which rank detection would tell how coarse the values are.
-static polyad_status pass_on_rounding(const recording *data, channel *channels) {
-    const int64_t parts = parts_of(data->type);
-    AUTO(block_walk) walk = {.data = data};
-    const bool has_samples = block_walk_next(&walk);
-    for (int64_t c = 0; has_samples && c < data->width; c++) {
-        double size = 0;
-        bool is_single = true;
-        for (int64_t t = 0; t < walk.count; t++) {
-            const double value = walk.values[(t * data->width + c) * parts];
-            size += fabs(value) / (double)walk.count;
-            is_single &= value == (float)value;
-        }
-        channels[c].step =
-            fmax(channels[c].step, 3 * size * (is_single ? FLT_EPSILON : DBL_EPSILON));
-    }
-    return walk.status;
-}
-
 polyad_status recording_highpass(const recording *data, double hertz, recording *filtered) {
     if (data->rate == 0)
         return FAIL(POLYAD_ERROR_ARGUMENT,
@@ -161,11 +141,9 @@ polyad_status recording_highpass(const recording *data, double hertz, recording 
                         .wide_room = keep_tensor(),
                         .work_room = keep_tensor(),
                         .window_room = keep_tensor()};
-    channel *channels = keep_copy(data->channels, (size_t)data->width * sizeof *channels);
-    TRY(pass_on_rounding(data, channels));
-    for (int64_t c = 0; c < data->width; c++)
-        channels[c].highpass = hertz;
     *filtered = recording_derived(data, fill_filtered, &job, sizeof job);
-    filtered->channels = channels;
+    TRY(keep_rounding(&job.input, filtered));
+    for (int64_t c = 0; c < data->width; c++)
+        filtered->channels[c].highpass = hertz;
     return POLYAD_OK;
 }

@@ -77,7 +77,11 @@ polyad_status ica_summary_make(const recording *data, double highpass, const pol
                   json_figure(report->criterion), "diagonality", json_positive(report->diagonality),
                   "components", components, "warnings", "notes");
     json_object_set_new(*summary, "left_out", json_left_out(data, report));
-    add_library_notes(*summary, &report->notes);
+    for (int64_t i = 0; i < report->notes.count; i++) { // the assessment has the last word
+        polyad_note *note = &report->notes.items[i];
+        if (!polyad_notes_find(&trust->notes, note->code))
+            add_library_notes(*summary, &(polyad_notes){.count = 1, .items = note});
+    }
     add_library_notes(*summary, &trust->notes);
     return *summary ? POLYAD_OK : OUT_OF_MEMORY();
 }

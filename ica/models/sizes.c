@@ -9,7 +9,8 @@
 
 enum {
     FEWEST_ROWS = 2 * PD_WINDOW,
-    PAIRS = 8
+    PAIRS = 8,
+    WIDEST_PAIR = 256 // samples, so that few pairs span the step between two runs
 };
 
 // Units differ by 1000 or more, and a usual window ranges over 1 to 5 deviations.
@@ -150,17 +151,19 @@ static double row_size(const polyad_tensor *x, int64_t row) {
 static polyad_status check_gain(const polyad_tensor *samples, const polyad_tensor *scales,
                                 const polyad_tensor *filters, const polyad_tensor *expansion) {
     const int64_t channels = samples->extent[1];
-    const int64_t half = samples->extent[0] / 2;
+    const int64_t apart = pd_min(samples->extent[0] / 2, WIDEST_PAIR);
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor both = pd_scope_matrix(&scope, filters->type, (int64_t)2 * PAIRS, channels);
     const polyad_tensor sources = pd_scope_matrix(&scope, filters->type, PAIRS, filters->extent[0]);
     double *weights = pd_scope_array(&scope, channels, sizeof *weights);
     PD_TRY(scope.status);
-    polyad_tensor spread = pd_range(samples, 0, 0, (int64_t)2 * PAIRS);
-    spread.stride[0] *= half / PAIRS;
-    pd_copy(&spread, &both);
     const polyad_tensor changes = pd_range(&both, 0, 0, PAIRS);
     const polyad_tensor later = pd_range(&both, 0, PAIRS, PAIRS);
+    for (int i = 0; i < 2; i++) {
+        polyad_tensor spread = pd_range(samples, 0, i * apart, PAIRS);
+        spread.stride[0] *= (samples->extent[0] - apart) / PAIRS;
+        pd_copy(&spread, i ? &later : &changes);
+    }
     pd_map_tensors(PD_COMBINE, M_SQRT1_2, &changes, -M_SQRT1_2, &later, &changes);
     PD_TRY(pd_matmul(&changes, (polyad_tensor[]){pd_transposed(filters)}, &sources));
     const double limit = expansion ? MOST_REMOVAL_GAIN : MOST_SOURCE_GAIN;

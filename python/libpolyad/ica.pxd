@@ -173,6 +173,10 @@ cdef extern from "<polyad/ica.h>" nogil:
         polyad_tensor places, values
         double reach
 
+    polyad_status polyad_run_offsets(
+        const polyad_source *source, int64_t count, const int64_t *lengths, polyad_tensor *out)
+    polyad_status polyad_samples_mode(const polyad_tensor *epochs, int *mode)
+
     polyad_status polyad_scalp_maps(
         const polyad_tensor *positions, const polyad_tensor *weights, int64_t size,
         polyad_maps *maps)

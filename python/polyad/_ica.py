@@ -102,6 +102,8 @@ class ICA(Base):  # type: ignore[misc]
         From the montage of an MNE object, or as the command saved them.
     projectors_ : ndarray, shape (n_projectors, n_features), or None
         Orthonormal rows that span its active projectors. They leave any MNE object that is cleaned.
+    samples_mode_ : int or None
+        The axis that held the samples of an array of epochs. It settles how square ones are read.
     n_iter_ : int
     report_ : ICAReport
         The rank, the kurtoses, the convergence, the `notes` and the rest. A loaded
@@ -126,6 +128,7 @@ class ICA(Base):  # type: ignore[misc]
     scales_: Array | None = None
     positions_: Array | None = None
     projectors_: Array | None = None
+    samples_mode_: int | None = None
 
     def __init__(
         self,
@@ -193,9 +196,10 @@ class ICA(Base):  # type: ignore[misc]
         ----------
         X : array_like, Raw or Epochs, or a list of Raw or of Epochs
             An array has the shape (n_samples, n_features), or holds epochs along its first axis,
-            whose samples lie along the longer of the others, or the one of `epoch_length`. It is
+            whose samples lie along the axis of `epoch_length`, or else of `samples_mode`. It is
             real or complex. A memory-mapped one is not loaded. Of a Raw, what lies under a
             BAD annotation is left out. A list holds runs of one rate, with a break after each.
+            The fit takes out any `run_offsets` between Raws, and at their boundaries.
         y : ignored
             As everywhere in scikit-learn, it may not be complex.
         sample_mask : array_like of bool, shape (n_samples,), optional
@@ -219,6 +223,7 @@ class ICA(Base):  # type: ignore[misc]
             raise ValueError(f"whiten must be 'unit-variance', not {self.whiten!r}")
         if type(X) is np.ndarray and X.ndim == 2 and X.size and picks is None:
             names, report = None, _polyad.ica_fit(self, X, (), sample_mask)
+            self.samples_mode_ = None
         else:
             rows = _rows_to_fit(X, picks, self.epoch_length)
             names, report = rows.names, self._fit_rows(rows, sample_mask)
@@ -251,7 +256,7 @@ class ICA(Base):  # type: ignore[misc]
         self._require_fit()
         if type(X) is np.ndarray and X.ndim == 2 and X.size:
             return _polyad.ica_inverse_transform(self, X)
-        rows = rows_of_array(X, len(self.components_))
+        rows = rows_of_array(X, len(self.components_), mode=self.samples_mode_)
         return rows.in_epochs(_polyad.ica_inverse_transform(self, rows.matrix))
 
     def remove(self, X: Any, components: int | Iterable[int], out: Any = None) -> Any:
@@ -322,7 +327,8 @@ class ICA(Base):  # type: ignore[misc]
                 f"{self.rate_:g} Hz; assess needs what fit was given"
             )
         breaks = _breaks_for(self.report_.method, rows)
-        return _polyad.ica_assess(model, self.report_, rows.matrix, breaks)
+        samples = rows.levelled(self.report_.sample_mask)
+        return _polyad.ica_assess(model, self.report_, samples, breaks)
 
     def label(
         self,
@@ -359,11 +365,12 @@ class ICA(Base):  # type: ignore[misc]
             further, names = _mne.leads_of(X) if leads is None and is_mne(X) else (None, ())
         if positions is None:
             positions = self.positions_ if rows.positions is None else rows.positions
+        mask = _mask_of(rows, sample_mask)
         return _polyad.ica_label(
             model,
             self._names() if rows.names is None else tuple(map(one_line, rows.names)),
-            rows.matrix,
-            sample_mask=_mask_of(rows, sample_mask),
+            rows.levelled(mask),
+            sample_mask=mask,
             rate=rate,
             positions=positions,
             leads=further,
@@ -560,11 +567,12 @@ class ICA(Base):  # type: ignore[misc]
             fitted.highpass = rows.highpass or self.highpass
         names = () if rows.names is None else tuple(map(one_line, rows.names))
         mask, breaks = _mask_of(rows, sample_mask), _breaks_for(self.method, rows)
-        report = _polyad.ica_fit(fitted, rows.matrix, names, mask, breaks)
+        report = _polyad.ica_fit(fitted, rows.levelled(mask), names, mask, breaks)
         for name, value in vars(fitted).items():
             if name.endswith("_"):
                 setattr(self, name, value)
         self.positions_, self.projectors_ = rows.positions, rows.projectors
+        self.samples_mode_ = 1 + rows.is_turned if rows.epoch_length and not rows.units else None
         self._fold_projectors()
         return report
 
@@ -588,7 +596,7 @@ class ICA(Base):  # type: ignore[misc]
             info = _mne.runs_of(X)[0].info
             names = self._channels_in(info)
             return self._in_units(info, names), _mne.rows_of(X, names, self.projectors_)
-        rows = rows_of_array(X, len(self.mean_))
+        rows = rows_of_array(X, len(self.mean_), mode=self.samples_mode_)
         if rows.names is not None and hasattr(self, "feature_names_in_"):
             require_same_names(rows.names, self.feature_names_in_)
         if rows.matrix.shape[1] != len(self.mean_):

@@ -227,6 +227,7 @@ def rows_of(x: Any, names: Sequence[str], projectors: Array | None = None) -> Ro
         highpass=min(run.info["highpass"] or 0 for run in runs) or None,
         positions=positions_of(info, names),
         projectors=projectors,
+        is_copy=len(runs) > 1,
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from polyad._arrays import Array, as_array
 from polyad._estimator import as_matrix, column_names
+from polyad._polyad import run_offsets, samples_mode
 
 
 @dataclass
@@ -25,6 +26,20 @@ class Rows:
     positions: Array | None = None
     projectors: Array | None = None
     is_turned: bool = False  # an epoch has a row for each channel
+    is_copy: bool = False
+
+    def levelled(self, sample_mask: Array | None) -> Any:
+        """The matrix without any offsets between the runs that the breaks part."""
+        if not self.breaks or self.epoch_length:
+            return self.matrix
+        lengths = np.diff([0, *self.breaks, len(self.matrix)])
+        offsets = run_offsets(self.matrix, lengths.tolist(), sample_mask=sample_mask)
+        if not offsets.any():
+            return self.matrix
+        matrix = self.matrix if self.is_copy else self.matrix.copy("K")
+        for run, offset in zip(np.split(matrix, self.breaks), offsets, strict=True):
+            run -= offset
+        return matrix
 
     def in_epochs(self, result: Array) -> Array:
         """A result with a row for each sample, cut as the input was."""
@@ -42,15 +57,19 @@ def is_mne(x: Any) -> bool:
     return mne is not None and isinstance(getattr(first, "info", None), mne.Info)
 
 
-def rows_of_array(x: Any, width: int | None = None, epoch_length: int | None = None) -> Rows:
-    """Of samples x channels, or of epochs, whose samples lie along the longer axis by default."""
+def rows_of_array(
+    x: Any, width: int | None = None, epoch_length: int | None = None, mode: int | None = None
+) -> Rows:
+    """Of samples x channels, or of epochs. `mode` has their samples if the extents do not tell."""
     array = x if type(x) is np.ndarray or isinstance(x, np.memmap) else as_array(x)
     if array.ndim == 3 and array.size:
         rows, columns = array.shape[1:]
-        if width in (rows, columns):
-            is_turned = columns != width
+        if rows != columns and width in (rows, columns):
+            is_turned = rows == width
+        elif rows != columns and epoch_length in (rows, columns):
+            is_turned = columns == epoch_length
         else:
-            is_turned = rows != epoch_length and (columns == epoch_length or rows < columns)
+            is_turned = (mode or samples_mode(array)) == 2
         array = array.swapaxes(1, 2) if is_turned else array
         matrix = array.reshape(-1, array.shape[2])
         return Rows(matrix, epoch_length=array.shape[1], is_turned=is_turned)

@@ -251,3 +251,11 @@ def test_an_earlier_ica_is_spoken_of():
     assert_array_equal(load("y.set", "EEG")["icawinv"], MIXING)
     assert "is emptied, since" in notes("convert", "x.set", "--exclude", 1, "--out", "z.set")
     assert load("z.set", "EEG")["icawinv"].size == 0
+
+
+def test_epochs_may_be_shorter_than_their_channels():
+    random = np.random.default_rng(0)
+    mixing = random.standard_normal((64, 4)) * random.lognormal(size=(64, 1))
+    np.save("x.npy", mixing @ random.laplace(size=(80, 4, 40)))
+    assert "behaves like channels" in notes("ica", "x.npy", "--out", "m")
+    assert np.load("m/mixing.npy").shape == (64, 4)

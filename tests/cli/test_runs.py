@@ -41,6 +41,23 @@ def test_runs_of_any_format_order_and_unit_make_the_fit_of_their_concatenation(r
     assert_allclose(np.load("model/sources.npy"), np.load("whole/sources.npy"), atol=1e-5)
 
 
+def test_offsets_between_runs_are_no_source(runs):
+    run("ica", *runs, "--out", "level")
+    write("a.vhdr", X[:1000] + np.array([300, -2000, 50, 1000]))
+    summary = run("ica", *runs, "--out", "model")
+    assert "takes those offsets out" in " ".join(summary["assumptions"])
+    assert_allclose(np.load("model/mixing.npy"), np.load("level/mixing.npy"), atol=1)
+    run("apply", "model", *runs, "--out", "sources.npy")
+    assert_allclose(np.load("sources.npy"), np.load("model/sources.npy"), atol=1e-6)
+
+
+def test_a_list_with_blanks_is_not_taken_for_runs(runs):
+    run("ica", runs[0], "--out", "model")
+    assert "commas" in refusal("clean", "model", runs[0], "--remove", 1, 3, "--out", "y.npy")
+    Path("model/model.txt").unlink()
+    assert "holds no ICA model" in refusal("info", "model")
+
+
 def test_no_filter_crosses_the_break_between_runs(runs):
     write("a.vhdr", X[:1000] + 1e4)
     run("convert", *runs, "--highpass", 1, "--out", "all.vhdr")

@@ -11,6 +11,14 @@ static void fit_and_assess(const polyad_tensor *x, polyad_ica_options options) {
     SURVIVES(polyad_ica_trust, polyad_ica_assess(model, &source, &result))
 }
 
+Test(ica_faults, runs_and_noise) {
+    const polyad_tensor *x = noisy(independent_sources(400, 3), 100);
+    const polyad_source source = polyad_source_of(x);
+    SURVIVES(polyad_tensor, polyad_run_offsets(&source, 2, (int64_t[]){100, 300}, &result))
+    SURVIVES(polyad_ica,
+             polyad_ica_fit(x, &(polyad_ica_options){.method = POLYAD_ICA_JADE}, &result))
+}
+
 Test(ica_faults, fits) {
     const polyad_tensor *x =
         noisy(mixed(independent_sources(300, 3), mixing_of_condition(5, 3, 5)), 0.01);

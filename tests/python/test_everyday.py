@@ -201,3 +201,32 @@ def test_a_model_that_was_rescaled_by_hand_takes_its_new_unit():
     ica.mean_, ica.mixing_ = ica.mean_ / 1e6, ica.mixing_ / 1e6
     ica.components_ *= 1e6
     assert_allclose(ica.transform(X / 1e6), sources, 0, 1e-12)
+
+
+@pytest.mark.parametrize("length", [30, 64, 150])
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+def test_epochs_may_be_shorter_than_their_channels(length):
+    random = np.random.default_rng(length)
+    mixing = random.standard_normal((64, 4)) * random.lognormal(size=(64, 1))
+    samples = random.laplace(size=(80 * length, 4)) @ mixing.T
+    for order in ((0, 1, 2), (0, 2, 1)):
+        epochs = samples.reshape(80, length, 64).transpose(order)
+        ica = polyad.ICA().fit(epochs)
+        assert polyad.amari_index(ica.components_, mixing) < 0.03
+        np.testing.assert_allclose(ica.inverse_transform(ica.transform(epochs)), epochs, atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", ["square", "saw", "ticks", "beats"])
+def test_only_pulses_whose_pace_wanders_are_a_heart(shape):
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        times = np.arange(8000) / 250
+        wander = 0 if shape == "ticks" else 0.02
+        onsets = np.cumsum(random.normal(random.uniform(0.5, 1.2), wander, 70))
+        phase = np.interp(times, onsets, np.arange(70))
+        pulses = np.exp(-(((times[:, None] - onsets) / 0.015) ** 2)).sum(1)
+        wave = {"square": phase // 1 % 2, "saw": phase % 1}.get(shape, pulses)
+        sources = np.c_[wave + 0.01 * random.standard_normal(8000), random.laplace(size=8000)]
+        samples = sources @ random.standard_normal((2, 2))
+        labels = [found.label for found in polyad.ICA(rate=250).fit(samples).label(samples)]
+        assert labels.count("heart") == (shape == "beats")

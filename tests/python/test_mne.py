@@ -160,6 +160,27 @@ def test_a_loaded_model_has_its_projectors_and_positions(tmp_path):
     assert_same(loaded.remove(recording(1), [2]), ica.remove(recording(1), [2]))
 
 
+@pytest.mark.parametrize("size", [0.3, 10, 1e4])
+@pytest.mark.parametrize("joined", [False, True])
+def test_offsets_between_runs_are_no_source(size, joined):
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        mixing = random.standard_normal((5, 5))
+        runs = [
+            mne.io.RawArray(
+                mixing @ random.laplace(size=(5, length)) + size * random.standard_normal((5, 1)),
+                mne.create_info(5, 100, "eeg"),
+            )
+            for length in (2000, 5000, 3000)
+        ]
+        samples = np.hstack([run.get_data() for run in runs]).T
+        given = mne.concatenate_raws(runs) if joined else runs
+        ica = polyad.ICA().fit(given)
+        assert polyad.amari_index(ica.components_, mixing) < 0.02
+        assert ica.assess(given).stability.min() > 0.99
+        assert_allclose(ica.transform(given), (samples - ica.mean_) @ ica.components_.T, atol=1e-6)
+
+
 def test_only_active_projectors_count():
     waiting = recording().set_eeg_reference(projection=True)
     assert len(polyad.ICA().fit(waiting).components_) == theirs(waiting).n_components_ == 9

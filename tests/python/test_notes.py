@@ -7,6 +7,7 @@ import numpy as np
 import pandas
 import polyad
 import pytest
+from scipy.signal import lfilter
 from sklearn import exceptions
 
 from support import mixture
@@ -146,3 +147,34 @@ def test_tucker_models_say_when_the_ranks_miss_the_error():
         with pytest.warns(polyad.NoteWarning, match="do not allow 0.001"):
             fit(2)
         assert fit(5).notes == ()
+
+
+@pytest.mark.parametrize("method", ["auto", "jade", "picard", "fastica"])
+@pytest.mark.filterwarnings("ignore")
+def test_a_fit_names_two_gaussian_sources_but_not_one(method):
+    noted = {1: 0, 2: 0}
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        mixing = random.standard_normal((4, 4))
+        for count in noted:
+            sources = np.c_[
+                lfilter([1], [1, -0.8 * (seed % 2)], random.standard_normal((count, 3000))).T,
+                random.laplace(size=3000),
+                random.uniform(size=(3000, 3 - count)),
+            ]
+            ica = polyad.ICA(method=method).fit(sources @ mixing.T)
+            notes = {note.code: note.text for note in ica.report_.notes}
+            noted[count] += "inseparable" in notes or "not_converged" in notes
+            if "inseparable" in notes:
+                gains = abs(ica.components_ @ mixing * sources.std(0))
+                assert (
+                    "Components {} and {} ".format(*np.flatnonzero(gains.argmax(1) < 2))
+                    in notes["inseparable"]
+                )
+    assert noted[1] == 0 and noted[2] >= 19
+
+
+def test_sources_without_kurtosis_are_not_taken_for_noise():
+    random = np.random.default_rng(0)
+    sources = (random.random((5000, 2)) < 0.211) + 0.1 * random.standard_normal((5000, 2))
+    assert not polyad.ICA().fit(sources @ [[1, 2], [3, -1]]).report_.notes

@@ -6,6 +6,7 @@
 #include <polyad/ica/measures.h>
 #include <polyad/ica/methods.h>
 #include <polyad/ica/model.h>
+#include <polyad/ica/runs.h>
 #include <polyad/ica/scalp.h>
 #include <polyad/ica/trust.h>
 #include <polyad/ica/whitening.h>
