@@ -39,7 +39,8 @@ static void remove_loop(pd_nest *nest, int index) {
 }
 
 // Moves the operand's fastest loops from `rest` to the side until it holds about `target` entries,
-// and returns the loop over its blocks. It leaves the loop with a's stride `reserved` if it can.
+// and returns the loop over its blocks. It leaves the loop with a's stride `reserved`, unless that
+// would lengthen runs that are too short for a vector.
 static pd_loop fill_side(pd_nest *rest, int operand, int64_t target, int64_t reserved,
                          tile_side *side) {
     const int64_t multiple = PD_MAX_LANES / 2;
@@ -48,9 +49,12 @@ static pd_loop fill_side(pd_nest *rest, int operand, int64_t target, int64_t res
     side->size = side->total = 1;
     while (blocks.extent == 1 && 2 * side->size <= target) {
         const int next = pd_nest_fastest(rest, operand, 0);
-        if (next < 0 || (side->size >= multiple && rest->loop[next].stride[PD_A] == reserved))
+        if (next < 0)
             break;
         const pd_loop loop = rest->loop[next];
+        const bool would_help = side->size < multiple / 2 && loop.stride[operand] == side->size;
+        if (loop.stride[PD_A] == reserved && side->size > 1 && !would_help)
+            break;
         const int64_t room = target / side->size;
         const int64_t block = pd_min(room, pd_even_block(loop.extent, room, multiple));
         remove_loop(rest, next);
