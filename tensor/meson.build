@@ -68,6 +68,7 @@ tensor_sources = files(
   'samples/complex_cumulant.c',
   'samples/complex_scores.c',
   'samples/contraction.c',
+  'samples/covariance.c',
   'samples/cumulants.c',
   'samples/excursions.c',
   'samples/found_spans.c',

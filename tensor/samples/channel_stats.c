@@ -16,17 +16,21 @@ static pd_column_totals totals_of(const totals_pass *job, int record) {
                               .single_error = rows + 3 * job->stride};
 }
 
+static void merge_column(const pd_column_totals *more, int64_t from, const pd_column_totals *all,
+                         int64_t c) {
+    all->sum[c] += more->sum[from];
+    all->lowest[c] = fmin(all->lowest[c], more->lowest[from]);
+    all->highest[c] = fmax(all->highest[c], more->highest[from]);
+    all->single_error[c] = fmax(all->single_error[c], more->single_error[from]);
+}
+
 // Adds the other records to the first.
 static void merge_records(const totals_pass *job, int count) {
     const pd_column_totals all = totals_of(job, 0);
     for (int record = 1; record < count; record++) {
         const pd_column_totals more = totals_of(job, record);
-        for (int64_t c = 0; c < job->stride; c++) {
-            all.sum[c] += more.sum[c];
-            all.lowest[c] = fmin(all.lowest[c], more.lowest[c]);
-            all.highest[c] = fmax(all.highest[c], more.highest[c]);
-            all.single_error[c] = fmax(all.single_error[c], more.single_error[c]);
-        }
+        for (int64_t c = 0; c < job->stride; c++)
+            merge_column(&more, c, &all, c);
     }
 }
 
@@ -42,11 +46,28 @@ static polyad_status name_bad_sample(const polyad_source *source, const pd_block
     return PD_FAIL(POLYAD_ERROR_DATA, "the samples are so large that their sum overflows");
 }
 
+// The places that narrow samples leave in their last line repeat them, and add to no sum.
+static void add_last_line(double *line, int64_t used, const pd_column_totals *totals) {
+    double sums[PD_LINE_DOUBLES];
+    for (int64_t c = used; c < PD_LINE_DOUBLES; c++) {
+        line[c] = line[c - used];
+        sums[c] = totals->sum[c];
+    }
+    pd_kernels_for(POLYAD_F64)->add_totals(line, 1, PD_LINE_DOUBLES, totals);
+    for (int64_t c = used; c < PD_LINE_DOUBLES; c++)
+        totals->sum[c] = sums[c];
+}
+
 static polyad_status add_block(void *context, const pd_block *block, int lane) {
     const totals_pass *job = context;
     const pd_column_totals totals = totals_of(job, lane);
-    pd_kernels_for(POLYAD_F64)->add_totals(block->data, block->rows, block->stride, &totals);
-    for (int64_t c = 0; c < block->stride; c++)
+    const int64_t entries = block->rows * block->stride;
+    const int64_t rest = entries % job->stride;
+    pd_kernels_for(POLYAD_F64)
+        ->add_totals(block->data, entries / job->stride, job->stride, &totals);
+    if (rest > 0)
+        add_last_line((double *)block->data + entries - rest, rest, &totals);
+    for (int64_t c = 0; c < job->stride; c++)
         if (!isfinite(totals.sum[c]))
             return name_bad_sample(job->source, block);
     return POLYAD_OK;
@@ -73,7 +94,7 @@ polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source
     const pd_sample_view view = {.source = source};
     const int64_t channels = pd_real_channels(source);
     const int64_t stride = pd_block_stride(channels, false);
-    const pd_schedule schedule = pd_pass_schedule(&view, 0);
+    const pd_schedule schedule = pd_narrow_schedule(&view, 0);
     const size_t record_size = 4 * (size_t)stride * sizeof(double);
     totals_pass job = {.source = source,
                        .stride = stride,
@@ -95,6 +116,9 @@ polyad_status pd_channel_stats_take(pd_scope *scope, const polyad_source *source
         return PD_FAIL(POLYAD_ERROR_DATA, "there are no samples%s",
                        pd_leaves_out(source) ? " but those left out" : "");
     merge_records(&job, schedule.lanes);
+    const pd_column_totals own = totals_of(&job, 0);
+    for (int64_t c = schedule.narrow_stride; schedule.narrow_stride && c < stride; c++)
+        merge_column(&own, c, &own, c % schedule.narrow_stride);
     if (source->workers.sum) {
         void *records = NULL;
         PD_TRY(pd_gather_across(scope, source, job.records, record_size, &records));

@@ -101,25 +101,3 @@ polyad_status pd_moments(const pd_sample_view *view, const pd_series *moments) {
     }
     return POLYAD_OK;
 }
-
-static double pair_moment(const double *packed, int64_t dimension, int64_t i, int64_t j) {
-    return packed[pd_pair_position(dimension, i, j)];
-}
-
-polyad_status pd_covariance(const pd_sample_view *view, const polyad_tensor *out) {
-    const int64_t width = pd_view_width(view);
-    PD_AUTO(pd_scope) scope = {0};
-    double *m = pd_scope_array(&scope, polyad_symmetric_size(2, width), sizeof *m);
-    PD_TRY(scope.status);
-    PD_TRY(pd_moments(view, &(pd_series){.of_order[2] = m}));
-    for (int64_t i = 0; i < out->extent[0]; i++)
-        for (int64_t j = 0; j < out->extent[0]; j++)
-            pd_set_entry(out, i, j,
-                         !pd_is_complex(out->type)
-                             ? pair_moment(m, width, i, j)
-                             : pd_complex(pair_moment(m, width, 2 * i, 2 * j) +
-                                              pair_moment(m, width, 2 * i + 1, 2 * j + 1),
-                                          pair_moment(m, width, 2 * i + 1, 2 * j) -
-                                              pair_moment(m, width, 2 * i, 2 * j + 1)));
-    return POLYAD_OK;
-}

@@ -49,6 +49,17 @@ pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles) {
                          .block_rows = pd_max(1, pd_min(BLOCK_ROWS, samples))};
 }
 
+pd_schedule pd_narrow_schedule(const pd_sample_view *view, double cycles) {
+    pd_schedule schedule = pd_pass_schedule(view, cycles);
+    const int64_t channels = pd_real_channels(view->source);
+    if (view->projection || view->is_single || 2 * channels > PD_LINE_DOUBLES)
+        return schedule;
+    schedule.narrow_stride = channels == 3 ? 4 : channels;
+    if (schedule.block_rows == BLOCK_ROWS)
+        schedule.block_rows *= PD_LINE_DOUBLES / schedule.narrow_stride;
+    return schedule;
+}
+
 // The lane's next run of kept samples, of at most `most`.
 static polyad_tensor next_run(const pass *job, lane_buffers *lane, int64_t most) {
     const polyad_source *source = job->view->source;
@@ -72,9 +83,11 @@ static void load_block(const pass *job, int64_t rows, lane_buffers *lane) {
                                            .stride = {job->input_stride / pd_parts(type), 1}});
         done += samples.extent[0];
     }
+    const int64_t line = pd_max(job->input_stride, PD_LINE_DOUBLES);
+    if (job->schedule.narrow_stride)
+        rows = pd_divide_up(rows * job->input_stride, line);
     if (job->centre)
-        pd_kernels_for(POLYAD_F64)
-            ->standardize(lane->loaded, rows, job->input_stride, job->centre, job->scale);
+        pd_kernels_for(POLYAD_F64)->standardize(lane->loaded, rows, line, job->centre, job->scale);
 }
 
 static pd_block round_block(pd_block block, int64_t width, float *rounded) {
@@ -203,14 +216,16 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
     const pd_sample_view *view = job->view;
     const int64_t channels = pd_real_channels(view->source);
     const int64_t width = pd_view_width(view);
-    const int64_t rows = job->schedule.block_rows + 1;
-    job->input_stride = pd_block_stride(channels, false);
+    const int64_t narrow = job->schedule.narrow_stride;
+    const int64_t rows = job->schedule.block_rows + (narrow ? PD_LINE_DOUBLES : 1);
+    const int64_t line = pd_block_stride(channels, false);
+    job->input_stride = narrow ? narrow : line;
     job->output_stride = pd_block_stride(width, view->projects_in_single);
     job->reading = pd_reading_start(scope, view->source, false);
     job->buffers = pd_scope_zeros(scope, job->schedule.lanes, sizeof *job->buffers);
     if (view->centre || view->scale) {
-        job->centre = pd_scope_zeros(scope, job->input_stride, sizeof(double));
-        job->scale = pd_scope_zeros(scope, job->input_stride, sizeof(double));
+        job->centre = pd_scope_zeros(scope, line, sizeof(double));
+        job->scale = pd_scope_zeros(scope, line, sizeof(double));
     }
     const int64_t weights = channels * job->output_stride;
     double *laid_out = view->projection ? pd_scope_zeros(scope, weights, sizeof(double)) : NULL;
@@ -227,9 +242,12 @@ static polyad_status prepare(pd_scope *scope, pass *job) {
             buffers->rounded = pd_scope_zeros(scope, rows * rounded_stride, sizeof(float));
     }
     PD_TRY(scope->status);
-    for (int64_t c = 0; job->centre && c < channels; c++) {
-        job->centre[c] = view->centre ? view->centre[c] : 0;
-        job->scale[c] = view->scale ? view->scale[c / pd_parts(view->source->samples.type)] : 1;
+    for (int64_t first = 0; job->centre && first < line; first += job->input_stride) {
+        for (int64_t c = 0; c < channels; c++) {
+            job->centre[first + c] = view->centre ? view->centre[c] : 0;
+            job->scale[first + c] =
+                view->scale ? view->scale[c / pd_parts(view->source->samples.type)] : 1;
+        }
     }
     if (view->projection)
         lay_out_projection(job, laid_out);

@@ -40,10 +40,20 @@ typedef polyad_status pd_consumer(void *context, const pd_block *block, int lane
 typedef struct {
     int lanes;
     int64_t block_rows;
+    int64_t narrow_stride; // of the rows, if they are not padded to whole vectors; or 0
 } pd_schedule;
 
 // For a consumer that spends about this many cycles on a sample.
 pd_schedule pd_pass_schedule(const pd_sample_view *view, double cycles);
+
+enum {
+    PD_LINE_DOUBLES = PD_CACHE_LINE / sizeof(double)
+};
+
+// The same for a consumer that can take several samples in each line, where so few channels would
+// leave most of a vector idle. It is the usual one for more, or unless the view is plain. The rest
+// of a block's last line holds anything, and the consumer may change it.
+pd_schedule pd_narrow_schedule(const pd_sample_view *view, double cycles);
 
 // `samples` gets their count over all workers, unless it is NULL. Joining other sums is left to the
 // caller.

@@ -3,9 +3,11 @@
 SUITE(statistics);
 
 static void check_means_and_covariances(void) {
-    for (int trial = 0; trial < 16; trial++) {
-        const int64_t samples = 1 + below(trial % 2 ? 20 : 1200);
-        const polyad_tensor *x = strided_input(any_type(), SHAPE(samples, 1 + below(36)));
+    for (int trial = 0; trial < 40; trial++) {
+        const bool is_narrow = trial >= 16; // several samples share a vector
+        const int64_t samples = 1 + below(trial % 2 ? 20 : is_narrow ? 5000 : 1200);
+        const polyad_tensor *x =
+            strided_input(any_type(), SHAPE(samples, 1 + below(is_narrow ? 4 : 36)));
         piecewise pieces = {.samples = x, .epoch_length = 100};
         const polyad_source source = trial % 4 ? polyad_source_of(x) : piecewise_source(&pieces);
         polyad_tensor *mean = empty();
