@@ -7,7 +7,9 @@
 #include <math.h>
 
 enum {
-    TICKS_IN_SPAN = 4
+    FEWEST_TICKS = 8, // in a span
+    MOST_TICKS = 64,
+    TIMING_RATE = 200 // in Hz; below it a steady heart keeps time too
 };
 
 typedef struct {
@@ -101,13 +103,14 @@ static bool comes_back(const double *changes, int64_t count, int64_t onset, int6
     return fmin(high, -low) >= 0.3 * fmax(high, -low);
 }
 
-// A heart's pace wanders, whereas most spans of a few ticks are equal to the sample.
+// A heart's pace wanders, whereas most spans of many ticks are equal to the sample.
 static bool keeps_time(const double *onsets, int64_t count, double *room) {
-    const int64_t spans = count - TICKS_IN_SPAN;
-    if (spans < TICKS_IN_SPAN)
+    const int64_t ticks = pd_min(count / 2, MOST_TICKS);
+    const int64_t spans = count - ticks;
+    if (ticks < FEWEST_TICKS)
         return false;
     for (int64_t i = 0; i < spans; i++)
-        room[i] = onsets[i + TICKS_IN_SPAN] - onsets[i];
+        room[i] = onsets[i + ticks] - onsets[i];
     const double usual = pd_median(room, spans);
     int64_t equal = 0;
     for (int64_t i = 0; i < spans; i++)
@@ -137,7 +140,7 @@ polyad_status pd_find_beats(const double *changes, int64_t count, double rate, p
         last_above = t;
         above++;
     }
-    beats->keeps_time = keeps_time(onsets, found, intervals);
+    beats->keeps_time = rate >= TIMING_RATE && keeps_time(onsets, found, intervals);
     for (int64_t i = 0; i + 1 < found; i++)
         intervals[i] = (onsets[i + 1] - onsets[i]) / rate;
     const double usual = found > 1 ? pd_median(intervals, found - 1) : 0;
