@@ -12,6 +12,7 @@
 enum {
     FEWEST_SAMPLES = 8,
     MOST_CHANNELS = 1024,
+    MOST_PER_SAMPLE = 12, // channels
     MOST_ENTRIES = 1 << 20
 };
 
@@ -67,13 +68,14 @@ polyad_status polyad_samples_mode(const polyad_tensor *epochs, int *mode) {
     const int longer = epochs->extent[2] > epochs->extent[1] ? 2 : 1;
     const int shorter = 3 - longer;
     *mode = longer;
-    if (epochs->extent[longer] > MOST_CHANNELS || epochs->extent[shorter] < FEWEST_SAMPLES)
+    if (epochs->extent[longer] > MOST_CHANNELS ||
+        epochs->extent[shorter] < pd_max(FEWEST_SAMPLES, epochs->extent[longer] / MOST_PER_SAMPLE))
         return POLYAD_OK;
     const roughness own = roughness_of(epochs, longer);
     if (!(significance(own) > 3.5))
         return POLYAD_OK;
     const roughness other = roughness_of(epochs, shorter);
-    if (own.both > 2 * other.both || (significance(other) < 2 && other.both < 2 * other.chance))
+    if (other.both < fmax(2 * other.chance, own.both / 8))
         *mode = shorter;
     return POLYAD_OK;
 }
