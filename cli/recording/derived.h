@@ -22,8 +22,7 @@ recording recording_joined(int count, const recording *parts);
 // Without what is slower than about half of `hertz`, and with no delay.
 polyad_status recording_highpass(const recording *data, double hertz, recording *filtered);
 
-// At one level on both sides of each break, unless it has epochs. If it is so already, it is
-// `data`.
+// With all its runs at one level. If they are so already, it is `data`.
 polyad_status recording_levelled(const recording *data, recording *levelled);
 
 // For one that lacks the offsets from which rank detection would tell how coarse the values are:

@@ -8,7 +8,7 @@
 
 typedef struct {
     recording input;
-    const polyad_tensor *offsets; // a row for each stretch between breaks
+    const polyad_tensor *offsets; // a row for each run
 } leveller;
 
 polyad_status keep_rounding(const recording *data, recording *derived) {
@@ -31,16 +31,20 @@ polyad_status keep_rounding(const recording *data, recording *derived) {
     return walk.status;
 }
 
+// Within the samples that a time range has left.
+static int64_t run_end(const recording *data, int64_t run) {
+    return run < 0 ? 0 : MIN(MAX(data->run_ends[run] - data->first_sample, 0), data->length);
+}
+
 static polyad_status fill_levelled(const recording *data, int64_t first,
                                    const polyad_tensor *block) {
     const leveller *job = data->state;
     const recording *input = &job->input;
     TRY(recording_fill(input, first, block));
     for (int64_t done = 0, count = 0, run = 0; done < block->extent[0]; done += count) {
-        while (run < input->break_count && input->breaks[run] <= first + done)
+        while (run_end(input, run) <= first + done)
             run++;
-        const int64_t end = run < input->break_count ? input->breaks[run] : input->length;
-        count = MIN(block->extent[0] - done, end - first - done);
+        count = MIN(block->extent[0], run_end(input, run) - first) - done;
         polyad_tensor part = range_of(block, 0, done, count);
         polyad_tensor offset = range_of(job->offsets, 0, run, 1);
         TRY(polyad_broadcast(&offset, 2, part.extent, &offset));
@@ -51,17 +55,16 @@ static polyad_status fill_levelled(const recording *data, int64_t first,
 
 polyad_status recording_levelled(const recording *data, recording *levelled) {
     *levelled = *data;
-    if (data->break_count == 0 || data->epoch_length)
+    if (data->run_count < 2)
         return POLYAD_OK;
-    int64_t *lengths = KEPT(int64_t, data->break_count + 1);
-    for (int64_t i = 0; i <= data->break_count; i++)
-        lengths[i] = (i < data->break_count ? data->breaks[i] : data->length) -
-                     (i ? data->breaks[i - 1] : 0);
+    int64_t *lengths = KEPT(int64_t, data->run_count);
+    for (int i = 0; i < data->run_count; i++)
+        lengths[i] = run_end(data, i) - run_end(data, i - 1);
     polyad_source source = recording_source(data);
     source.left_out = bad_spans(data, &source.left_out_count);
     AUTO(polyad_tensor) offsets = {0};
     double size = 0;
-    TRY(about_samples(data, polyad_run_offsets(&source, data->break_count + 1, lengths, &offsets)));
+    TRY(about_samples(data, polyad_run_offsets(&source, data->run_count, lengths, &offsets)));
     TRY(polyad_norm(&offsets, &size));
     if (size == 0)
         return POLYAD_OK;
@@ -69,6 +72,6 @@ polyad_status recording_levelled(const recording *data, recording *levelled) {
     TRY(polyad_convert(&offsets, data->type, rounded));
     const leveller job = {.input = *data, .offsets = rounded};
     *levelled = recording_derived(data, fill_levelled, &job, sizeof job);
-    NOTE("The level steps at the breaks, so the fit takes those offsets out.");
+    NOTE("The runs lie at different levels, so the fit takes those offsets out.");
     return keep_rounding(&job.input, levelled);
 }

@@ -54,7 +54,9 @@ struct recording {
     int64_t first_sample; // its place in the file
     int64_t epoch_length; // 0 unless all stretches are trials of one length
     int64_t break_count, break_room;
-    int64_t *breaks; // rising: the samples before which time jumps
+    int64_t *breaks;         // rising: the samples before which time jumps
+    int run_count;           // of the files that follow one another in it, or 0
+    const int64_t *run_ends; // counted like `first_sample`
     int64_t annotation_count, annotation_room;
     annotation *annotations;
 

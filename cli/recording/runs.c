@@ -152,12 +152,15 @@ polyad_status recording_of_runs(int count, const recording *runs, recording *dat
         TRY(check_kind(runs, &runs[i]));
     const recording first = recording_columns(runs, channels_with(runs, CHANNEL_TIME, false));
     run *all = KEPT(run, count);
+    int64_t *ends = KEPT(int64_t, count);
     *data = (recording){.type = first.type,
                         .width = first.width,
                         .channels = KEPT(channel, first.width),
                         .has_names = first.has_names,
                         .rate = first.rate,
                         .epoch_length = first.epoch_length,
+                        .run_count = count,
+                        .run_ends = ends,
                         .fill = fill_runs,
                         .state = all,
                         .format = first.format};
@@ -173,6 +176,7 @@ polyad_status recording_of_runs(int count, const recording *runs, recording *dat
                        .room = keep_tensor()};
         TRY(merge_channels(first.path, &all[i], data));
         append(&all[i].data, data);
+        ends[i] = data->length;
     }
     NOTE("The %d files are runs, one after another with a break between them.", count);
     return POLYAD_OK;

@@ -9,8 +9,7 @@
 
 enum {
     FEWEST_ROWS = 2 * PD_WINDOW,
-    PAIRS = 8,
-    WIDEST_PAIR = 256 // samples, so that few pairs span the step between two runs
+    PAIRS = 8
 };
 
 // Units differ by 1000 or more, and a usual window ranges over 1 to 5 deviations.
@@ -147,11 +146,12 @@ static double row_size(const polyad_tensor *x, int64_t row) {
     return pd_norm(&entries) / sqrt((double)x->extent[1]);
 }
 
-// Tries the filters on the differences of some distant samples, in which offsets cancel.
+// Tries the filters on the differences of some pairs of samples, in which offsets cancel.
 static polyad_status check_gain(const polyad_tensor *samples, const polyad_tensor *scales,
                                 const polyad_tensor *filters, const polyad_tensor *expansion) {
     const int64_t channels = samples->extent[1];
-    const int64_t apart = pd_min(samples->extent[0] / 2, WIDEST_PAIR);
+    // Far enough apart for a slow signal to change, but seldom across the step between two runs.
+    const int64_t apart = pd_max(samples->extent[0] / 128, PD_WINDOW);
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor both = pd_scope_matrix(&scope, filters->type, (int64_t)2 * PAIRS, channels);
     const polyad_tensor sources = pd_scope_matrix(&scope, filters->type, PAIRS, filters->extent[0]);

@@ -1,10 +1,11 @@
 // Each run is cut into stretches. With its level m_r, the variance v_r of its stretches' means
-// about that, and its n_r samples, the runs differ if along some principal component
+// about that, their correlation rho with their neighbours, and its n_r samples, the runs differ if
+// along some principal component
 //
-//     sum n_r (m_r - m)^2 > sum n_r v_r / 2.
+//     sum n_r (m_r - m)^2 > sum n_r v_r (1 + rho) / (1 - rho) / 2.
 //
-// By chance the left side is about a sixteenth of the right. All channels weigh the samples alike,
-// so a level is itself a mixture and adds no direction.
+// By chance the left side is about a sixteenth of the right, even if a source is slow. All channels
+// weigh the samples alike, so a level is itself a mixture and adds no direction.
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/levels.h"
 #include "tensor/samples/mean.h"
@@ -20,7 +21,7 @@ enum {
     SHORTEST_RUNS = 64
 };
 
-static const double FAR = 12; // median distances; such a stretch holds padding or a glitch
+static const double FAR = 12; // median distances; such a stretch holds a glitch, or some padding
 
 // Of real channels.
 typedef struct {
@@ -33,7 +34,8 @@ typedef struct {
     mean stretches[STRETCHES];
     const polyad_tensor *whitening;
     polyad_tensor piece, components; // room for a row of channels, and for it whitened
-    double *within, *between;        // the two sums, for each component
+    // For each component: the two sums, and that of the squared steps between stretches.
+    double *within, *between, *steps;
 } survey;
 
 // A constant stays exact.
@@ -56,6 +58,13 @@ static polyad_status add_squares(const survey *job, const mean *centre, mean *ow
     return POLYAD_OK;
 }
 
+static bool is_padding(const polyad_tensor *samples, const polyad_tensor *their_mean) {
+    bool is_flat = samples->extent[0] > 1;
+    for (int64_t c = 0; is_flat && c < samples->extent[1]; c++)
+        is_flat = pd_entry(samples, 0, c) == pd_entry(their_mean, 0, c);
+    return is_flat;
+}
+
 static polyad_status take_stretch(survey *job, int64_t first, int64_t end, mean *stretch) {
     pd_reading *reading = &job->reading;
     stretch->samples = 0;
@@ -70,7 +79,8 @@ static polyad_status take_stretch(survey *job, int64_t first, int64_t end, mean 
                 .workers.first = from};
             const polyad_tensor row = pd_select(&job->piece, 0, 0);
             PD_TRY(pd_mean(&part, &row));
-            add_to(stretch, (double)count, job->piece.data, job->width);
+            if (!is_padding(&part.samples, &job->piece))
+                add_to(stretch, (double)count, job->piece.data, job->width);
         }
         if (chunk_end > end)
             break;
@@ -115,6 +125,9 @@ static polyad_status take_level(survey *job, polyad_span run, mean *level) {
     }
     for (int s = 0; s < count; s++)
         PD_TRY(add_squares(job, level, &job->stretches[s], job->within));
+    for (mean *stretch = job->stretches; stretch + 1 < job->stretches + count; stretch++)
+        if (stretch[1].samples > 0)
+            PD_TRY(add_squares(job, stretch + 1, stretch, job->steps));
     return POLYAD_OK;
 }
 
@@ -131,6 +144,7 @@ static polyad_status take_offsets(const polyad_source *source, const int64_t *le
                   .piece = pd_scope_matrix(&scope, offsets->type, 1, pd_channels(source)),
                   .components = pd_scope_matrix(&scope, offsets->type, 1, rank),
                   .within = pd_scope_zeros(&scope, rank, sizeof(double)),
+                  .steps = pd_scope_zeros(&scope, rank, sizeof(double)),
                   .between = pd_scope_zeros(&scope, rank, sizeof(double))};
     for (int s = 0; s < STRETCHES; s++)
         job.stretches[s].values = pd_scope_array(&scope, width, sizeof(double));
@@ -147,8 +161,10 @@ static polyad_status take_offsets(const polyad_source *source, const int64_t *le
     for (int64_t r = 0; r < count; r++)
         PD_TRY(add_squares(&job, &common, &levels[r], job.between));
     bool differ = false;
-    for (int64_t j = 0; j < rank; j++)
-        differ |= job.between[j] > job.within[j] / 2;
+    for (int64_t j = 0; j < rank; j++) {
+        const double slowness = fmax(4 * job.within[j] / job.steps[j] - 1, 1); // the factor in rho
+        differ |= job.between[j] > job.within[j] * slowness / 2;
+    }
     if (!differ)
         pd_fill(0, offsets);
     return POLYAD_OK;

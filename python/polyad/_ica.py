@@ -199,7 +199,7 @@ class ICA(Base):  # type: ignore[misc]
             whose samples lie along the axis of `epoch_length`, or else of `samples_mode`. It is
             real or complex. A memory-mapped one is not loaded. Of a Raw, what lies under a
             BAD annotation is left out. A list holds runs of one rate, with a break after each.
-            The fit takes out any `run_offsets` between Raws, and at their boundaries.
+            The fit takes out any `run_offsets` between them.
         y : ignored
             As everywhere in scikit-learn, it may not be complex.
         sample_mask : array_like of bool, shape (n_samples,), optional

@@ -17,6 +17,7 @@ from polyad._rows import Rows
 # By FIFF's codes. MNE holds all samples in these, without a prefix.
 UNITS = {107: "V", 112: "T", 201: "T/m", 6: "M", 117: "V/m^2"}
 BOUNDARIES = ("boundary", "bad boundary", "edge")
+JOINT = "EDGE boundary"  # as concatenate_raws marks it
 BLOCK = 4096  # samples
 
 
@@ -161,9 +162,9 @@ def project(channels: Array, projectors: Array) -> None:
         block -= projectors.T @ (projectors @ block)
 
 
-def marks_of(raw: Any, length: int) -> tuple[Array, list[int]]:
-    """The samples outside BAD annotations, and those that follow a boundary."""
-    kept, breaks = np.ones(length, bool), []
+def marks_of(raw: Any, length: int) -> tuple[Array, list[int], list[int]]:
+    """The samples outside BAD annotations, those after a boundary, and those after a joint."""
+    kept, breaks, joints = np.ones(length, bool), [0], [0]
     marks = getattr(raw, "annotations", None)
     if marks is not None and len(marks) and not has_epochs(raw):
         onsets = marks.onset - raw.first_time
@@ -176,7 +177,9 @@ def marks_of(raw: Any, length: int) -> tuple[Array, list[int]]:
                 kept[first:end] = False
             if text.lower().startswith(BOUNDARIES):
                 breaks.append(int(first))
-    return kept, breaks
+            if text == JOINT:
+                joints.append(int(first))
+    return kept, breaks, joints
 
 
 def gather(runs: list[Any], names: Sequence[str], may_view: bool) -> tuple[Array, list[int]]:
@@ -209,11 +212,12 @@ def rows_of(x: Any, names: Sequence[str], projectors: Array | None = None) -> Ro
     channels, lengths = gather(runs, names, may_view=projectors is None)
     if projectors is not None:
         project(channels, projectors)
-    masks, breaks, start = [], set(), 0
+    masks, breaks, joints, start = [], set(), set(), 0
     for run, length in zip(runs, lengths, strict=True):
-        kept, boundaries = marks_of(run, length)
+        kept, boundaries, firsts = marks_of(run, length)
         masks.append(kept)
-        breaks |= {start + sample for sample in (0, *boundaries)}
+        breaks |= {start + sample for sample in boundaries}
+        joints |= {start + sample for sample in firsts}
         start += length
     mask = np.concatenate(masks)
     return Rows(
@@ -227,6 +231,7 @@ def rows_of(x: Any, names: Sequence[str], projectors: Array | None = None) -> Ro
         highpass=min(run.info["highpass"] or 0 for run in runs) or None,
         positions=positions_of(info, names),
         projectors=projectors,
+        joints=tuple(sorted(joints - {0, start})),
         is_copy=len(runs) > 1,
     )
 

@@ -26,19 +26,19 @@ class Rows:
     positions: Array | None = None
     projectors: Array | None = None
     is_turned: bool = False  # an epoch has a row for each channel
+    joints: tuple[int, ...] = ()  # the breaks at which runs begin
     is_copy: bool = False
 
     def levelled(self, sample_mask: Array | None) -> Any:
-        """The matrix without any offsets between the runs that the breaks part."""
-        if not self.breaks or self.epoch_length:
+        """The matrix without any offsets between its runs."""
+        if not self.joints:
             return self.matrix
-        lengths = np.diff([0, *self.breaks, len(self.matrix)])
-        offsets = run_offsets(self.matrix, lengths.tolist(), sample_mask=sample_mask)
-        if not offsets.any():
-            return self.matrix
-        matrix = self.matrix if self.is_copy else self.matrix.copy("K")
-        for run, offset in zip(np.split(matrix, self.breaks), offsets, strict=True):
-            run -= offset
+        lengths = np.diff([0, *self.joints, len(self.matrix)]).tolist()
+        offsets = run_offsets(self.matrix, lengths, sample_mask=sample_mask)
+        matrix = self.matrix if self.is_copy or not offsets.any() else self.matrix.copy("K")
+        for run, offset in zip(np.split(matrix, self.joints), offsets, strict=True):
+            if offset.any():
+                run -= offset
         return matrix
 
     def in_epochs(self, result: Array) -> Array:

@@ -43,6 +43,14 @@ Test(runs, a_glitch_or_what_is_left_out_makes_no_offset) {
     REFUSED(polyad_run_offsets(&source, 2, LENGTHS, empty()), ARGUMENT, "have 700 samples");
 }
 
+Test(runs, a_source_that_is_slower_than_the_runs_is_no_offset) {
+    const polyad_tensor *x = independent_sources(2000, 3);
+    const polyad_source source = polyad_source_of(x);
+    for (int64_t t = 0; t < 2000; t++)
+        set(x, t, 0, sin((double)t / 500));
+    SAME(offsets_of(&source), zeros(POLYAD_F64, SHAPE(3, 3)), 0);
+}
+
 Test(runs, samples_lie_along_the_longer_mode_unless_that_is_like_channels) {
     for (int64_t length = 20; length <= 180; length *= 3) {
         const polyad_tensor *x = independent_sources(60 * length, 60);

@@ -161,8 +161,8 @@ def test_a_loaded_model_has_its_projectors_and_positions(tmp_path):
 
 
 @pytest.mark.parametrize("size", [0.3, 10, 1e4])
-@pytest.mark.parametrize("joined", [False, True])
-def test_offsets_between_runs_are_no_source(size, joined):
+@pytest.mark.parametrize("form", ["list", "padded", "concatenated"])
+def test_offsets_between_runs_are_no_source(size, form):
     for seed in range(4):
         random = np.random.default_rng(seed)
         mixing = random.standard_normal((5, 5))
@@ -173,12 +173,27 @@ def test_offsets_between_runs_are_no_source(size, joined):
             )
             for length in (2000, 5000, 3000)
         ]
+        if form == "padded":
+            runs[1][:, 2000:] = 0
         samples = np.hstack([run.get_data() for run in runs]).T
-        given = mne.concatenate_raws(runs) if joined else runs
-        ica = polyad.ICA().fit(given)
+        runs = mne.concatenate_raws(runs) if form == "concatenated" else runs
+        ica = polyad.ICA().fit(runs)
         assert polyad.amari_index(ica.components_, mixing) < 0.02
-        assert ica.assess(given).stability.min() > 0.99
-        assert_allclose(ica.transform(given), (samples - ica.mean_) @ ica.components_.T, atol=1e-6)
+        assert ica.assess(runs).stability.min() > 0.99
+        assert_allclose(ica.transform(runs), (samples - ica.mean_) @ ica.components_.T, atol=1e-6)
+
+
+def test_runs_that_are_levelled_still_show_their_clipping():
+    random = np.random.default_rng(0)
+    mixing = random.standard_normal((4, 4))
+    runs = [
+        mixing @ random.laplace(size=(4, 3000)) + random.standard_normal((4, 1)) for _ in "abcde"
+    ]
+    limits = np.quantile(np.hstack(runs)[0], [0.025, 0.975])
+    for each in runs:
+        each[0] = each[0].clip(*limits)
+    runs = [mne.io.RawArray(run, mne.create_info(4, 100, "eeg")) for run in runs]
+    assert "clipped" in [note.code for note in polyad.ICA().fit(runs).assess(runs).notes]
 
 
 def test_only_active_projectors_count():

@@ -6,7 +6,7 @@ def run_offsets(
 ) -> Array:
     """What to subtract from each run so that all share one level, or zeros if they do already.
 
-    `ICA` does this itself for MNE's runs and boundaries.
+    `ICA` does this itself for MNE's runs.
 
     Parameters
     ----------
