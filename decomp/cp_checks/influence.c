@@ -1,7 +1,7 @@
 // Each slice's leverage and residual, as in regression. The leverages of a mode are the diagonal of
 // the projector A (A' A)^+ A' onto its factor's columns.
 #include "decomp/cp/model.h"
-#include "decomp/observed.h"
+#include "decomp/cp_checks/squares.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
@@ -37,33 +37,26 @@ typedef struct {
     double squares, count;
 } tally;
 
-// The residual and any weights are row-major, in double precision. Each mode has its first slice's
-// place among the tallies.
-static void add_entries(const polyad_tensor *residual, const double *weights, const int64_t *places,
+// Each mode has its first slice's place among the tallies.
+static void add_entries(const polyad_tensor *slab, const double *errors, const int64_t *places,
                         tally *tallies) {
-    const int last = residual->order - 1;
-    const int64_t length = residual->extent[last];
-    const int64_t lines = polyad_tensor_size(residual) / length;
-    const bool is_complex = pd_is_complex(residual->type);
-    const double *parts = residual->data;
+    const int last = slab->order - 1;
+    const int64_t length = slab->extent[last];
+    const int64_t lines = polyad_tensor_size(slab) / length;
     for (int64_t line = 0; line < lines; line++) {
         double squares = 0;
         double count = 0;
         for (int64_t i = 0, at = line * length; i < length; i++, at++) {
-            const double weight = weights ? weights[at] : 1;
-            const double square =
-                is_complex ? parts[2 * at] * parts[2 * at] + parts[2 * at + 1] * parts[2 * at + 1]
-                           : parts[at] * parts[at];
-            if (isnan(square) || weight == 0)
+            if (isnan(errors[at]))
                 continue;
-            tallies[places[last] + i].squares += weight * square;
+            tallies[places[last] + i].squares += errors[at];
             tallies[places[last] + i].count++;
-            squares += weight * square;
+            squares += errors[at];
             count++;
         }
         int64_t rest = line;
-        for (int n = last - 1; n >= 0; rest /= residual->extent[n--]) {
-            tally *slice = &tallies[places[n] + rest % residual->extent[n]];
+        for (int n = last - 1; n >= 0; rest /= slab->extent[n--]) {
+            tally *slice = &tallies[places[n] + rest % slab->extent[n]];
             slice->squares += squares;
             slice->count += count;
         }
@@ -72,50 +65,31 @@ static void add_entries(const polyad_tensor *residual, const double *weights, co
 
 static polyad_status add_slab(const pd_observed *data, const polyad_cp_model *model, pd_slabs cut,
                               int64_t first, tally *tallies) {
-    const polyad_type type = model->weights.type;
     const polyad_tensor x = pd_slab_of(&data->input.tensor, cut, first);
     PD_AUTO(pd_scope) scope = {0};
-    PD_AUTO(polyad_tensor) fitted = {0};
-    const polyad_tensor residual = pd_scope_copy(&scope, type, &x);
-    polyad_tensor weights = {0};
-    if (data->weights.data) {
-        const polyad_tensor given = pd_slab_of(&data->weights, cut, first);
-        weights = pd_scope_copy(&scope, POLYAD_F64, &given);
-    }
-    PD_TRY(scope.status);
-    if (weights.data)
-        pd_scale(1 / data->weight_unit, &weights, &weights);
-    polyad_tensor rows[POLYAD_MAX_ORDER];
+    pd_slab_squares squares;
+    PD_TRY(pd_slab_squares_of(&scope, data, model, cut, first, &squares));
     int64_t places[POLYAD_MAX_ORDER] = {0};
     int64_t earlier = 0;
     for (int n = 0; n < x.order; n++) {
-        rows[n] = pd_slab_rows(&model->factors[n], n, cut, first);
         places[n] = earlier + (n == cut.mode ? first : 0);
         earlier += data->input.tensor.extent[n];
     }
-    PD_TRY(pd_tensor_new(type, x.order, x.extent, &fitted));
-    PD_TRY(pd_cp_expand(&model->weights, rows, &fitted));
-    pd_map_tensors(PD_COMBINE, 1, &residual, -1, &fitted, &residual);
-    add_entries(&residual, weights.data, places, tallies);
+    add_entries(&x, squares.errors, places, tallies);
     return POLYAD_OK;
 }
 
 static polyad_status find_residuals(const pd_observed *data, const polyad_cp_model *model,
                                     polyad_tensor *residuals) {
     const polyad_tensor *x = &data->input.tensor;
-    const polyad_type type = pd_double_type(x->type);
     PD_AUTO(pd_scope) scope = {0};
-    polyad_cp_model scaled = {.weights = pd_scope_copy(&scope, type, &model->weights)};
     const pd_cp_target layout = pd_layout_of(x);
     tally *tallies = pd_scope_zeros(&scope, pd_target_rows(&layout), sizeof *tallies);
-    for (int n = 0; n < x->order; n++)
-        scaled.factors[n] = pd_scope_copy(&scope, type, &model->factors[n]);
     PD_TRY(scope.status);
-    pd_scale(1 / data->input.unit, &scaled.weights, &scaled.weights);
     const pd_slabs cut = pd_slabs_among(x, ~0U, PD_SLAB_ENTRIES);
     for (int64_t first = 0; first < cut.extent; first += cut.thickness) {
         PD_TRY(pd_check_interruption());
-        PD_TRY(add_slab(data, &scaled, cut, first, tallies));
+        PD_TRY(add_slab(data, model, cut, first, tallies));
     }
     for (int n = 0; n < x->order; n++) {
         PD_TRY(pd_tensor_new(POLYAD_F64, 1, &x->extent[n], &residuals[n]));

@@ -15,24 +15,18 @@ enum {
 
 static const double HALF_TOLERANCE = 1e-5;
 
-static polyad_status count_entries(const polyad_tensor *x, const polyad_tensor *weights,
-                                   double *count) {
-    PD_AUTO(pd_scope) scope = {0};
-    pd_observed data;
-    PD_TRY(pd_weighted_of(&scope, x, weights, &data));
-    *count = weights ? 0 : data.count;
-    if (!weights)
-        return POLYAD_OK;
+static double count_entries(const polyad_tensor *x, const polyad_tensor *weights) {
+    double count = 0;
     pd_nest nest;
     pd_cursor at;
     pd_nest_of(x, weights, x, &nest);
     pd_cursor_start(&at, &nest, 0);
     do {
         const pd_scalar entry = pd_get(x->type, x->data, at.offset[PD_A]);
-        *count += !isnan(creal(entry) + cimag(entry)) &&
-                  pd_get(weights->type, weights->data, at.offset[PD_B]) != 0;
+        count += !isnan(creal(entry) + cimag(entry)) &&
+                 pd_get(weights->type, weights->data, at.offset[PD_B]) != 0;
     } while (pd_cursor_next(&at));
-    return POLYAD_OK;
+    return count;
 }
 
 static polyad_status check_ranks(const polyad_cp_scan_options *options) {
@@ -71,16 +65,21 @@ polyad_status polyad_cp_scan(const polyad_tensor *x, const polyad_cp_scan_option
     PD_TRY(check_ranks(&settings));
     PD_AUTO(polyad_cp_ranks) found = {.mode = settings.mode ? *settings.mode : POLYAD_LONGEST_MODE};
     PD_TRY(pd_choose_halved_mode(x, &settings.cp.numbering, &found.mode));
-    pd_scan_facts facts = {.x = x, .error_below = 1};
-    PD_TRY(count_entries(x, settings.cp.weights, &facts.entries));
+    PD_AUTO(pd_scope) scope = {0};
+    pd_observed data;
+    PD_TRY(pd_weighted_of(&scope, x, settings.cp.weights, &data));
+    pd_scan_facts facts = {.x = x,
+                           .data = &data,
+                           .entries = settings.cp.weights ? count_entries(x, settings.cp.weights)
+                                                          : data.count};
     const int64_t first = settings.first_rank;
     const int64_t last =
         settings.last_rank ? settings.last_rank : pd_max(first, pd_highest_rank(&facts));
     bool is_cancelled = false;
+    PD_AUTO(polyad_cp_model) below = {0};
     if (first > 1) {
-        PD_AUTO(polyad_cp_model) below = {0};
         PD_TRY(polyad_cp(x, first - 1, &settings.cp, &below));
-        facts.error_below = below.relative_error;
+        facts.below = &below;
         is_cancelled = pd_was_cancelled(&below);
     }
     found.candidates = calloc((size_t)(last - first + 1), sizeof *found.candidates);
@@ -91,7 +90,7 @@ polyad_status polyad_cp_scan(const polyad_tensor *x, const polyad_cp_scan_option
         candidate->rank = first + found.count++;
         candidate->agreement = NAN;
         PD_TRY(polyad_cp(x, candidate->rank, &settings.cp, &candidate->model));
-        pd_measure_gain(&facts, &found);
+        PD_TRY(pd_measure_gain(&facts, &found));
         is_cancelled |= pd_was_cancelled(&candidate->model);
         if (!is_cancelled)
             PD_TRY(find_agreement(x, found.mode, settings.cp, candidate, &is_cancelled));

@@ -5,6 +5,7 @@
 #include "decomp/cp_checks/suggestion.h"
 
 #include "decomp/cp_checks/halves.h"
+#include "decomp/cp_checks/uneven_noise.h"
 #include "decomp/notes.h"
 #include "tensor/dense/tensor.h"
 
@@ -17,11 +18,12 @@ enum {
     HIDDEN_TERMS = 12    // of equal size, which a scan must not take for noise
 };
 
-static const double LEAST_CONSISTENCY = 80;
+static const double LEAST_CONSISTENCY = 80, FAIR_CONSISTENCY = 50;
 static const double CLEAR_STEP = 3;     // from a gain down to noise
 static const double STEEP_STEP = 5;     // down to gains that are more than noise
 static const double THINNING = 0.8;     // of the gain over two ranks
 static const double USUAL_NOISE = 0.7;  // its gain; a lower one is a local minimum's
+static const double MOST_NOISE = 30;    // that uneven noise gains
 static const double NOISE_MARGIN = 0.5; // in deviations of the noise
 
 static double freedom_at(const pd_scan_facts *facts, int64_t rank) {
@@ -50,13 +52,45 @@ int64_t pd_highest_rank(const pd_scan_facts *facts) {
     return rank;
 }
 
-void pd_measure_gain(const pd_scan_facts *facts, polyad_cp_ranks *scan) {
-    polyad_cp_candidate *last = &scan->candidates[scan->count - 1];
-    double below = facts->error_below;
-    for (const polyad_cp_candidate *lower = scan->candidates; lower < last; lower++)
-        below = fmin(below, lower->model.relative_error);
-    const double fall = 2 * log(below / fmax(last->model.relative_error, exact_error(facts)));
-    last->gain = fmax(fall, 0) * fmax(freedom_at(facts, last->rank), 0) / noise_bound(facts);
+static double error_of(const polyad_cp_model *model) {
+    return model ? model->relative_error : 1;
+}
+
+static const polyad_cp_model *best_below(const pd_scan_facts *facts, const polyad_cp_ranks *scan,
+                                         int64_t place) {
+    const polyad_cp_model *best = facts->below;
+    for (int64_t i = 0; i < place; i++)
+        if (scan->candidates[i].model.relative_error < error_of(best))
+            best = &scan->candidates[i].model;
+    return best;
+}
+
+static double gain_of(const pd_scan_facts *facts, int64_t rank, double fall) {
+    return fmax(fall, 0) * fmax(freedom_at(facts, rank), 0) / noise_bound(facts);
+}
+
+static double plain_gain(const pd_scan_facts *facts, const polyad_cp_ranks *scan, int64_t place) {
+    const polyad_cp_candidate *candidate = &scan->candidates[place];
+    const double error = fmax(candidate->model.relative_error, exact_error(facts));
+    return gain_of(facts, candidate->rank,
+                   2 * log(error_of(best_below(facts, scan, place)) / error));
+}
+
+// The weighed gain only tells terms from noise. It understates a real term, which raises the
+// variances that it is weighed by.
+polyad_status pd_measure_gain(const pd_scan_facts *facts, polyad_cp_ranks *scan) {
+    const int64_t place = scan->count - 1;
+    polyad_cp_candidate *last = &scan->candidates[place];
+    last->gain = plain_gain(facts, scan, place);
+    if (last->gain <= 1 || last->gain > MOST_NOISE ||
+        last->model.relative_error <= exact_error(facts))
+        return POLYAD_OK;
+    double fall = 0;
+    PD_TRY(pd_fall_in_uneven_noise(facts->data, facts->entries, best_below(facts, scan, place),
+                                   &last->model, &fall));
+    const double weighed = gain_of(facts, last->rank, fall);
+    last->gain = weighed < 1 ? weighed : last->gain;
+    return POLYAD_OK;
 }
 
 static bool is_reproduced(const polyad_cp_candidate *candidate) {
@@ -65,6 +99,12 @@ static bool is_reproduced(const polyad_cp_candidate *candidate) {
 
 static bool is_overfitted(const polyad_cp_candidate *candidate) {
     return !is_reproduced(candidate) && !(candidate->model.core_consistency > 0);
+}
+
+// A weak term may fail the checks though it is real: halves hold only half its signal.
+static bool may_be_real(const polyad_cp_candidate *candidate) {
+    return candidate->gain > 1 && !candidate->model.is_degenerate &&
+           candidate->model.core_consistency >= FAIR_CONSISTENCY;
 }
 
 // A gain over the largest at a higher rank, or 0 for the last.
@@ -86,21 +126,23 @@ static bool passes_checks(const polyad_cp_ranks *scan, int64_t place) {
 
 // Places among the candidates, or -1.
 typedef struct {
-    int64_t exact;   // the first
-    int64_t gaining; // the last that gains more than noise
-    int64_t passing; // the last
-    int64_t steep;   // the last that gains more than noise, and has a steep step after it
-    bool is_clear;   // the gains step down to noise
+    int64_t exact;    // the first
+    int64_t gaining;  // the last that gains more than noise
+    int64_t unbroken; // the last up to which all do
+    int64_t passing;  // the last
+    int64_t steep;    // the last that gains more than noise, and has a steep step after it
+    bool is_clear;    // the gains step down to noise
 } landmarks;
 
 static landmarks survey(const pd_scan_facts *facts, const polyad_cp_ranks *scan) {
     const polyad_cp_candidate *all = scan->candidates;
-    landmarks found = {.exact = -1, .gaining = -1, .passing = -1, .steep = -1};
+    landmarks found = {.exact = -1, .gaining = -1, .unbroken = -1, .passing = -1, .steep = -1};
     for (int64_t i = 0; i < scan->count && found.exact < 0; i++) {
         if (all[i].model.relative_error <= exact_error(facts) &&
             (all[i].rank == 1 || freedom_at(facts, all[i].rank) > 0))
             found.exact = i;
         found.gaining = all[i].gain > 1 ? i : found.gaining;
+        found.unbroken += all[i].gain > 1 && found.unbroken == i - 1;
         found.passing = passes_checks(scan, i) ? i : found.passing;
         found.steep = all[i].gain > 1 && step_after(scan, i) > STEEP_STEP ? i : found.steep;
     }
@@ -122,6 +164,8 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
                                          : found.is_clear && !may_hide_terms;
     if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL - 1)
         return false;
+    if (may_be_real(&all[last]) || may_be_real(&all[last - 1]))
+        return false;
     // Noise that is not white gains more than white noise does, but little, and at every rank.
     const bool gains_little = share * all[last].gain * HIDDEN_TERMS < 1 ||
                               (found.steep >= 0 && all[last].gain < CLEAR_STEP);
@@ -134,19 +178,27 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
 
 // A spike gains more than noise would, but lies in one half only, and stands out less than the
 // terms.
-static bool is_told_from_noise(const landmarks *found, const polyad_cp_ranks *scan) {
+static bool is_told_from_noise(const pd_scan_facts *facts, const landmarks *found,
+                               const polyad_cp_ranks *scan) {
     if (found->gaining < 0 || found->gaining == scan->count - 1)
         return false;
-    return is_reproduced(&scan->candidates[found->gaining]) ||
-           (found->is_clear && (found->passing < 0 || step_after(scan, found->gaining) >
-                                                          step_after(scan, found->passing)));
+    const polyad_cp_candidate *last = &scan->candidates[found->gaining];
+    if (is_reproduced(last))
+        return true;
+    const double rival = found->passing < 0 ? 0 : step_after(scan, found->passing);
+    const double next = plain_gain(facts, scan, found->gaining + 1); // as the rival's step has it
+    if (found->is_clear && fmin(step_after(scan, found->gaining), last->gain / next) > rival)
+        return true;
+    // Rank 1 stands out in any data with a large mean.
+    const bool stands_out = rival > STEEP_STEP && scan->candidates[found->passing].rank > 1;
+    return found->unbroken == found->gaining && !last->model.is_degenerate && !stands_out;
 }
 
-static void choose(const landmarks *found, polyad_cp_ranks *scan) {
+static void choose(const pd_scan_facts *facts, const landmarks *found, polyad_cp_ranks *scan) {
     if (found->exact >= 0) {
         scan->criterion = POLYAD_SCAN_EXACT;
         scan->suggested = found->exact;
-    } else if (is_told_from_noise(found, scan)) {
+    } else if (is_told_from_noise(facts, found, scan)) {
         scan->criterion = POLYAD_SCAN_NOISE;
         scan->suggested = found->gaining;
     } else if (found->steep > found->passing &&
@@ -170,7 +222,7 @@ static const char *doubt_about(const pd_scan_facts *facts, const landmarks *foun
                : chosen->rank > 1 ? "no rank gains more than noise would; scan lower ranks"
                                   : "no term gains more than it would from noise alone";
     if (scan->criterion == POLYAD_SCAN_EXACT && chosen->rank > 1 &&
-        facts->error_below <= exact_error(facts))
+        error_of(facts->below) <= exact_error(facts))
         return "a lower rank is exact too";
     if (chosen->model.is_degenerate)
         return "its model is degenerate";
@@ -180,8 +232,9 @@ static const char *doubt_about(const pd_scan_facts *facts, const landmarks *foun
         return "it is the last that was fitted; scan higher ranks";
     if (!is_reproduced(chosen))
         return "fits of two halves do not agree on its terms";
+    const bool may_be_a_mean = chosen->rank == 1 && may_be_real(chosen + 1);
     if (scan->criterion == POLYAD_SCAN_CHECKS &&
-        (found->steep != scan->suggested || found->is_clear))
+        (found->steep != scan->suggested || found->is_clear || may_be_a_mean))
         return "higher ranks still gain much, though they fail the checks";
     return NULL;
 }
@@ -195,7 +248,7 @@ polyad_status pd_suggest_rank(const pd_scan_facts *facts, polyad_cp_ranks *scan)
         [POLYAD_SCAN_FALL] = "is the last at which the error falls steeply",
         [POLYAD_SCAN_NONE] = "is only the lowest of the scan, since nothing supports any rank"};
     const landmarks found = survey(facts, scan);
-    choose(&found, scan);
+    choose(facts, &found, scan);
     const int64_t rank = scan->candidates[scan->suggested].rank;
     snprintf(scan->reason, sizeof scan->reason, "Rank %" PRId64 " %s.", rank,
              REASONS[scan->criterion]);
