@@ -1,7 +1,7 @@
 #include "decomp/parafac2/core.h"
 
 #include "decomp/input.h"
-#include "tensor/linalg/lapack.h"
+#include "decomp/parafac2/small_svd.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/solve.h"
 
@@ -51,7 +51,7 @@ polyad_status pd_slice_core_of(pd_scope *scope, const pd_slices *slices, const p
         core->slices.first[k + 1] = (k + 1) * rank;
         const polyad_tensor own = pd_rows_of(slices, &scores, k);
         const polyad_tensor axes = pd_rows_of(&core->slices, &core->axes, k);
-        PD_TRY(pd_svd(&own, NULL, pd_at(&core->values, k, 0), &axes));
+        PD_TRY(pd_right_singular(&own, pd_at(&core->values, k, 0), &axes));
     }
     pd_scale_mode(&core->axes, 0, core->values.data, &core->slices.rows);
     return measure_outside(slices, &scores, core);

@@ -6,6 +6,7 @@
 // D_k, which are found by turning each slice's to agree with the sum of the others'.
 #include "decomp/parafac2/signs.h"
 
+#include "decomp/parafac2/small_products.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/solve.h"
@@ -98,7 +99,7 @@ polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, 
         pd_fill(0, &sum);
         for (int64_t k = 0; k < core->count; k++) {
             const polyad_tensor own = pd_rows_of(core, &z, k);
-            PD_TRY(pd_adjoint_matmul(&own, &own, &gram));
+            PD_TRY(pd_small_adjoint_matmul(&own, &own, &gram));
             if (!is_positive)
                 PD_TRY(align(&gram, pass ? &earlier : &sum, &work, &phases));
             for (int64_t r = 0; r < rank; r++) {
@@ -122,7 +123,8 @@ polyad_status pd_complete_from_columns(const pd_slices *core, bool is_positive, 
 
 polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *terms) {
     const int64_t rank = pd_terms_rank(terms);
-    const polyad_tensor a = pd_parafac2_factors_of(slices, terms).a;
+    const pd_parafac2_factors f = pd_parafac2_factors_of(slices, terms);
+    const polyad_tensor a = f.a;
     terms->error = slices->outside;
     double mildest = INFINITY;
     int64_t row = 0;
@@ -133,11 +135,11 @@ polyad_status pd_flip_signs(const pd_slices *slices, bool insists, pd_terms *ter
             pd_scope_matrix(&scope, a.type, slices->first[k + 1] - slices->first[k], rank);
         PD_TRY(scope.status);
         double least = 0;
-        PD_TRY(pd_fit_projection(slices, k, terms, &projection, &least));
+        PD_TRY(pd_fit_projection(slices, k, &f, &projection, &least));
         for (int64_t r = 0; r < rank; r++) {
             double error = 0;
             pd_set_entry(&a, k, r, -pd_entry(&a, k, r));
-            PD_TRY(pd_fit_projection(slices, k, terms, &projection, &error));
+            PD_TRY(pd_fit_projection(slices, k, &f, &projection, &error));
             if (error < mildest * least) {
                 mildest = error / least;
                 row = k;

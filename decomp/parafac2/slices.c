@@ -1,6 +1,7 @@
 #include "decomp/parafac2/slices.h"
 
-#include "decomp/parafac2/polar.h"
+#include "decomp/parafac2/small_products.h"
+#include "decomp/parafac2/small_svd.h"
 #include "tensor/base/threads.h"
 #include "tensor/linalg/matrix.h"
 
@@ -20,7 +21,8 @@ pd_parafac2_factors pd_parafac2_factors_of(const pd_slices *slices, const pd_ter
     const pd_cp_target layout = pd_slices_layout(slices, pd_terms_rank(terms));
     return (pd_parafac2_factors){.a = pd_factor_of(&layout, &terms->vectors, PD_SLICE_MODE),
                                  .b = pd_factor_of(&layout, &terms->vectors, PD_PROFILE_MODE),
-                                 .c = pd_factor_of(&layout, &terms->vectors, PD_COLUMN_MODE)};
+                                 .c = pd_factor_of(&layout, &terms->vectors, PD_COLUMN_MODE),
+                                 .weights = terms->weights};
 }
 
 void pd_parafac2_normalize(const pd_slices *slices, const pd_terms *terms) {
@@ -36,24 +38,24 @@ void pd_parafac2_normalize(const pd_slices *slices, const pd_terms *terms) {
 }
 
 // Procrustes' problem: with M = B D_k C^T, P_k is the orthonormal matrix nearest to X_k M'.
-polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_terms *terms,
+polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_parafac2_factors *f,
                                 const polyad_tensor *projection, double *error) {
-    const int64_t rank = pd_terms_rank(terms);
+    const int64_t rank = f->a.extent[1];
     const polyad_tensor x = pd_rows_of(slices, &slices->rows, k);
-    const pd_parafac2_factors f = pd_parafac2_factors_of(slices, terms);
-    const polyad_tensor columns = pd_transposed(&f.c);
+    const polyad_tensor columns = pd_transposed(&f->c);
     PD_AUTO(pd_scope) scope = {0};
     const polyad_tensor scaled = pd_scope_matrix(&scope, x.type, rank, rank);
     const polyad_tensor m = pd_scope_matrix(&scope, x.type, rank, x.extent[1]);
     const polyad_tensor images = pd_scope_matrix(&scope, x.type, x.extent[0], rank);
     PD_TRY(scope.status);
     for (int64_t r = 0; r < rank; r++) {
-        const pd_scalar d = terms->weights[r] * pd_entry(&f.a, k, r);
+        const pd_scalar d = f->weights[r] * pd_entry(&f->a, k, r);
         for (int64_t i = 0; i < rank; i++)
-            pd_set_entry(&scaled, i, r, d * pd_entry(&f.b, i, r));
+            pd_set_entry(&scaled, i, r, d * pd_entry(&f->b, i, r));
     }
-    PD_TRY(pd_matmul(&scaled, &columns, &m));
-    PD_TRY(pd_matmul_adjoint(&x, &m, projection));
+    PD_TRY(pd_small_matmul(0, &scaled, &columns, &m));
+    const polyad_tensor transposed = pd_transposed(&m);
+    PD_TRY(pd_small_matmul(PD_CONJUGATE_B, &x, &transposed, projection));
     if (slices->squares)
         pd_copy(projection, &images);
     PD_TRY(pd_polar(projection));
@@ -67,7 +69,7 @@ polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_ter
     }
     const polyad_tensor residual = pd_scope_matrix(&scope, x.type, x.extent[0], x.extent[1]);
     PD_TRY(scope.status);
-    PD_TRY(pd_matmul(projection, &m, &residual));
+    PD_TRY(pd_small_matmul(0, projection, &m, &residual));
     const int64_t size = pd_parts(x.type) * polyad_tensor_size(&x);
     pd_real_combine(size, 1, x.data, -1, residual.data, residual.data);
     *error = sqrt(pd_real_dot(size, residual.data, residual.data));
@@ -76,7 +78,7 @@ polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_ter
 
 typedef struct {
     const pd_slices *slices;
-    const pd_terms *terms;
+    pd_parafac2_factors factors;
     const polyad_tensor *projections;
     double *errors;
 } fitting;
@@ -85,14 +87,14 @@ static polyad_status fit_one(void *context, int64_t k, int worker) {
     (void)worker;
     const fitting *job = context;
     const polyad_tensor projection = pd_rows_of(job->slices, job->projections, k);
-    return pd_fit_projection(job->slices, k, job->terms, &projection, &job->errors[k]);
+    return pd_fit_projection(job->slices, k, &job->factors, &projection, &job->errors[k]);
 }
 
 polyad_status pd_fit_projections(const pd_slices *slices, pd_terms *terms,
                                  const polyad_tensor *projections) {
     PD_AUTO(pd_scope) scope = {0};
     fitting job = {.slices = slices,
-                   .terms = terms,
+                   .factors = pd_parafac2_factors_of(slices, terms),
                    .projections = projections,
                    .errors = pd_scope_array(&scope, slices->count, sizeof *job.errors)};
     PD_TRY(scope.status);
@@ -123,7 +125,7 @@ polyad_status pd_project_slices(const pd_slices *slices, const polyad_tensor *pr
         const polyad_tensor x = pd_rows_of(slices, &slices->rows, k);
         const polyad_tensor projection = pd_rows_of(slices, projections, k);
         const polyad_tensor y = pd_select(projected, 0, k);
-        PD_TRY(pd_adjoint_matmul(&projection, &x, &y));
+        PD_TRY(pd_small_adjoint_matmul(&projection, &x, &y));
     }
     return POLYAD_OK;
 }

@@ -29,6 +29,7 @@ pd_cp_target pd_slices_layout(const pd_slices *slices, int64_t rank);
 
 typedef struct {
     polyad_tensor a, b, c;
+    const double *weights;
 } pd_parafac2_factors;
 
 pd_parafac2_factors pd_parafac2_factors_of(const pd_slices *slices, const pd_terms *terms);
@@ -37,7 +38,7 @@ pd_parafac2_factors pd_parafac2_factors_of(const pd_slices *slices, const pd_ter
 void pd_parafac2_normalize(const pd_slices *slices, const pd_terms *terms);
 
 // The best P_k, and the norm of what it leaves of the slice.
-polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_terms *terms,
+polyad_status pd_fit_projection(const pd_slices *slices, int64_t k, const pd_parafac2_factors *f,
                                 const polyad_tensor *projection, double *error);
 
 // All of them, one below the other. It sets the terms' error.

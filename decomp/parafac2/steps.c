@@ -8,7 +8,7 @@
 // hold only B and C. A step is divided by its term's weight, as in cp/normal_equations.h.
 #include "decomp/parafac2/steps.h"
 
-#include "tensor/linalg/lapack.h"
+#include "decomp/parafac2/small_products.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/linalg/solve.h"
 
@@ -120,22 +120,21 @@ static void add_outer(const equations *e, pd_scalar factor, const polyad_tensor 
     add_pairs(e, xi, yr, 1, -1, out + e->pairs);
 }
 
-static polyad_status fill_jacobian(const equations *e, int64_t k, const pd_terms *terms,
+static polyad_status fill_jacobian(const equations *e, int64_t k, const pd_parafac2_factors *f,
                                    const polyad_tensor *projection) {
     const pd_slices *slices = &e->core->slices;
     const int64_t rank = e->rank;
-    const pd_parafac2_factors f = pd_parafac2_factors_of(slices, terms);
     const polyad_tensor axes = pd_rows_of(slices, &e->core->axes, k);
     const double *s = pd_at(&e->core->values, k, 0);
     pd_map_tensors(e->parts == 2 ? PD_CONJUGATE : PD_SCALE, 1, &axes, 0, NULL, &e->axes);
-    PD_TRY(pd_matmul(projection, &f.b, &e->left));
-    PD_TRY(pd_matmul(&e->axes, &f.c, &e->right));
+    PD_TRY(pd_small_matmul(0, projection, &f->b, &e->left));
+    PD_TRY(pd_small_matmul(0, &e->axes, &f->c, &e->right));
     set_shares(e, s);
     pd_fill(0, &e->jacobian);
     for (int64_t r = 0, diagonal = 0; r < rank; diagonal += rank - r, r++) {
-        const pd_scalar a = pd_entry(&f.a, k, r);
+        const pd_scalar a = pd_entry(&f->a, k, r);
         *pd_at(&e->jacobian, e->shared, diagonal) += s[r];
-        add_outer(e, -terms->weights[r] * a, &e->left, r, &e->right, r, e->shared);
+        add_outer(e, -f->weights[r] * a, &e->left, r, &e->right, r, e->shared);
         for (int64_t part = 0; part < e->parts; part++) {
             const pd_scalar unit = part ? pd_complex(0, 1) : 1;
             const int64_t place = r * e->parts + part;
@@ -149,7 +148,7 @@ static polyad_status fill_jacobian(const equations *e, int64_t k, const pd_terms
     // An entry that presses against its bound stays there.
     for (int64_t r = 0; e->is_nonnegative && r < rank; r++) {
         double *row = pd_at(&e->jacobian, e->shared + 1 + r, 0);
-        if (*pd_at(&f.a, k, r) <= 0 &&
+        if (*pd_at(&f->a, k, r) <= 0 &&
             pd_real_dot(e->pairs, row, pd_at(&e->jacobian, e->shared, 0)) <= 0)
             memset(row, 0, (size_t)e->pairs * sizeof *row);
     }
@@ -162,13 +161,14 @@ static polyad_status linearize(const equations *e, const pd_terms *terms,
     const polyad_tensor shared_rows = pd_range(&e->jacobian, 0, 0, e->shared + 1);
     const polyad_tensor shared_columns = pd_transposed(&shared_rows);
     const polyad_tensor own_rows = pd_range(&e->jacobian, 0, e->shared + 1, e->own);
+    const pd_parafac2_factors f = pd_parafac2_factors_of(&e->core->slices, terms);
     pd_fill(0, &e->normal);
     for (int64_t k = 0; k < e->core->slices.count; k++) {
         const polyad_tensor projection = pd_rows_of(&e->core->slices, projections, k);
         const polyad_tensor coupling = pd_range(&e->coupling, 0, k * e->own, e->own);
-        PD_TRY(fill_jacobian(e, k, terms, &projection));
+        PD_TRY(fill_jacobian(e, k, &f, &projection));
         PD_TRY(pd_matmul_with(PD_ACCUMULATE, &shared_rows, &shared_columns, &e->normal));
-        PD_TRY(pd_matmul(&own_rows, &all, &coupling));
+        PD_TRY(pd_small_matmul(0, &own_rows, &all, &coupling));
     }
     return POLYAD_OK;
 }
@@ -189,8 +189,8 @@ static polyad_status solve(const equations *e, bool *is_solved) {
         const polyad_tensor to = pd_range(&e->solved, 0, first, e->own);
         pd_copy(&block, &e->block);
         add_damping(e, &e->block);
-        PD_TRY(pd_invert_positive(&e->block, DBL_EPSILON, &e->block));
-        PD_TRY(pd_matmul(&e->block, &from, &to));
+        PD_TRY(pd_small_inverse(&e->block));
+        PD_TRY(pd_small_matmul(0, &e->block, &from, &to));
     }
     const polyad_tensor links = pd_range(&mixed, 1, 0, e->shared);
     const polyad_tensor solved_links = pd_range(&e->solved, 1, 0, e->shared);

@@ -208,3 +208,13 @@ def test_shifting_peaks_have_positive_amounts(gap, noise, nonnegative):
         cosines = model.factors[0].T @ amounts / np.linalg.norm(amounts, axis=0)
         assert cosines.max(0).min() > 0.999
         assert all((peaks.max(0) > -5 * peaks.min(0)).all() for peaks in model.profiles())
+
+
+@pytest.mark.parametrize(("rows", "rank"), [(4, 2), (9, 3), (30, 5), (9, 8)])
+def test_many_small_slices_reach_the_planted_error(rows, rank):
+    slices, _, planted_error = planted(0, count=60, rows=rows, columns=rank + 1, rank=rank)
+    model = polyad.parafac2(slices, rank)
+    assert model.relative_error <= planted_error
+    assert error_of(slices, model.reconstruct()) == pytest.approx(model.relative_error)
+    for projection in model.projections:
+        assert_allclose(projection.T @ projection, np.eye(rank), atol=1e-12)
