@@ -1,5 +1,5 @@
-// One-sided Jacobi (Hestenes 1958): rotations V make the columns of a V orthogonal. With unit
-// length they are U, their lengths are the singular values, and the polar factor is U V'.
+// One-sided Jacobi (Hestenes 1958): rotations V make the columns of a V orthogonal. Their lengths
+// are the singular values. With unit length they are U, and the polar factor is U V'.
 #include "decomp/parafac2/small_svd.h"
 
 #include "tensor/linalg/lapack.h"
