@@ -1,7 +1,8 @@
 // The best term of white noise of variance v has a square of about v (sum_n sqrt(I_n))^2 at most.
 // A rank's gain is d log(e_below^2 / e^2) over that sum's square, with e the error and d the
-// entries less the unknowns; so noise gains less than 1. Where the error falls to such noise, that
-// decides. Real data often hold more than noise beside their terms, and then the checks decide.
+// entries less the unknowns; so noise gains less than 1. Uneven noise gains more, so a small gain
+// is measured again with weights (uneven_noise.c). Where the error falls to noise, that decides.
+// Real data often hold more than noise beside their terms, and then the checks decide.
 #include "decomp/cp_checks/suggestion.h"
 
 #include "decomp/cp_checks/halves.h"
@@ -115,6 +116,13 @@ static double step_after(const polyad_cp_ranks *scan, int64_t place) {
     return place + 1 < scan->count ? scan->candidates[place].gain / largest : 0;
 }
 
+// The same, though the next rank's gain counts as it was before weighing.
+static double plain_step_after(const pd_scan_facts *facts, const polyad_cp_ranks *scan,
+                               int64_t place) {
+    return fmin(step_after(scan, place),
+                scan->candidates[place].gain / plain_gain(facts, scan, place + 1));
+}
+
 // Collinear terms have a low core consistency at the right rank too, and beyond an extent there is
 // none. So a steep step may stand for it.
 static bool passes_checks(const polyad_cp_ranks *scan, int64_t place) {
@@ -159,9 +167,12 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
     // In a small tensor, one of many terms takes no larger share of the rest than noise would.
     const double share = noise_bound(facts) / freedom_at(facts, all[last].rank);
     const bool may_hide_terms = share * (double)(HIDDEN_TERMS - all[last].rank) > 1;
+    if (last - found.gaining >= 2)
+        return found.is_clear || !may_hide_terms;
+    // Weighing may take one sparse term for noise, while others are still unfitted.
     if (found.gaining < last)
-        return last - found.gaining >= 2 ? found.is_clear || !may_hide_terms
-                                         : found.is_clear && !may_hide_terms;
+        return found.is_clear && !may_hide_terms &&
+               plain_step_after(facts, scan, found.gaining) > CLEAR_STEP;
     if (last - found.passing < RANKS_THAT_FAIL || last < RANKS_THAT_FAIL - 1)
         return false;
     if (may_be_real(&all[last]) || may_be_real(&all[last - 1]))
@@ -177,7 +188,7 @@ bool pd_scan_is_settled(const pd_scan_facts *facts, const polyad_cp_ranks *scan)
 }
 
 // A spike gains more than noise would, but lies in one half only, and stands out less than the
-// terms.
+// terms. A weak term may fail in the halves too, but ends a run of ranks that all gain.
 static bool is_told_from_noise(const pd_scan_facts *facts, const landmarks *found,
                                const polyad_cp_ranks *scan) {
     if (found->gaining < 0 || found->gaining == scan->count - 1)
@@ -186,8 +197,7 @@ static bool is_told_from_noise(const pd_scan_facts *facts, const landmarks *foun
     if (is_reproduced(last))
         return true;
     const double rival = found->passing < 0 ? 0 : step_after(scan, found->passing);
-    const double next = plain_gain(facts, scan, found->gaining + 1); // as the rival's step has it
-    if (found->is_clear && fmin(step_after(scan, found->gaining), last->gain / next) > rival)
+    if (found->is_clear && plain_step_after(facts, scan, found->gaining) > rival)
         return true;
     // Rank 1 stands out in any data with a large mean.
     const bool stands_out = rival > STEEP_STEP && scan->candidates[found->passing].rank > 1;

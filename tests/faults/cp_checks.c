@@ -19,4 +19,8 @@ Test(cp_checks_faults, each_check) {
     SURVIVES(polyad_cp_halves, polyad_cp_split_half(x, 2, 1, &brief, &result))
     const polyad_cp_scan_options range = {.cp = brief, .first_rank = 2, .last_rank = 3};
     SURVIVES(polyad_cp_ranks, polyad_cp_scan(x, &range, &result))
+    // A mean whose gain is small enough to be weighed.
+    SURVIVES(
+        polyad_cp_ranks,
+        polyad_cp_scan(weights, &(polyad_cp_scan_options){.cp = brief, .last_rank = 1}, &result))
 }

@@ -154,6 +154,48 @@ def test_the_planted_rank_is_suggested_without_doubt(kind):
         assert scan.ranks[-1] <= rank + 5
 
 
+def counts(seed, mean, rank=4, shape=(18, 20, 22)):
+    random = np.random.default_rng(seed)
+    x = expand([random.exponential(size=(n, rank)) for n in shape], random.uniform(1, 2, rank))
+    return random.poisson(x * mean / x.mean()).astype(float)
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "non-negative", "gaps", "tiny", "single", "complex", "weighted", "slabs"]
+)
+def test_the_noise_of_counts_gains_less_than_1(kind):
+    for seed in range(3):
+        x = counts(seed, 5, shape=(12, 20, 150) if kind == "slabs" else (18, 20, 22))
+        if kind == "gaps":
+            x[np.random.default_rng(seed).random(x.shape) < 0.2] = np.nan
+        x = {"tiny": 1e-200 * x, "single": x.astype("f4"), "complex": 1j * x}.get(kind, x)
+        weights = np.linspace(1e8, 2e8, x.shape[2]) if kind == "weighted" else None
+        scan = polyad.cp_scan(x, nonnegative=kind == "non-negative", weights=weights)
+        assert (scan.rank, scan.criterion, scan.notes) == (4, "noise", ()), seed
+        assert scan.ranks[-1] <= 6
+
+
+def test_low_counts_have_their_rank_or_a_doubt():
+    scans = [polyad.cp_scan(counts(seed, 0.7)) for seed in range(12)]
+    assert all(scan.rank == 4 or codes(scan) == ["doubtful_rank"] for scan in scans)
+    assert sum(scan.rank == 4 for scan in scans) >= 10
+
+
+def test_a_range_weighs_its_first_gain_as_a_whole_scan_does():
+    x = counts(0, 5)
+    whole, part = (polyad.cp_scan(x, range(first, 7)) for first in (1, 5))
+    assert_array_equal(part.gains, whole.gains[4:])
+    assert part.gains.max() < 1
+
+
+def test_sparse_terms_are_not_taken_for_uneven_noise():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        factors = [random.uniform(0.5, 2, (n, 6)) for n in (17, 25, 13)]
+        x = expand([f * (random.random(f.shape).argsort(0) < 3) for f in factors])
+        assert polyad.cp_scan(x).rank == 6, seed
+
+
 def test_a_spike_is_not_taken_for_a_term():
     x = planted(7)
     x[3, 4, 5] += 0.03 * np.linalg.norm(x)
