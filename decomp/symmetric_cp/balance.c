@@ -20,7 +20,8 @@ bool pd_is_unbalanced(const pd_symmetric_problem *problem) {
 
 // With U and s from the HOEVD, each mode of A is multiplied by D^-1 U' and `back` by U D, where
 // D = diag(sqrt(J) s)^(1/N). That is the identity once all s are equal and the norm is 1.
-static polyad_status scale_directions(const polyad_symmetric *a, const polyad_tensor *back,
+static polyad_status scale_directions(const polyad_symmetric *a, double ratio,
+                                      const polyad_tensor *back, const polyad_tensor *forth,
                                       bool *is_done) {
     const int64_t n = a->dimension;
     PD_AUTO(pd_scope) scope = {0};
@@ -30,7 +31,7 @@ static polyad_status scale_directions(const polyad_symmetric *a, const polyad_te
     PD_TRY(pd_core_of(&scope, a, &core));
     PD_TRY(pd_leading_subspace(&core.fibres, 1, (pd_truncation){0}, &vectors, &values));
     const double *s = values.data;
-    *is_done = s[0] <= BALANCED * s[n - 1];
+    *is_done = s[0] <= ratio * s[n - 1];
     if (*is_done)
         return POLYAD_OK;
     const polyad_tensor before = pd_scope_copy(&scope, back->type, back);
@@ -44,8 +45,23 @@ static polyad_status scale_directions(const polyad_symmetric *a, const polyad_te
     for (int64_t i = 0; i < n; i++)
         scales[i] = 1 / scales[i];
     pd_scale_mode(&vectors, 1, scales, &basis);
+    if (forth) {
+        pd_copy(forth, &before);
+        PD_TRY(pd_matmul(&before, &basis, forth));
+    }
     PD_TRY(pd_core_within(&scope, a, &basis, &core));
     pd_copy(&core.tensor.entries, &a->entries);
+    return POLYAD_OK;
+}
+
+polyad_status pd_balance(const polyad_symmetric *a, double ratio, const polyad_tensor *back,
+                         const polyad_tensor *forth) {
+    pd_set_identity(back);
+    if (forth)
+        pd_set_identity(forth);
+    bool is_done = false;
+    for (int round = 0; round < MOST_ROUNDS && !is_done; round++)
+        PD_TRY(scale_directions(a, ratio, back, forth, &is_done));
     return POLYAD_OK;
 }
 
@@ -58,10 +74,7 @@ polyad_status pd_need_balanced(pd_symmetric_problem *problem) {
         pd_scope_matrix(problem->scope, a.entries.type, a.dimension, a.dimension);
     problem->balanced = pd_scope_array(problem->scope, 1, sizeof *problem->balanced);
     PD_TRY(problem->scope->status);
-    pd_set_identity(&problem->from_balanced);
-    bool is_done = false;
-    for (int round = 0; round < MOST_ROUNDS && !is_done; round++)
-        PD_TRY(scale_directions(&a, &problem->from_balanced, &is_done));
+    PD_TRY(pd_balance(&a, BALANCED, &problem->from_balanced, NULL));
     // Its errors are not the caller's, so it reports no progress.
     *problem->balanced = (pd_symmetric_problem){.scope = problem->scope,
                                                 .options = problem->options,

@@ -9,6 +9,7 @@ typedef struct {
     pd_symmetric_fit found;
     polyad_rank_choice choice;
     bool is_doubtful;
+    const double *errors; // of the vectors, if they are standardized; or NULL
 } pd_rank_decision;
 
 static inline bool pd_is_decided(const pd_rank_decision *decision) {

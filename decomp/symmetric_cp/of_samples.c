@@ -4,6 +4,7 @@
 #include "decomp/symmetric_cp/options.h"
 #include "decomp/symmetric_cp/result.h"
 #include "decomp/symmetric_cp/sample_tensor.h"
+#include "decomp/symmetric_cp/standardized.h"
 #include "decomp/symmetric_cp/whitened.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
@@ -114,6 +115,24 @@ static polyad_status export_outcome(const sample_problem *problem, pd_symmetric_
                    "The relative error is an estimate, from random contractions of the samples.");
 }
 
+// Steps towards the least error would lose the weak terms again.
+static polyad_status keep_standardized(const sample_problem *problem, pd_symmetric_outcome *outcome,
+                                       polyad_type type, polyad_cp_model *model) {
+    const polyad_cp_model *small = &problem->small;
+    const pd_terms *terms = &outcome->fit.terms;
+    const polyad_tensor weights = pd_vector_view(POLYAD_F64, terms->weights, pd_terms_rank(terms));
+    pd_copy(&small->weights, &weights);
+    PD_TRY(pd_matmul(&problem->basis, small->factors, &terms->vectors));
+    outcome->fit.starts = outcome->fit.restarts.starts_at_best = 1;
+    PD_TRY(export_outcome(problem, outcome, type, model));
+    for (int64_t i = 0; i < small->notes.count; i++) {
+        const polyad_note *note = &small->notes.items[i];
+        if (note->code == POLYAD_NOTE_STANDARDIZED || note->code == POLYAD_NOTE_LOOSE)
+            PD_TRY(pd_note(&model->notes, note->code, "%s", note->text));
+    }
+    return POLYAD_OK;
+}
+
 static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_monitor monitor,
                                     polyad_type type, polyad_cp_model *model) {
     const polyad_symmetric_cp_options *options = problem->options;
@@ -126,6 +145,8 @@ static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_mo
         .spectrum = pd_scope_copy(problem->scope, POLYAD_F64, &problem->small.spectrum),
         .has_doubtful_rank = polyad_notes_find(&problem->small.notes, POLYAD_NOTE_DOUBTFUL_RANK)};
     PD_TRY(problem->scope->status);
+    if (polyad_notes_find(&problem->small.notes, POLYAD_NOTE_STANDARDIZED))
+        return keep_standardized(problem, &outcome, type, model);
     const int64_t starts = options->starts ? options->starts : options->start != NULL;
     const pd_cp_search search = {.target = target,
                                  .monitor = monitor,
@@ -175,7 +196,8 @@ static polyad_status recover_weak_terms(const sample_problem *problem, int64_t r
     PD_AUTO(polyad_cp_model) found = {0};
     PD_TRY(export_outcome(problem, &outcome, type, &found));
     pd_copy(&model->spectrum, &found.spectrum);
-    PD_TRY(pd_note_whitened_terms(&whitened, &found.notes));
+    PD_TRY(pd_note_standardized("to the whitened samples", found.weights.extent[0], whitened.errors,
+                                &found.notes));
     polyad_cp_model_free(model);
     PD_HAND_OVER(found, model);
     return POLYAD_OK;

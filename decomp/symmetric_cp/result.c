@@ -3,6 +3,7 @@
 #include "decomp/cp/model.h"
 #include "decomp/input.h"
 #include "decomp/notes.h"
+#include "decomp/symmetric_cp/standardized.h"
 
 #include <math.h>
 
@@ -30,6 +31,9 @@ static polyad_status add_notes(const pd_symmetric_outcome *outcome, polyad_notes
         PD_TRY(pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
                        "The rank %" PRId64 " was taken at %s, and the rest counts as noise.", found,
                        is_gap ? "a gap in the spectrum" : "a steep fall of the fitted error"));
+    if (outcome->errors)
+        PD_TRY(pd_note_standardized("in a basis that makes them alike in size", found,
+                                    outcome->errors, notes));
     if (found < outcome->rank)
         PD_TRY(pd_note(notes, POLYAD_NOTE_LOWER_RANK,
                        "Only %" PRId64 " of %" PRId64

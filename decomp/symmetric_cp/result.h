@@ -13,8 +13,9 @@ typedef struct {
     polyad_rank_choice choice;
     polyad_tensor spectrum; // float64, of either sign
     bool has_doubtful_rank, is_ambiguous;
-    double wanted_error; // that was asked for, but no less than rounding; or 0
-    bool may_miss_exact; // it is not exact, and no bound shows that it had to be
+    const double *errors; // of the vectors, if they were fitted in a balanced basis; or NULL
+    double wanted_error;  // that was asked for, but no less than rounding; or 0
+    bool may_miss_exact;  // it is not exact, and no bound shows that it had to be
 } pd_symmetric_outcome;
 
 // The model is of `unit` times the tensor.

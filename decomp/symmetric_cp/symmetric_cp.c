@@ -1,6 +1,7 @@
 // Symmetric CP: A = sum_r w_r a_r o ... o a_r, with unit vectors a_r, to the least Frobenius error.
 #include "decomp/input.h"
 #include "decomp/symmetric_cp/estimate.h"
+#include "decomp/symmetric_cp/hidden.h"
 #include "decomp/symmetric_cp/options.h"
 #include "decomp/symmetric_cp/orthogonal.h"
 #include "decomp/symmetric_cp/rank.h"
@@ -37,8 +38,10 @@ static polyad_status decide(pd_symmetric_problem *problem, const polyad_symmetri
         decision->choice = POLYAD_RANK_BY_ERROR;
         return pd_fit_to_error(problem, error, rank ? rank : PD_MOST_TERMS, &decision->found);
     }
-    if (rank == 0)
-        return pd_estimate_rank(problem, decision);
+    if (rank == 0) {
+        PD_TRY(pd_estimate_rank(problem, decision));
+        return pd_reveal_terms(problem, decision);
+    }
     pd_terms start = {0};
     problem->ridge = problem->options->ridge;
     PD_TRY(find_start(problem, a, rank, &start));
@@ -54,11 +57,12 @@ static polyad_status fit_free(pd_symmetric_problem *problem, const polyad_symmet
     const bool is_unfinished = found->fit.restarts.convergence.stop == POLYAD_STALLED ||
                                problem->ridge != problem->options->ridge;
     problem->ridge = problem->options->ridge;
-    if (is_unfinished)
+    if (is_unfinished && !decision.errors)
         PD_TRY(pd_finish_fit(problem, found));
     outcome->fit = found->fit;
     outcome->choice = decision.choice;
     outcome->spectrum = found->spectrum;
+    outcome->errors = decision.errors;
     outcome->has_doubtful_rank = decision.is_doubtful;
     if (decision.choice == POLYAD_RANK_BY_ERROR)
         outcome->wanted_error =

@@ -3,8 +3,8 @@
 // are alike in size and nearly orthogonal. They are those of y with the vectors V S b_r.
 #include "decomp/symmetric_cp/whitened.h"
 
-#include "decomp/notes.h"
 #include "decomp/symmetric_cp/gaps.h"
+#include "decomp/symmetric_cp/standardized.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
@@ -16,11 +16,9 @@ enum {
     FEWEST_OF_NOISE = 3   // directions
 };
 
-static const double LEAST_SIZE = 1e-6; // of the largest; the covariance cannot resolve less
-// In radians: the standard error up to which a whitened vector is a term, that from which a vector
-// is loose, and a distance within which two are the same.
-static const double CLEAR_ANGLE = 0.15, LOOSE_ANGLE = 0.12, SAME_ANGLE = 0.1;
-static const double LEAST_SHARE = 0.8; // of a plain vector's square, within the directions
+static const double LEAST_SIZE = 1e-6;  // of the largest; the covariance cannot resolve less
+static const double CLEAR_ANGLE = 0.15; // the standard error up to which a vector is a term
+static const double LEAST_SHARE = 0.8;  // of a plain vector's square, within the directions
 // Of the weakest weight, that a fit with fewer terms than the plain one may leave.
 static const double MOST_LEFT = 0.3;
 
@@ -174,23 +172,6 @@ static polyad_status colour(pd_scope *scope, const pd_sample_tensor *tensor, con
     return POLYAD_OK;
 }
 
-static polyad_status compare(const polyad_tensor *vectors, const pd_whitened_terms *found,
-                             bool *differ) {
-    const int64_t count = pd_terms_rank(&found->fit.terms);
-    PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor cosines = pd_scope_matrix(&scope, POLYAD_F64, count, vectors->extent[1]);
-    PD_TRY(scope.status);
-    PD_TRY(pd_adjoint_matmul(&found->fit.terms.vectors, vectors, &cosines));
-    *differ = count != vectors->extent[1];
-    for (int64_t r = 0; r < count; r++) {
-        double nearest = 0;
-        for (int64_t s = 0; s < vectors->extent[1]; s++)
-            nearest = fmax(nearest, fabs(*pd_at(&cosines, r, s)));
-        *differ |= acos(fmin(nearest, 1)) > SAME_ANGLE + fmin(found->errors[r], SAME_ANGLE);
-    }
-    return POLYAD_OK;
-}
-
 polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tensor, int64_t rank,
                                    const polyad_symmetric_cp_options *options,
                                    const polyad_cp_model *plain, pd_whitened_terms *found) {
@@ -221,24 +202,9 @@ polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tens
     if (options->ridge > 0)
         PD_TRY(refit(&w, count, options->ridge));
     PD_TRY(colour(scope, tensor, &w, deviation, found));
-    PD_TRY(compare(&vectors, found, &goes_on));
+    PD_TRY(pd_vectors_differ(&found->fit.terms, found->errors, &vectors, &goes_on));
+    goes_on |= polyad_notes_find(&plain->notes, POLYAD_NOTE_STANDARDIZED) != NULL;
     found->fit.starts = found->fit.restarts.starts_at_best = goes_on;
     found->fit.restarts.convergence = w.terms.convergence;
     return POLYAD_OK;
-}
-
-polyad_status pd_note_whitened_terms(const pd_whitened_terms *found, polyad_notes *notes) {
-    const int64_t count = pd_terms_rank(&found->fit.terms);
-    int64_t loose = 0;
-    for (int64_t r = 0; r < count; r++)
-        loose += found->errors[r] > LOOSE_ANGLE;
-    PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
-                   "The terms were fitted to the whitened samples, since the sampling error of "
-                   "strong sources hides weak ones in the cumulant itself."));
-    if (loose == 0)
-        return POLYAD_OK;
-    return pd_note(notes, POLYAD_NOTE_LOOSE,
-                   "The samples determine %" PRId64 " of %" PRId64 " vectors only loosely, since "
-                   "their sources are far weaker than others; use more samples.",
-                   loose, count);
 }

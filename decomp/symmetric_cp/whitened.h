@@ -17,5 +17,3 @@ typedef struct {
 polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tensor, int64_t rank,
                                    const polyad_symmetric_cp_options *options,
                                    const polyad_cp_model *plain, pd_whitened_terms *found);
-
-polyad_status pd_note_whitened_terms(const pd_whitened_terms *found, polyad_notes *notes);

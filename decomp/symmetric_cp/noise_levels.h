@@ -1,0 +1,11 @@
+// The noise along each axis of a nearly diagonal tensor, from the entries that no term can fit.
+#pragma once
+
+#include "tensor/symmetric/symmetric.h"
+
+// The number of those entries.
+int64_t pd_noise_entries(int order, int64_t dimension);
+
+// For a float64 tensor that has some. Diagonal entry i has the standard error levels[i]^order.
+// `typical` gets the root mean square of the entries on each axis.
+polyad_status pd_noise_levels(const polyad_symmetric *a, double *levels, double *typical);
