@@ -53,7 +53,7 @@ static polyad_status note_doubts(const pd_mixing_vectors *vectors, bool is_chose
                        "The mixing vectors miss the covariance by %.0f%%: there is noise or a "
                        "further source, or the samples are too few.",
                        100 * vectors->misfit));
-    else if (vectors->lacks_source)
+    else if (vectors->verdict == PD_MISFIT_SIGNIFICANT)
         PD_TRY(pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
                        "The covariance holds more than %" PRId64 " sources and white noise: there "
                        "is other noise, or a source too weak to be placed from so few samples.",
@@ -126,9 +126,7 @@ static polyad_status identify(pd_scope *scope, const pd_ica_problem *problem,
     PD_TRY(pd_cumulant(&problem->whitened, settings->cumulant_order, &c));
     PD_TRY(pd_mixing_vectors_fit(&c, count, &options, &vectors));
     if (count == 0)
-        PD_TRY(pd_revise_count(&c, &options, &vectors));
-    if (count == 0 && vectors.terms.convergence.stop != POLYAD_CANCELLED)
-        PD_TRY(pd_test_misfit(&problem->whitened, &vectors));
+        PD_TRY(pd_revise_count(&problem->whitened, &c, &options, &vectors));
     PD_TRY(note_doubts(&vectors, count == 0, &separation->report->notes));
     PD_TRY(note_loose_vectors(&vectors, &separation->report->notes));
     return take_vectors(scope, &vectors, separation);

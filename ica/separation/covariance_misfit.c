@@ -157,7 +157,7 @@ static polyad_status add_block(void *context, const pd_block *block, int lane) {
 }
 
 // The count's row and column in the scatter take out the influences' mean.
-static bool is_significant(const misfit_test *test, const polyad_tensor *q, double samples) {
+static pd_misfit_verdict judge(const misfit_test *test, const polyad_tensor *q, double samples) {
     const double freedom = (double)q->extent[0];
     double *sum = test->sums; // of the influences: e times the samples
     memset(sum, 0, (size_t)(1 + q->extent[0]) * sizeof *sum);
@@ -166,11 +166,13 @@ static bool is_significant(const misfit_test *test, const polyad_tensor *q, doub
             sum[1 + k] += samples * *pd_at(q, k, i * (i + 3) / 2);
     memcpy(test->influence, sum, (size_t)(1 + q->extent[0]) * sizeof *sum);
     if (!pd_solve_positive(&test->scatter, test->influence))
-        return false;
+        return PD_MISFIT_UNTESTED;
     const double ratio = pd_real_dot(1 + q->extent[0], sum, test->influence) / freedom *
                          (1 - freedom * (double)test->run / samples);
     const double variance = 2 / (9 * freedom); // of the ratio's cube root, which is nearly normal
-    return ratio > LEAST_RATIO && cbrt(ratio) > 1 - variance + SIGNIFICANT * sqrt(variance);
+    return ratio > LEAST_RATIO && cbrt(ratio) > 1 - variance + SIGNIFICANT * sqrt(variance)
+               ? PD_MISFIT_SIGNIFICANT
+               : PD_MISFIT_BY_CHANCE;
 }
 
 polyad_status pd_test_misfit(const pd_sample_view *whitened, pd_mixing_vectors *vectors) {
@@ -211,6 +213,6 @@ polyad_status pd_test_misfit(const pd_sample_view *whitened, pd_mixing_vectors *
     PD_TRY(take_moments(&view, &test));
     PD_TRY(pd_pass(&view, schedule, add_block, &test, NULL));
     PD_TRY(pd_sum_across(view.source, test.scatter.data, (1 + freedom) * (1 + freedom)));
-    vectors->lacks_source = is_significant(&test, &q, (double)view.expected_samples);
+    vectors->verdict = judge(&test, &q, (double)view.expected_samples);
     return POLYAD_OK;
 }
