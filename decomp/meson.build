@@ -106,6 +106,7 @@ decomp_sources = files(
   'symmetric_cp/rank.c',
   'symmetric_cp/result.c',
   'symmetric_cp/sample_tensor.c',
+  'symmetric_cp/serial_error.c',
   'symmetric_cp/standardized.c',
   'symmetric_cp/subspace_power.c',
   'symmetric_cp/symmetric_cp.c',

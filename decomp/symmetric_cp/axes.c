@@ -21,7 +21,7 @@ static const double BALANCED = 1.1; // the strongest direction over the weakest
 int64_t pd_significant_axes(const pd_axes *axes, double margin) {
     const double n = (double)axes->count;
     const double entries = (double)pd_noise_entries(axes->order, axes->count);
-    const double least = (2 + 1.3 * sqrt(n)) * exp(margin * sqrt(n / entries));
+    const double least = pd_chance_score(axes->count) * exp(margin * sqrt(n / entries));
     int64_t count = 0;
     while (count < axes->count && axes->scores[axes->ranking[count]] > least)
         count++;

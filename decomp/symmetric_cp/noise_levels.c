@@ -15,6 +15,10 @@ enum {
 
 static const double SETTLED = 0.02; // a change in the logarithm of a variance
 
+double pd_chance_score(int64_t dimension) {
+    return 2 + 1.3 * sqrt((double)dimension);
+}
+
 int64_t pd_noise_entries(int order, int64_t dimension) {
     return polyad_symmetric_size(order, dimension) - dimension * dimension;
 }

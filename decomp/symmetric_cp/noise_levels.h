@@ -3,7 +3,10 @@
 
 #include "tensor/symmetric/symmetric.h"
 
-// The number of those entries.
+// The most standard errors that noise shows along any direction in so many dimensions.
+double pd_chance_score(int64_t dimension);
+
+// The number of entries that no term can fit.
 int64_t pd_noise_entries(int order, int64_t dimension);
 
 // For a float64 tensor that has some. Diagonal entry i has the standard error levels[i]^order.

@@ -190,9 +190,8 @@ static polyad_status recover_weak_terms(const sample_problem *problem, int64_t r
     pd_symmetric_outcome outcome = {.fit = whitened.fit,
                                     .order = model->order,
                                     .choice = rank ? POLYAD_RANK_GIVEN : POLYAD_RANK_BY_GAP,
-                                    .spectrum = model->spectrum};
-    outcome.has_doubtful_rank =
-        whitened.may_be_more && polyad_notes_find(&model->notes, POLYAD_NOTE_DOUBTFUL_RANK);
+                                    .spectrum = model->spectrum,
+                                    .has_doubtful_rank = whitened.is_doubtful};
     PD_AUTO(polyad_cp_model) found = {0};
     PD_TRY(export_outcome(problem, &outcome, type, &found));
     pd_copy(&model->spectrum, &found.spectrum);

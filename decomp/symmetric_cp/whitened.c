@@ -4,6 +4,8 @@
 #include "decomp/symmetric_cp/whitened.h"
 
 #include "decomp/symmetric_cp/gaps.h"
+#include "decomp/symmetric_cp/noise_levels.h"
+#include "decomp/symmetric_cp/serial_error.h"
 #include "decomp/symmetric_cp/standardized.h"
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
@@ -21,15 +23,19 @@ static const double CLEAR_ANGLE = 0.15; // the standard error up to which a vect
 static const double LEAST_SHARE = 0.8;  // of a plain vector's square, within the directions
 // Of the weakest weight, that a fit with fewer terms than the plain one may leave.
 static const double MOST_LEFT = 0.3;
+// A kurtosis that even slow noise seldom falls below, as a few periods of a wave do.
+static const double FLATTEST_NOISE = -1;
 
 typedef struct {
     int order;
     double samples;
-    polyad_tensor axes; // V
-    double *sizes;      // the diagonal of S
+    polyad_tensor axes;  // V
+    double *sizes;       // the diagonal of S
+    polyad_tensor basis; // V S^-1
     polyad_symmetric cumulant;
     double norm; // of the cumulant
     polyad_cp_model terms;
+    int64_t apparent, significant; // terms, if samples were independent and as they are
 } whitening;
 
 static void whitening_free(whitening *w) {
@@ -81,15 +87,14 @@ static polyad_status holds_terms(const whitening *w, const polyad_tensor *vector
     return POLYAD_OK;
 }
 
-static polyad_status take_cumulant(const pd_sample_tensor *tensor, whitening *w) {
-    PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor basis = pd_scope_copy(&scope, POLYAD_F64, &w->axes);
-    double *gains = pd_scope_array(&scope, w->axes.extent[1], sizeof *gains);
-    PD_TRY(scope.status);
-    for (int64_t i = 0; i < basis.extent[1]; i++)
+static polyad_status take_cumulant(pd_scope *scope, const pd_sample_tensor *tensor, whitening *w) {
+    w->basis = pd_scope_copy(scope, POLYAD_F64, &w->axes);
+    double *gains = pd_scope_array(scope, w->axes.extent[1], sizeof *gains);
+    PD_TRY(scope->status);
+    for (int64_t i = 0; i < w->basis.extent[1]; i++)
         gains[i] = 1 / w->sizes[i];
-    pd_scale_mode(&basis, 1, gains, &basis);
-    PD_TRY(pd_sample_tensor_store(tensor, &basis, &w->cumulant));
+    pd_scale_mode(&w->basis, 1, gains, &w->basis);
+    PD_TRY(pd_sample_tensor_store(tensor, &w->basis, &w->cumulant));
     return polyad_symmetric_norm(&w->cumulant, &w->norm);
 }
 
@@ -108,6 +113,32 @@ static int64_t count_significant(const whitening *w) {
     while (count < w->terms.weights.extent[0] && fabs(weights[count]) > chance)
         count++;
     return count;
+}
+
+// A slow Gaussian has few independent samples, and so a cumulant by chance. The vectors of the
+// other apparent terms are moved to the front.
+static polyad_status drop_slow_noise(const pd_sample_tensor *tensor, whitening *w) {
+    const polyad_tensor vectors = pd_range(w->terms.factors, 1, 0, w->apparent);
+    PD_AUTO(pd_scope) scope = {0};
+    const polyad_tensor filters =
+        pd_scope_matrix(&scope, POLYAD_F64, w->apparent, w->basis.extent[0]);
+    double *errors = pd_scope_array(&scope, w->apparent, sizeof *errors);
+    PD_TRY(scope.status);
+    const polyad_tensor columns = pd_transposed(&filters);
+    PD_TRY(pd_matmul(&w->basis, &vectors, &columns));
+    pd_sample_view view = tensor->view;
+    view.projection = &filters;
+    PD_TRY(pd_serial_errors(&view, w->order, errors));
+    const double *weights = w->terms.weights.data;
+    for (int64_t r = 0; r < w->apparent; r++) {
+        const bool is_flat = w->order == 4 && weights[r] < FLATTEST_NOISE;
+        if (!is_flat && fabs(weights[r]) <= pd_chance_score(vectors.extent[0]) * errors[r])
+            continue;
+        for (int64_t i = 0; i < vectors.extent[0]; i++)
+            *pd_at(&vectors, i, w->significant) = *pd_at(&vectors, i, r);
+        w->significant++;
+    }
+    return POLYAD_OK;
 }
 
 // The standard error of each coordinate of a vector, times its weight, as in a regression.
@@ -135,13 +166,17 @@ static polyad_status refit(whitening *w, int64_t count, double ridge) {
 
 // The significant terms of the most diagonal rotation are freed, and the weakest dropped until all
 // are clear.
-static polyad_status fit_clear_terms(whitening *w, uint64_t seed, bool *are_clear) {
+static polyad_status fit_clear_terms(const pd_sample_tensor *tensor, whitening *w, uint64_t seed,
+                                     bool *are_clear) {
     const int64_t n = w->cumulant.dimension;
     PD_TRY(polyad_symmetric_cp(&w->cumulant, n,
                                &(polyad_symmetric_cp_options){.orthogonal = true, .seed = seed},
                                &w->terms));
     *are_clear = false;
-    for (int64_t count = count_significant(w); count > 0 && !*are_clear; count--) {
+    w->apparent = count_significant(w);
+    if (w->apparent > 0)
+        PD_TRY(drop_slow_noise(tensor, w));
+    for (int64_t count = w->significant; count > 0 && !*are_clear; count--) {
         PD_TRY(refit(w, count, 0));
         *are_clear = count_significant(w) == count &&
                      deviation_of(w) * sqrt((double)n) < CLEAR_ANGLE * weakest_weight(w) &&
@@ -172,6 +207,16 @@ static polyad_status colour(pd_scope *scope, const pd_sample_tensor *tensor, con
     return POLYAD_OK;
 }
 
+// Whitening shows no more terms than channels. It may also have dropped one that the plain fit has:
+// one that is significant but unclear, or as slow noise one that was firm there.
+static bool may_be_more(const whitening *w, const polyad_cp_model *plain, double left) {
+    const int64_t count = w->terms.weights.extent[0];
+    const bool was_doubtful = polyad_notes_find(&plain->notes, POLYAD_NOTE_DOUBTFUL_RANK);
+    const bool was_firm = !was_doubtful && !polyad_notes_find(&plain->notes, POLYAD_NOTE_LOOSE);
+    return (was_doubtful && count == plain->factors->extent[0] && left > MOST_LEFT / 2) ||
+           count < pd_min(was_firm ? w->apparent : w->significant, plain->weights.extent[0]);
+}
+
 polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tensor, int64_t rank,
                                    const polyad_symmetric_cp_options *options,
                                    const polyad_cp_model *plain, pd_whitened_terms *found) {
@@ -188,17 +233,17 @@ polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tens
     PD_TRY(holds_terms(&w, &vectors, &goes_on));
     if (!goes_on || w.axes.extent[1] == 1)
         return POLYAD_OK;
-    PD_TRY(take_cumulant(tensor, &w));
-    PD_TRY(fit_clear_terms(&w, options->seed, &goes_on));
+    PD_TRY(take_cumulant(scope, tensor, &w));
+    PD_TRY(fit_clear_terms(tensor, &w, options->seed, &goes_on));
     const int64_t count = w.terms.weights.extent[0];
     if (!goes_on || (rank && count != rank))
         return POLYAD_OK;
     const double left = w.norm * w.terms.relative_error / weakest_weight(&w);
-    if (count < vectors.extent[1] && left > MOST_LEFT)
+    // Slow noise accounts for as many plain terms as it gave here.
+    if (count + w.apparent - w.significant < vectors.extent[1] && left > MOST_LEFT)
         return POLYAD_OK;
     const double deviation = deviation_of(&w);
-    // Whitening shows no more terms than channels.
-    found->may_be_more = count == vectors.extent[0] && left > MOST_LEFT / 2;
+    found->is_doubtful = may_be_more(&w, plain, left);
     if (options->ridge > 0)
         PD_TRY(refit(&w, count, options->ridge));
     PD_TRY(colour(scope, tensor, &w, deviation, found));

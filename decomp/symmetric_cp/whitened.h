@@ -9,7 +9,7 @@
 typedef struct {
     pd_cp_fit fit;  // of the view's cumulant, without its error; it has no starts if none is hidden
     double *errors; // the standard error of each vector, in radians
-    bool may_be_more; // there is a term for each channel, and they leave much
+    bool is_doubtful; // there may be more terms
 } pd_whitened_terms;
 
 // All the terms that the whitened cumulant shows, if those of `plain` differ. A rank other than 0

@@ -56,6 +56,7 @@ static polyad_status walk(const polyad_symmetric *c, const polyad_symmetric_cp_o
 }
 
 // More vectors always fit the covariance more closely, so only the test can tell how many it needs.
+// It hardly notices two that are nearly parallel, so further firm ones are taken too.
 static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
                                            const polyad_symmetric *c,
                                            const polyad_symmetric_cp_options *options,
@@ -65,6 +66,7 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
     const bool passes = best->verdict == PD_MISFIT_BY_CHANCE;
     const int64_t first = is_saturated(c, found) ? n : pd_max(n, found - REACH);
     const int64_t last = passes ? found - 1 : pd_min(pd_max(found, n) + REACH, PD_MOST_VECTORS);
+    bool is_replaced = false;
     for (int64_t count = first; count <= last && !is_saturated(c, count); count++) {
         if (count == found)
             continue;
@@ -74,13 +76,14 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
             best->terms.convergence.stop = POLYAD_CANCELLED;
             break;
         }
-        if (meets(&other, count < found ? SOURCES : NEEDED))
+        const bool is_fit = meets(&other, is_replaced ? FIRM : count < found ? SOURCES : NEEDED);
+        if (is_fit)
             PD_TRY(pd_test_misfit(whitened, &other));
-        else if (count > found)
-            break;
         if (other.verdict == PD_MISFIT_BY_CHANCE) {
             pd_mixing_vectors_free(best);
             PD_HAND_OVER(other, best);
+            is_replaced = true;
+        } else if (is_replaced || (!is_fit && count > found)) {
             break;
         }
     }

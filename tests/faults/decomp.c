@@ -192,4 +192,6 @@ Test(decomp_faults, symmetric_cp_routes) {
     const polyad_source hidden = polyad_source_of(unlike);
     SURVIVES(polyad_cp_model,
              polyad_symmetric_cp_of_samples(&hidden, POLYAD_CUMULANT, 4, 3, &once, &result))
+    const polyad_symmetric *stored = pack(cumulant_of(unlike, 4));
+    SURVIVES(polyad_cp_model, polyad_symmetric_cp(stored, 0, &once, &result))
 }

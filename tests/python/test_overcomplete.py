@@ -53,3 +53,22 @@ def test_a_source_too_weak_to_place_is_noted(order, noise, hold):
             is_right = ica.mixing_.shape[1] == 5 + has_weak
             assert is_right or has_weak
             assert is_right != ("doubtful_rank" in [note.code for note in ica.report_.notes])
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+@pytest.mark.parametrize(
+    ("order", "channels", "count", "hold"),
+    [(3, 4, 4, 1), (3, 5, 6, 1), (3, 5, 6, 10), (4, 4, 5, 10)],
+)
+def test_noise_that_the_cumulant_fits_exactly_is_not_counted(order, channels, count, hold):
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        mixing = np.ones((count, channels))
+        while abs(mixing @ mixing.T - np.eye(count)).max() > 0.7:  # no two nearly parallel
+            mixing = np.linalg.qr(random.standard_normal((count, channels)))[0]
+            mixing /= np.linalg.norm(mixing, axis=1, keepdims=True)
+        shape = (50_000 // hold, count)
+        sources = random.uniform(-2, 2, shape) if order == 4 else random.exponential(size=shape)
+        x = np.repeat(sources @ mixing, hold, axis=0)
+        ica = polyad.ICA(method="overcomplete", cumulant_order=order).fit(x)
+        assert ica.mixing_.shape[1] == count

@@ -138,3 +138,77 @@ def test_a_far_weaker_source_is_counted_but_loose():
     with pytest.warns(polyad.NoteWarning, match="1 of 4 vectors only loosely"):
         model = polyad.symmetric_cp_of_samples(x, 4)
     assert "standardized" in [note.code for note in model.notes]
+
+
+def codes(model):
+    return {note.code for note in model.notes}
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+@pytest.mark.parametrize(
+    ("order", "options"),
+    [
+        (4, {}),
+        (4, {"noise": 0.05}),
+        (4, {"gaussians": 2}),
+        (4, {"channels": 20, "noise": 0.05}),
+        (3, {}),
+        (3, {"noise": 0.02}),
+    ],
+)
+def test_weak_sources_are_found_in_a_stored_cumulant(order, options):
+    for seed in range(3):
+        x, vectors = graded(seed, [1, 0.7, 0.3, 0.2], order, **options)
+        cumulant = polyad.cumulant(x, order)
+        model = polyad.symmetric_cp(cumulant)
+        lengths = np.linalg.norm(vectors, axis=0)
+        assert_allclose(abs(model.weights), lengths**order, rtol=0.35)
+        assert (abs((model.factors[0] * vectors).sum(0)) / lengths > 0.98).all()
+        dense = cumulant.to_dense()
+        error = np.linalg.norm(model.reconstruct() - dense) / np.linalg.norm(dense)
+        assert_allclose(model.relative_error, error, 1e-6)
+        assert order == 3 or "gaussians" in options or "doubtful_rank" not in codes(model)
+
+
+def test_a_far_weaker_term_of_a_stored_cumulant_is_loose_and_a_ridge_shrinks_it():
+    cumulant = polyad.cumulant(graded(0, [1, 1, 0.3, 0.01])[0], 4)
+    with pytest.warns(polyad.NoteWarning, match="1 of 4 vectors only loosely"):
+        model, ridged = (polyad.symmetric_cp(cumulant, ridge=ridge) for ridge in (0, 0.25))
+    assert codes(model) == {"estimated_rank", "standardized", "loose"}
+    assert_allclose(ridged.weights, model.weights / 1.25)
+
+
+def test_a_term_that_the_tensor_only_hints_at_is_doubted():
+    random = np.random.default_rng(0)
+    x = random.exponential(size=(200_000, 3)) * [1, 0.1, 0.1] @ random.standard_normal((3, 3))
+    with pytest.warns(polyad.NoteWarning, match="is a guess"):
+        polyad.symmetric_cp(polyad.cumulant(x, 3))
+
+
+@pytest.mark.parametrize("order", [3, 4])
+def test_noise_gives_no_hidden_terms(order):
+    for seed in range(4):
+        x, vectors = graded(seed, [1, 1, 1, 1], order, channels=7, noise=0.1)
+        white = polyad.symmetrize(np.random.default_rng(seed).standard_normal((7,) * order))
+        exact = polyad.SymmetricTensor.from_powers(vectors, order).to_dense()
+        for tensor in polyad.cumulant(x, order), exact + 1e-6 * white.to_dense():
+            model = polyad.symmetric_cp(tensor)
+            assert (len(model.weights), codes(model)) == (4, {"estimated_rank"})
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+def test_slow_gaussians_are_not_counted():
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        slow = np.repeat(random.standard_normal((300, 3)), 100, axis=0)
+        sources = np.hstack([random.choice([-1, 1], (len(slow), 3)), 0.5 * slow])
+        model = polyad.symmetric_cp_of_samples(sources @ random.standard_normal((6, 7)), 4)
+        assert len(model.weights) == 3
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+def test_a_few_periods_of_waves_are_counted():
+    time = np.linspace(0, 8, 2000)
+    waves = np.stack([np.sin(2 * time), np.sign(np.sin(3 * time)), 2 * (time % 1)], axis=1)
+    mixing = np.linalg.qr(np.random.default_rng(0).standard_normal((5, 3)))[0]
+    assert len(polyad.symmetric_cp_of_samples(waves @ mixing.T, 4).weights) == 3
