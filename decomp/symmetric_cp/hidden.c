@@ -104,11 +104,11 @@ static polyad_status revise_without_floor(pd_symmetric_problem *problem, const p
     return replace_terms(problem, axes, likely, decision);
 }
 
-// Only clear terms are taken, and none if the levels of noise rest on no more than an entry each.
+// Only clear terms are taken, and none in so few directions that noise may look like one.
 static polyad_status revise_with_floor(pd_symmetric_problem *problem, const pd_axes *axes,
                                        pd_rank_decision *decision) {
     const int64_t clear = pd_significant_axes(axes, CLEAR);
-    if (pd_noise_entries(axes->order, axes->count) > axes->count &&
+    if (axes->count >= (axes->order == 3 ? 6 : 3) &&
         clear >= pd_min(pd_fit_terms(&decision->found), axes->count))
         PD_TRY(replace_terms(problem, axes, clear, decision));
     decision->is_doubtful |= count_likely(axes, VERY_PURE) > pd_fit_terms(&decision->found);

@@ -5,6 +5,7 @@
 #include "decomp/symmetric_cp/result.h"
 #include "decomp/symmetric_cp/sample_tensor.h"
 #include "decomp/symmetric_cp/standardized.h"
+#include "decomp/symmetric_cp/symmetric_cp.h"
 #include "decomp/symmetric_cp/whitened.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
@@ -64,7 +65,8 @@ static polyad_status fit_within(sample_problem *problem, int64_t directions, int
     PD_TRY(polyad_symmetric_norm(&stored, &norm));
     target->norm = target->norm > 0 ? target->norm : 2 * fmax(norm, 1e-100);
     polyad_cp_model_free(&problem->small);
-    return polyad_symmetric_cp(&stored, rank, &options, &problem->small);
+    // The directions were picked for being large, so their noise could pass for hidden terms.
+    return pd_symmetric_cp(&stored, rank, &options, false, &problem->small);
 }
 
 static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
@@ -115,24 +117,6 @@ static polyad_status export_outcome(const sample_problem *problem, pd_symmetric_
                    "The relative error is an estimate, from random contractions of the samples.");
 }
 
-// Steps towards the least error would lose the weak terms again.
-static polyad_status keep_standardized(const sample_problem *problem, pd_symmetric_outcome *outcome,
-                                       polyad_type type, polyad_cp_model *model) {
-    const polyad_cp_model *small = &problem->small;
-    const pd_terms *terms = &outcome->fit.terms;
-    const polyad_tensor weights = pd_vector_view(POLYAD_F64, terms->weights, pd_terms_rank(terms));
-    pd_copy(&small->weights, &weights);
-    PD_TRY(pd_matmul(&problem->basis, small->factors, &terms->vectors));
-    outcome->fit.starts = outcome->fit.restarts.starts_at_best = 1;
-    PD_TRY(export_outcome(problem, outcome, type, model));
-    for (int64_t i = 0; i < small->notes.count; i++) {
-        const polyad_note *note = &small->notes.items[i];
-        if (note->code == POLYAD_NOTE_STANDARDIZED || note->code == POLYAD_NOTE_LOOSE)
-            PD_TRY(pd_note(&model->notes, note->code, "%s", note->text));
-    }
-    return POLYAD_OK;
-}
-
 static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_monitor monitor,
                                     polyad_type type, polyad_cp_model *model) {
     const polyad_symmetric_cp_options *options = problem->options;
@@ -145,8 +129,6 @@ static polyad_status fit_implicitly(sample_problem *problem, int64_t rank, pd_mo
         .spectrum = pd_scope_copy(problem->scope, POLYAD_F64, &problem->small.spectrum),
         .has_doubtful_rank = polyad_notes_find(&problem->small.notes, POLYAD_NOTE_DOUBTFUL_RANK)};
     PD_TRY(problem->scope->status);
-    if (polyad_notes_find(&problem->small.notes, POLYAD_NOTE_STANDARDIZED))
-        return keep_standardized(problem, &outcome, type, model);
     const int64_t starts = options->starts ? options->starts : options->start != NULL;
     const pd_cp_search search = {.target = target,
                                  .monitor = monitor,

@@ -12,6 +12,7 @@ typedef struct pd_symmetric_problem {
     pd_scope *scope; // owns all arrays, those of the fits too
     const polyad_symmetric_cp_options *options;
     pd_monitor monitor;
+    bool reveals; // a chosen rank is checked for hidden terms
     double ridge; // of the fits from now on
     pd_budget budget;
     double rounding; // singular values up to this are 0

@@ -1,4 +1,6 @@
 // Symmetric CP: A = sum_r w_r a_r o ... o a_r, with unit vectors a_r, to the least Frobenius error.
+#include "decomp/symmetric_cp/symmetric_cp.h"
+
 #include "decomp/input.h"
 #include "decomp/symmetric_cp/estimate.h"
 #include "decomp/symmetric_cp/hidden.h"
@@ -40,7 +42,7 @@ static polyad_status decide(pd_symmetric_problem *problem, const polyad_symmetri
     }
     if (rank == 0) {
         PD_TRY(pd_estimate_rank(problem, decision));
-        return pd_reveal_terms(problem, decision);
+        return problem->reveals ? pd_reveal_terms(problem, decision) : POLYAD_OK;
     }
     pd_terms start = {0};
     problem->ridge = problem->options->ridge;
@@ -91,15 +93,15 @@ static polyad_status fit_zeros(pd_scope *scope, const polyad_symmetric *a,
     return POLYAD_OK;
 }
 
-polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
-                                  const polyad_symmetric_cp_options *options,
-                                  polyad_cp_model *model) {
+polyad_status pd_symmetric_cp(const polyad_symmetric *a, int64_t rank,
+                              const polyad_symmetric_cp_options *options, bool reveals,
+                              polyad_cp_model *model) {
     const polyad_symmetric_cp_options settings =
         options ? *options : (polyad_symmetric_cp_options){0};
     PD_REQUIRE_POINTER(model);
     PD_AUTO(pd_scope) scope = {0};
     pd_symmetric_input input;
-    pd_symmetric_problem problem = {.scope = &scope, .options = &settings};
+    pd_symmetric_problem problem = {.scope = &scope, .options = &settings, .reveals = reveals};
     PD_TRY(pd_symmetric_input_of(&scope, a, 2, true, &input));
     const polyad_type type = a->entries.type;
     PD_TRY(pd_take_symmetric_cp_options(&settings, type, a->dimension, &rank, &problem.monitor));
@@ -114,4 +116,10 @@ polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
                               : fit_zeros(&scope, &input.tensor, &outcome));
     outcome.rank = settings.relative_error > 0 ? 0 : rank;
     return pd_symmetric_model_of(&outcome, input.unit, type, model);
+}
+
+polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
+                                  const polyad_symmetric_cp_options *options,
+                                  polyad_cp_model *model) {
+    return pd_symmetric_cp(a, rank, options, true, model);
 }

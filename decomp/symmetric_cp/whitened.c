@@ -239,8 +239,11 @@ polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tens
     if (!goes_on || (rank && count != rank))
         return POLYAD_OK;
     const double left = w.norm * w.terms.relative_error / weakest_weight(&w);
-    // Slow noise accounts for as many plain terms as it gave here.
-    if (count + w.apparent - w.significant < vectors.extent[1] && left > MOST_LEFT)
+    // Standardized terms were judged as these, but without the samples. Of others, slow noise
+    // accounts for as many as it gave here.
+    const bool was_standardized = polyad_notes_find(&plain->notes, POLYAD_NOTE_STANDARDIZED);
+    if (!was_standardized && count + w.apparent - w.significant < vectors.extent[1] &&
+        left > MOST_LEFT)
         return POLYAD_OK;
     const double deviation = deviation_of(&w);
     found->is_doubtful = may_be_more(&w, plain, left);
@@ -248,7 +251,7 @@ polyad_status pd_find_hidden_terms(pd_scope *scope, const pd_sample_tensor *tens
         PD_TRY(refit(&w, count, options->ridge));
     PD_TRY(colour(scope, tensor, &w, deviation, found));
     PD_TRY(pd_vectors_differ(&found->fit.terms, found->errors, &vectors, &goes_on));
-    goes_on |= polyad_notes_find(&plain->notes, POLYAD_NOTE_STANDARDIZED) != NULL;
+    goes_on |= was_standardized;
     found->fit.starts = found->fit.restarts.starts_at_best = goes_on;
     found->fit.restarts.convergence = w.terms.convergence;
     return POLYAD_OK;

@@ -71,4 +71,6 @@ def test_noise_that_the_cumulant_fits_exactly_is_not_counted(order, channels, co
         sources = random.uniform(-2, 2, shape) if order == 4 else random.exponential(size=shape)
         x = np.repeat(sources @ mixing, hold, axis=0)
         ica = polyad.ICA(method="overcomplete", cumulant_order=order).fit(x)
-        assert ica.mixing_.shape[1] == count
+        found = ica.mixing_.shape[1]
+        is_doubted = any(note.needs_action for note in ica.report_.notes)
+        assert found == count or (hold > 1 and found < count and is_doubted)

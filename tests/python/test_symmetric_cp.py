@@ -150,7 +150,7 @@ def codes(model):
     [
         (4, {}),
         (4, {"noise": 0.05}),
-        (4, {"gaussians": 2}),
+        (4, {"noise": 0.1}),
         (4, {"channels": 20, "noise": 0.05}),
         (3, {}),
         (3, {"noise": 0.02}),
@@ -167,7 +167,7 @@ def test_weak_sources_are_found_in_a_stored_cumulant(order, options):
         dense = cumulant.to_dense()
         error = np.linalg.norm(model.reconstruct() - dense) / np.linalg.norm(dense)
         assert_allclose(model.relative_error, error, 1e-6)
-        assert order == 3 or "gaussians" in options or "doubtful_rank" not in codes(model)
+        assert order == 3 or "doubtful_rank" not in codes(model)
 
 
 def test_a_far_weaker_term_of_a_stored_cumulant_is_loose_and_a_ridge_shrinks_it():

@@ -91,8 +91,9 @@ typedef struct {
 } polyad_symmetric_cp_options;
 
 // CP of a symmetric tensor of any type and of order 2 or more. The rank may exceed the dimension;
-// 0 chooses it. The factor is dimension x rank. At a low rank the cost is about that of
-// polyad_hoevd. NaN gives POLYAD_ERROR_DATA.
+// 0 chooses it, and looks for weak terms that the sampling error of strong ones hides. The factor
+// is dimension x rank. At a low rank the cost is about that of polyad_hoevd. NaN gives
+// POLYAD_ERROR_DATA.
 POLYAD_API polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
                                              const polyad_symmetric_cp_options *options,
                                              polyad_cp_model *model);
