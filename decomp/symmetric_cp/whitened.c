@@ -169,9 +169,11 @@ static polyad_status refit(whitening *w, int64_t count, double ridge) {
 static polyad_status fit_clear_terms(const pd_sample_tensor *tensor, whitening *w, uint64_t seed,
                                      bool *are_clear) {
     const int64_t n = w->cumulant.dimension;
+    PD_AUTO(polyad_cp_model) diagonal = {0};
     PD_TRY(polyad_symmetric_cp(&w->cumulant, n,
                                &(polyad_symmetric_cp_options){.orthogonal = true, .seed = seed},
-                               &w->terms));
+                               &diagonal));
+    PD_HAND_OVER(diagonal, &w->terms);
     *are_clear = false;
     w->apparent = count_significant(w);
     if (w->apparent > 0)

@@ -2,11 +2,14 @@
 // of that noise for one. The covariance, which it has not seen, shows both.
 #include "ica/separation/mixing_vectors.h"
 
+#include <math.h>
+
 enum {
     REACH = 2 // of the tested counts, to either side
 };
 
 static const double CLEAR_FALL = 0.75; // of the misfit, for which a source is added
+static const double STEEP_RISE = 2;    // of the misfit, for which none is dropped
 
 // A term that fits only noise has little power, or hardly a direction.
 typedef struct {
@@ -14,6 +17,7 @@ typedef struct {
 } standard;
 
 static const standard FIRM = {0.3, PD_LOOSE_ANGLE};
+static const standard STRONG = {0.25, INFINITY}; // if loose, they stay and are noted
 static const standard SOURCES = {0.1, 2 * PD_LOOSE_ANGLE};
 static const standard NEEDED = {0.2, 3 * PD_LOOSE_ANGLE}; // where fewer have failed the test
 
@@ -77,7 +81,10 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
             break;
         }
         const bool is_fit = meets(&other, is_replaced ? FIRM : count < found ? SOURCES : NEEDED);
-        if (is_fit)
+        // Among few channels the test is weak, so a pass does not excuse a far greater misfit.
+        const bool is_far_worse =
+            passes && !is_saturated(c, found) && other.misfit > STEEP_RISE * best->misfit;
+        if (is_fit && !is_far_worse)
             PD_TRY(pd_test_misfit(whitened, &other));
         if (other.verdict == PD_MISFIT_BY_CHANCE) {
             pd_mixing_vectors_free(best);
@@ -100,8 +107,8 @@ polyad_status pd_revise_count(const pd_sample_view *whitened, const polyad_symme
     if (was_cancelled(best))
         return POLYAD_OK;
     PD_TRY(pd_test_misfit(whitened, best));
-    const bool is_in_doubt = is_saturated(c, pd_vector_count(best)) ||
-                             best->verdict == PD_MISFIT_SIGNIFICANT ||
-                             (best->verdict == PD_MISFIT_BY_CHANCE && !meets(best, FIRM));
+    const bool is_in_doubt =
+        is_saturated(c, pd_vector_count(best)) || best->verdict == PD_MISFIT_SIGNIFICANT ||
+        (best->verdict == PD_MISFIT_BY_CHANCE && !meets(best, STRONG) && !meets(best, SOURCES));
     return is_in_doubt ? take_fewest_that_pass(whitened, c, options, best) : POLYAD_OK;
 }
