@@ -4,6 +4,8 @@
 #include "decomp/symmetric_cp/options.h"
 #include "decomp/symmetric_cp/result.h"
 #include "decomp/symmetric_cp/sample_tensor.h"
+#include "decomp/symmetric_cp/standardized.h"
+#include "decomp/symmetric_cp/symmetric_cp.h"
 #include "decomp/symmetric_cp/whitened.h"
 #include "tensor/dense/random.h"
 #include "tensor/linalg/matrix.h"
@@ -63,7 +65,8 @@ static polyad_status fit_within(sample_problem *problem, int64_t directions, int
     PD_TRY(polyad_symmetric_norm(&stored, &norm));
     target->norm = target->norm > 0 ? target->norm : 2 * fmax(norm, 1e-100);
     polyad_cp_model_free(&problem->small);
-    return polyad_symmetric_cp(&stored, rank, &options, &problem->small);
+    // The directions were picked for being large, so their noise could pass for hidden terms.
+    return pd_symmetric_cp(&stored, rank, &options, false, &problem->small);
 }
 
 static polyad_status start(void *context, int64_t index, uint64_t seed, pd_terms *terms) {
@@ -169,13 +172,13 @@ static polyad_status recover_weak_terms(const sample_problem *problem, int64_t r
     pd_symmetric_outcome outcome = {.fit = whitened.fit,
                                     .order = model->order,
                                     .choice = rank ? POLYAD_RANK_GIVEN : POLYAD_RANK_BY_GAP,
-                                    .spectrum = model->spectrum};
-    outcome.has_doubtful_rank =
-        whitened.may_be_more && polyad_notes_find(&model->notes, POLYAD_NOTE_DOUBTFUL_RANK);
+                                    .spectrum = model->spectrum,
+                                    .has_doubtful_rank = whitened.is_doubtful};
     PD_AUTO(polyad_cp_model) found = {0};
     PD_TRY(export_outcome(problem, &outcome, type, &found));
     pd_copy(&model->spectrum, &found.spectrum);
-    PD_TRY(pd_note_whitened_terms(&whitened, &found.notes));
+    PD_TRY(pd_note_standardized("to the whitened samples", found.weights.extent[0], whitened.errors,
+                                &found.notes));
     polyad_cp_model_free(model);
     PD_HAND_OVER(found, model);
     return POLYAD_OK;

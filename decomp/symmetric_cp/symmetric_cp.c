@@ -1,6 +1,9 @@
 // Symmetric CP: A = sum_r w_r a_r o ... o a_r, with unit vectors a_r, to the least Frobenius error.
+#include "decomp/symmetric_cp/symmetric_cp.h"
+
 #include "decomp/input.h"
 #include "decomp/symmetric_cp/estimate.h"
+#include "decomp/symmetric_cp/hidden.h"
 #include "decomp/symmetric_cp/options.h"
 #include "decomp/symmetric_cp/orthogonal.h"
 #include "decomp/symmetric_cp/rank.h"
@@ -37,8 +40,10 @@ static polyad_status decide(pd_symmetric_problem *problem, const polyad_symmetri
         decision->choice = POLYAD_RANK_BY_ERROR;
         return pd_fit_to_error(problem, error, rank ? rank : PD_MOST_TERMS, &decision->found);
     }
-    if (rank == 0)
-        return pd_estimate_rank(problem, decision);
+    if (rank == 0) {
+        PD_TRY(pd_estimate_rank(problem, decision));
+        return problem->reveals ? pd_reveal_terms(problem, decision) : POLYAD_OK;
+    }
     pd_terms start = {0};
     problem->ridge = problem->options->ridge;
     PD_TRY(find_start(problem, a, rank, &start));
@@ -54,11 +59,12 @@ static polyad_status fit_free(pd_symmetric_problem *problem, const polyad_symmet
     const bool is_unfinished = found->fit.restarts.convergence.stop == POLYAD_STALLED ||
                                problem->ridge != problem->options->ridge;
     problem->ridge = problem->options->ridge;
-    if (is_unfinished)
+    if (is_unfinished && !decision.errors)
         PD_TRY(pd_finish_fit(problem, found));
     outcome->fit = found->fit;
     outcome->choice = decision.choice;
     outcome->spectrum = found->spectrum;
+    outcome->errors = decision.errors;
     outcome->has_doubtful_rank = decision.is_doubtful;
     if (decision.choice == POLYAD_RANK_BY_ERROR)
         outcome->wanted_error =
@@ -87,15 +93,15 @@ static polyad_status fit_zeros(pd_scope *scope, const polyad_symmetric *a,
     return POLYAD_OK;
 }
 
-polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
-                                  const polyad_symmetric_cp_options *options,
-                                  polyad_cp_model *model) {
+polyad_status pd_symmetric_cp(const polyad_symmetric *a, int64_t rank,
+                              const polyad_symmetric_cp_options *options, bool reveals,
+                              polyad_cp_model *model) {
     const polyad_symmetric_cp_options settings =
         options ? *options : (polyad_symmetric_cp_options){0};
     PD_REQUIRE_POINTER(model);
     PD_AUTO(pd_scope) scope = {0};
     pd_symmetric_input input;
-    pd_symmetric_problem problem = {.scope = &scope, .options = &settings};
+    pd_symmetric_problem problem = {.scope = &scope, .options = &settings, .reveals = reveals};
     PD_TRY(pd_symmetric_input_of(&scope, a, 2, true, &input));
     const polyad_type type = a->entries.type;
     PD_TRY(pd_take_symmetric_cp_options(&settings, type, a->dimension, &rank, &problem.monitor));
@@ -110,4 +116,10 @@ polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
                               : fit_zeros(&scope, &input.tensor, &outcome));
     outcome.rank = settings.relative_error > 0 ? 0 : rank;
     return pd_symmetric_model_of(&outcome, input.unit, type, model);
+}
+
+polyad_status polyad_symmetric_cp(const polyad_symmetric *a, int64_t rank,
+                                  const polyad_symmetric_cp_options *options,
+                                  polyad_cp_model *model) {
+    return pd_symmetric_cp(a, rank, options, true, model);
 }

@@ -1,0 +1,14 @@
+// The noise along each axis of a nearly diagonal tensor, from the entries that no term can fit.
+#pragma once
+
+#include "tensor/symmetric/symmetric.h"
+
+// The most standard errors that noise shows along any direction in so many dimensions.
+double pd_chance_score(int64_t dimension);
+
+// The number of entries that no term can fit.
+int64_t pd_noise_entries(int order, int64_t dimension);
+
+// For a float64 tensor that has some. Diagonal entry i has the standard error levels[i]^order.
+// `typical` gets the root mean square of the entries on each axis.
+polyad_status pd_noise_levels(const polyad_symmetric *a, double *levels, double *typical);
