@@ -6,6 +6,7 @@
 #include <math.h>
 
 static const double WIDE_GAP = 8, VERY_WIDE_GAP = 15; // ratios
+static const double HOLLOW = 0.3;                     // of white noise
 
 // The tensor stands out from its noise in so many directions, and has at least as many terms. The
 // error of a sample cumulant lies mostly within them, so only a clear gap there shows more.
@@ -46,6 +47,21 @@ static polyad_status choose_within(pd_symmetric_problem *problem, int64_t direct
                        (pd_fit_request){.start = &start, .most_starts = 1}, &decision->found);
 }
 
+// Whether the tensor within the directions after a gap is far less than white noise would make it,
+// as it is where their strength is that of products with stronger ones.
+static polyad_status is_hollow_after(const pd_symmetric_problem *problem, int64_t gap,
+                                     double white_noise, bool *is_hollow) {
+    const polyad_symmetric *a = &problem->core.tensor;
+    const int64_t rest = a->dimension - gap;
+    const polyad_tensor weak = pd_range(&problem->directions, 1, gap, rest);
+    PD_AUTO(pd_scope) scope = {0};
+    pd_core within;
+    PD_TRY(pd_core_within(&scope, a, &weak, &within));
+    const double share = pow((double)rest / (double)a->dimension, a->order / 2.0);
+    *is_hollow = rest > 1 && within.target.norm < HOLLOW * share * white_noise;
+    return POLYAD_OK;
+}
+
 // Below a very wide gap, a sample cumulant's error has gaps of its own. Its directions hold mixed
 // products such as a b c, which powers fit only badly, by cancelling, or by lying almost within the
 // strong directions.
@@ -65,8 +81,10 @@ static polyad_status try_later_gap(pd_symmetric_problem *problem, pd_sequence st
     PD_TRY(pd_adjoint_matmul(&strong, &terms->vectors, &overlaps));
     const double share_within =
         (pow(pd_norm(&overlaps), 2) - (double)widest) / (double)(gap - widest);
-    if (!is_degenerate &&
-        (gap == widest + 1 || (terms->error < 2 * white_noise && share_within < 0.8)))
+    bool is_hollow = false;
+    PD_TRY(is_hollow_after(problem, gap, white_noise, &is_hollow));
+    if (!is_degenerate && ((gap == widest + 1 && !(is_hollow && share_within >= 0.8)) ||
+                           (terms->error < 2 * white_noise && share_within < 0.8)))
         decision->choice = POLYAD_RANK_BY_GAP;
     return POLYAD_OK;
 }

@@ -1,5 +1,6 @@
 #include "decomp/symmetric_cp/estimate.h"
 
+#include "decomp/symmetric_cp/balance.h"
 #include "decomp/symmetric_cp/directions.h"
 #include "decomp/symmetric_cp/rank.h"
 
@@ -42,6 +43,23 @@ static polyad_status choose_freely(const pd_candidates *ranks, pd_rank_decision 
     return pd_fit_rank(problem, 1, (pd_fit_request){0}, &decision->found);
 }
 
+// Weak noise in samples leaves some of their cumulant below rounding, and so its flattenings seem
+// deficient. Once balanced, they show no gap where an exact rank could be.
+static polyad_status is_graded_noise(pd_symmetric_problem *problem, bool *is_noise) {
+    int64_t least = 0;
+    PD_TRY(pd_need_balanced(problem));
+    pd_symmetric_problem *balanced = problem->balanced;
+    PD_TRY(pd_need_flattening(balanced, 0));
+    PD_TRY(pd_least_exact_rank(balanced, &least));
+    const polyad_symmetric *a = &balanced->core.tensor;
+    *is_noise =
+        balanced->flattening.count == pd_flattening_size(a->order, a->dimension) &&
+        least >= balanced->flattening.count && !balanced->koszul.is_deficient &&
+        !balanced->koszul.has_gap &&
+        !pd_last_clear_gap(pd_spectrum_of(balanced), a->dimension, balanced->flattening.count);
+    return POLYAD_OK;
+}
+
 polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *decision) {
     const polyad_symmetric *a = &problem->core.tensor;
     const pd_sequence strengths = pd_strengths_of(problem);
@@ -59,7 +77,11 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
     PD_TRY(pd_list_candidates(problem, 1, &ranks));
     PD_TRY(pd_least_exact_rank(problem, &range.first));
     // Noise would have filled both flattenings.
-    if (!problem->koszul.is_deficient && range.first >= problem->flattening.count) {
+    const bool is_full = !problem->koszul.is_deficient && range.first >= problem->flattening.count;
+    bool is_graded = false;
+    if (!is_full && has_weak_directions && !pd_flattening_is_large(problem))
+        PD_TRY(is_graded_noise(problem, &is_graded));
+    if (is_full || is_graded) {
         const bool shows_noise = has_weak_directions || problem->koszul.has_gap ||
                                  pd_last_clear_gap(pd_spectrum_of(problem), 1, ranks.highest);
         range.first = pd_max(range.first, pd_flattening_size(a->order, a->dimension));
@@ -69,6 +91,11 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
         range.cycles = shows_noise ? quick : PD_SEARCH_CYCLES;
     }
     PD_TRY(look_for_exact(problem, range, decision));
+    bool is_spurious = false; // spare terms can take weak noise down to rounding
+    if (pd_is_decided(decision) && is_graded && !pd_cp_was_cancelled(&decision->found.fit))
+        PD_TRY(pd_fit_is_ambiguous(problem, &decision->found, &is_spurious));
+    if (is_spurious)
+        *decision = (pd_rank_decision){0};
     if (pd_is_decided(decision))
         return POLYAD_OK;
     return has_weak_directions ? pd_choose_by_directions(problem, strengths, decision)
