@@ -70,6 +70,17 @@ polyad_status pd_note(polyad_notes *notes, polyad_note_code code, const char *fo
     return POLYAD_OK;
 }
 
+void pd_notes_remove(polyad_notes *notes, polyad_note_code code) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < notes->count; i++) {
+        if (notes->items[i].code == code)
+            free(notes->items[i].text);
+        else
+            notes->items[kept++] = notes->items[i];
+    }
+    notes->count = kept;
+}
+
 polyad_status pd_note_convergence(polyad_notes *notes, const polyad_convergence *convergence) {
     if (convergence->stop == POLYAD_CONVERGED || convergence->stop == POLYAD_CANCELLED)
         return POLYAD_OK;

@@ -14,6 +14,7 @@ polyad_status pd_note_missed_error(polyad_notes *notes, double error, double ask
 // Notes a stop that the caller did not ask for.
 polyad_status pd_note_convergence(polyad_notes *notes, const polyad_convergence *convergence);
 
+void pd_notes_remove(polyad_notes *notes, polyad_note_code code);
 void pd_notes_free(polyad_notes *notes);
 
 typedef struct {

@@ -30,13 +30,12 @@ typedef struct {
     double *squares;  // each times its m
 } noise;
 
-// A term along axis i, or nearly so, fits the entries (i, ..., i, j).
 static void gather(const polyad_symmetric *a, noise *n) {
     const double *entry = a->entries.data;
     int64_t index[POLYAD_MAX_ORDER] = {0};
     do {
         const double value = *entry++;
-        if (index[0] == index[a->order - 2] || index[1] == index[a->order - 1])
+        if (!pd_is_noise_entry(a->order, index))
             continue;
         for (int m = 0; m < a->order; m++)
             n->indices[n->count * a->order + m] = index[m];

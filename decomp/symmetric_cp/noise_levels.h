@@ -6,6 +6,11 @@
 // The most standard errors that noise shows along any direction in so many dimensions.
 double pd_chance_score(int64_t dimension);
 
+// A term along axis i, or nearly so, fits the entries (i, ..., i, j). The index is sorted.
+static inline bool pd_is_noise_entry(int order, const int64_t *index) {
+    return index[0] != index[order - 2] && index[1] != index[order - 1];
+}
+
 // The number of entries that no term can fit.
 int64_t pd_noise_entries(int order, int64_t dimension);
 

@@ -22,10 +22,14 @@ enum {
     MOST_CHANNELS = 8192
 };
 
+static const double LOOSE_ANGLE = 0.2; // a standard error, in radians
+
 typedef struct {
     pd_scope *scope;
-    const polyad_symmetric_cp_options *options;
-    pd_sample_tensor tensor;
+    polyad_symmetric_cp_options *options;
+    int order;
+    bool is_moment;
+    pd_sample_tensor tensor; // once it is needed
     polyad_tensor basis;
     polyad_cp_model small; // of the tensor within the basis
     bool is_used;          // by a start
@@ -161,35 +165,75 @@ static polyad_status fit_stored(const polyad_source *source, int order, bool is_
     return POLYAD_OK;
 }
 
+// Of the least error, from the stored tensor if that is small.
+static polyad_status fit_plainly(sample_problem *problem, const polyad_source *source, int64_t rank,
+                                 pd_monitor monitor, polyad_cp_model *model) {
+    const int order = problem->order;
+    if (should_store(order, pd_channels(source),
+                     rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS)) {
+        const polyad_status status =
+            fit_stored(source, order, problem->is_moment, rank, problem->options, model);
+        // A type may hold the weights though not the entries of the smallest channels. Workers
+        // must not go on, since the failure may be that of another.
+        if (status != POLYAD_ERROR_DATA || source->workers.sum)
+            return status;
+    }
+    if (!problem->tensor.view.source)
+        PD_TRY(pd_sample_tensor_of(problem->scope, source, order, problem->is_moment,
+                                   &problem->tensor));
+    return fit_implicitly(problem, rank, monitor, source->samples.type, model);
+}
+
 // The spectrum stays that of the cumulant itself.
-static polyad_status recover_weak_terms(const sample_problem *problem, int64_t rank,
-                                        polyad_type type, polyad_cp_model *model) {
-    pd_whitened_terms whitened;
-    PD_TRY(pd_find_hidden_terms(problem->scope, &problem->tensor, rank, problem->options, model,
-                                &whitened));
-    if (!whitened.fit.starts)
-        return POLYAD_OK;
-    pd_symmetric_outcome outcome = {.fit = whitened.fit,
-                                    .order = model->order,
-                                    .choice = rank ? POLYAD_RANK_GIVEN : POLYAD_RANK_BY_GAP,
-                                    .spectrum = model->spectrum,
-                                    .has_doubtful_rank = whitened.is_doubtful};
+static polyad_status take_checked_terms(const sample_problem *problem, const pd_sample_check *check,
+                                        polyad_cp_model *model) {
+    const bool is_given = model->rank_choice == POLYAD_RANK_GIVEN;
+    pd_symmetric_outcome outcome = {
+        .fit = {.terms = check->terms,
+                .starts = 1,
+                .restarts = {.starts_at_best = 1,
+                             .convergence = check->whitened.terms.convergence}},
+        .order = model->order,
+        .choice = is_given ? POLYAD_RANK_GIVEN : POLYAD_RANK_BY_GAP,
+        .spectrum = model->spectrum};
     PD_AUTO(polyad_cp_model) found = {0};
-    PD_TRY(export_outcome(problem, &outcome, type, &found));
+    PD_TRY(export_outcome(problem, &outcome, model->weights.type, &found));
     pd_copy(&model->spectrum, &found.spectrum);
-    PD_TRY(pd_note_standardized("to the whitened samples", found.weights.extent[0], whitened.errors,
-                                &found.notes));
+    PD_TRY(pd_note_standardized("to the whitened samples", &found.notes));
     polyad_cp_model_free(model);
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
+}
+
+// A settled count spares the search for a rank, and its terms start the plain fit.
+static polyad_status fit_checked(sample_problem *problem, const polyad_source *source, int64_t rank,
+                                 pd_monitor monitor, polyad_cp_model *model) {
+    PD_AUTO(pd_sample_check) check = {0};
+    PD_TRY(pd_sample_tensor_of(problem->scope, source, problem->order, false, &problem->tensor));
+    PD_TRY(pd_sample_check_of(problem->scope, &problem->tensor, rank, problem->options, &check));
+    const int64_t count = pd_whitened_count(&check.whitened);
+    problem->options->start = check.is_settled ? &check.terms.vectors : NULL;
+    PD_TRY(fit_plainly(problem, source, check.is_settled ? count : rank, monitor, model));
+    if (check.is_settled) {
+        model->rank_choice = POLYAD_RANK_BY_GAP;
+        pd_notes_remove(&model->notes, POLYAD_NOTE_INEXACT);
+    }
+    if (model->convergence.stop == POLYAD_CANCELLED)
+        return POLYAD_OK;
+    pd_sample_verdict verdict;
+    PD_TRY(pd_judge_plain_fit(&check, model, &verdict));
+    if (verdict.is_replaced)
+        PD_TRY(take_checked_terms(problem, &check, model));
+    PD_TRY(pd_note_rank(model->rank_choice, verdict.is_doubtful, model->weights.extent[0],
+                        &model->notes));
+    return pd_note_loose(verdict.is_counted ? count : 0, check.errors, LOOSE_ANGLE, &model->notes);
 }
 
 polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
                                              polyad_statistic statistic, int order, int64_t rank,
                                              const polyad_symmetric_cp_options *options,
                                              polyad_cp_model *model) {
-    const polyad_symmetric_cp_options settings =
-        options ? *options : (polyad_symmetric_cp_options){0};
+    polyad_symmetric_cp_options settings = options ? *options : (polyad_symmetric_cp_options){0};
     pd_monitor monitor;
     PD_REQUIRE_POINTER(model);
     PD_TRY(pd_check_source(source));
@@ -205,27 +249,14 @@ polyad_status polyad_symmetric_cp_of_samples(const polyad_source *source,
     PD_REQUIRE(!settings.orthogonal && settings.relative_error == 0,
                "an orthogonal fit, or one to a relative error, needs the stored tensor");
     PD_TRY(pd_take_symmetric_cp_options(&settings, type, channels, &rank, &monitor));
-    const bool is_moment = statistic == POLYAD_MOMENT;
-    PD_AUTO(polyad_cp_model) found = {0};
-    bool is_stored =
-        should_store(order, channels, rank ? rank + SPARE_DIRECTIONS : FIRST_DIRECTIONS);
-    if (is_stored) {
-        const polyad_status status = fit_stored(source, order, is_moment, rank, &settings, &found);
-        // A type may hold the weights though not the entries of the smallest channels. Workers
-        // must not go on, since the failure may be that of another.
-        is_stored = status != POLYAD_ERROR_DATA || source->workers.sum;
-        if (is_stored)
-            PD_TRY(status);
-    }
-    const bool may_whiten = !is_moment && !settings.start;
     PD_AUTO(pd_scope) scope = {0};
-    PD_AUTO(sample_problem) problem = {.scope = &scope, .options = &settings};
-    if (!is_stored || may_whiten)
-        PD_TRY(pd_sample_tensor_of(&scope, source, order, is_moment, &problem.tensor));
-    if (!is_stored)
-        PD_TRY(fit_implicitly(&problem, rank, monitor, type, &found));
-    if (may_whiten && found.convergence.stop != POLYAD_CANCELLED)
-        PD_TRY(recover_weak_terms(&problem, rank, type, &found));
+    PD_AUTO(sample_problem) problem = {.scope = &scope,
+                                       .options = &settings,
+                                       .order = order,
+                                       .is_moment = statistic == POLYAD_MOMENT};
+    PD_AUTO(polyad_cp_model) found = {0};
+    PD_TRY((problem.is_moment || settings.start ? fit_plainly : fit_checked)(&problem, source, rank,
+                                                                             monitor, &found));
     PD_HAND_OVER(found, model);
     return POLYAD_OK;
 }

@@ -7,9 +7,28 @@
 
 #include <math.h>
 
+// In radians. The errors that a stored tensor shows are too low for heavy tails.
+static const double LOOSE_ANGLE = 0.12;
+
+polyad_status pd_note_rank(polyad_rank_choice choice, bool is_doubtful, int64_t rank,
+                           polyad_notes *notes) {
+    const bool is_gap = choice == POLYAD_RANK_BY_GAP;
+    pd_notes_remove(notes, POLYAD_NOTE_DOUBTFUL_RANK);
+    pd_notes_remove(notes, POLYAD_NOTE_ESTIMATED_RANK);
+    if (is_doubtful)
+        return pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
+                       "Nothing clearly parts the terms from noise, so the rank %" PRId64
+                       " is a guess; give a rank or a relative error.",
+                       rank);
+    if (!is_gap && choice != POLYAD_RANK_BY_FALL)
+        return POLYAD_OK;
+    return pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
+                   "The rank %" PRId64 " was taken at %s, and the rest counts as noise.", rank,
+                   is_gap ? "a gap in the spectrum" : "a steep fall of the fitted error");
+}
+
 static polyad_status add_notes(const pd_symmetric_outcome *outcome, polyad_notes *notes) {
     const int64_t found = pd_terms_rank(&outcome->fit.terms);
-    const bool is_gap = outcome->choice == POLYAD_RANK_BY_GAP;
     PD_TRY(pd_cp_note_search(&outcome->fit, notes));
     if (outcome->may_miss_exact)
         PD_TRY(pd_note(notes, POLYAD_NOTE_INEXACT,
@@ -22,18 +41,11 @@ static polyad_status add_notes(const pd_symmetric_outcome *outcome, polyad_notes
                        "The relative error at rank %" PRId64
                        " is %.3g, which is above the %.3g that was asked for.",
                        found, outcome->fit.terms.error, outcome->wanted_error));
-    if (outcome->has_doubtful_rank)
-        PD_TRY(pd_note(notes, POLYAD_NOTE_DOUBTFUL_RANK,
-                       "Nothing clearly parts the terms from noise, so the rank %" PRId64
-                       " is a guess; give a rank or a relative error.",
-                       found));
-    else if (is_gap || outcome->choice == POLYAD_RANK_BY_FALL)
-        PD_TRY(pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
-                       "The rank %" PRId64 " was taken at %s, and the rest counts as noise.", found,
-                       is_gap ? "a gap in the spectrum" : "a steep fall of the fitted error"));
-    if (outcome->errors)
-        PD_TRY(pd_note_standardized("in a basis that makes them alike in size", found,
-                                    outcome->errors, notes));
+    PD_TRY(pd_note_rank(outcome->choice, outcome->has_doubtful_rank, found, notes));
+    if (outcome->errors) {
+        PD_TRY(pd_note_standardized("in a basis that makes them alike in size", notes));
+        PD_TRY(pd_note_loose(found, outcome->errors, LOOSE_ANGLE, notes));
+    }
     if (found < outcome->rank)
         PD_TRY(pd_note(notes, POLYAD_NOTE_LOWER_RANK,
                        "Only %" PRId64 " of %" PRId64

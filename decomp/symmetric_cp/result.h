@@ -21,3 +21,7 @@ typedef struct {
 // The model is of `unit` times the tensor.
 polyad_status pd_symmetric_model_of(const pd_symmetric_outcome *outcome, double unit,
                                     polyad_type type, polyad_cp_model *model);
+
+// Says how sure a chosen rank is, in place of any earlier word on that.
+polyad_status pd_note_rank(polyad_rank_choice choice, bool is_doubtful, int64_t rank,
+                           polyad_notes *notes);

@@ -5,9 +5,7 @@
 
 #include <math.h>
 
-// In radians: the standard error from which a vector is loose, and a distance within which two are
-// the same.
-static const double LOOSE_ANGLE = 0.12, SAME_ANGLE = 0.1;
+static const double SAME_ANGLE = 0.1; // in radians
 
 polyad_status pd_vectors_differ(const pd_terms *terms, const double *errors,
                                 const polyad_tensor *vectors, bool *differ) {
@@ -21,24 +19,27 @@ polyad_status pd_vectors_differ(const pd_terms *terms, const double *errors,
         double nearest = 0;
         for (int64_t s = 0; s < vectors->extent[1]; s++)
             nearest = fmax(nearest, fabs(*pd_at(&cosines, r, s)));
-        *differ |= acos(fmin(nearest, 1)) > SAME_ANGLE + fmin(errors[r], SAME_ANGLE);
+        *differ |= acos(fmin(nearest, 1)) > SAME_ANGLE + (errors ? fmin(errors[r], SAME_ANGLE) : 0);
     }
     return POLYAD_OK;
 }
 
-polyad_status pd_note_standardized(const char *basis, int64_t count, const double *errors,
-                                   polyad_notes *notes) {
-    int64_t loose = 0;
-    for (int64_t r = 0; r < count; r++)
-        loose += errors[r] > LOOSE_ANGLE;
-    PD_TRY(pd_note(notes, POLYAD_NOTE_STANDARDIZED,
+polyad_status pd_note_standardized(const char *basis, polyad_notes *notes) {
+    return pd_note(notes, POLYAD_NOTE_STANDARDIZED,
                    "The terms were fitted %s, since the sampling error of strong sources hides "
                    "weak ones in the cumulant itself.",
-                   basis));
+                   basis);
+}
+
+polyad_status pd_note_loose(int64_t count, const double *errors, double limit,
+                            polyad_notes *notes) {
+    int64_t loose = 0;
+    for (int64_t r = 0; r < count; r++)
+        loose += errors[r] > limit;
     if (loose == 0)
         return POLYAD_OK;
     return pd_note(notes, POLYAD_NOTE_LOOSE,
-                   "The samples determine %" PRId64 " of %" PRId64 " vectors only loosely, since "
-                   "their sources are far weaker than others; use more samples.",
+                   "The samples determine %" PRId64 " of %" PRId64 " vectors only loosely, as for "
+                   "sources that are slow or far weaker than others; use more samples.",
                    loose, count);
 }
