@@ -26,6 +26,7 @@ static const double THINNING = 0.8;     // of the gain over two ranks
 static const double USUAL_NOISE = 0.7;  // its gain; a lower one is a local minimum's
 static const double MOST_NOISE = 30;    // that uneven noise gains
 static const double NOISE_MARGIN = 0.5; // in deviations of the noise
+static const double SPIKE = 0.5;        // of a term's square, in one entry
 
 static double freedom_at(const pd_scan_facts *facts, int64_t rank) {
     double unknowns = facts->x->order == 2 ? 2 - (double)rank : 1; // a matrix's terms can be mixed
@@ -106,6 +107,23 @@ static bool is_overfitted(const polyad_cp_candidate *candidate) {
 static bool may_be_real(const polyad_cp_candidate *candidate) {
     return candidate->gain > 1 && !candidate->model.is_degenerate &&
            candidate->model.core_consistency >= FAIR_CONSISTENCY;
+}
+
+// Whether some term lies mostly in one entry. The factors' columns have unit length.
+static bool has_spike(const polyad_cp_model *model) {
+    for (int64_t r = 0; r < model->weights.extent[0]; r++) {
+        double peak = 1;
+        for (int n = 0; n < model->order; n++) {
+            const polyad_tensor *factor = &model->factors[n];
+            double largest = 0;
+            for (int64_t i = 0; i < factor->extent[0]; i++)
+                largest = fmax(largest, cabs(pd_entry(factor, i, r)));
+            peak *= largest;
+        }
+        if (peak * peak > SPIKE)
+            return true;
+    }
+    return false;
 }
 
 // A gain over the largest at a higher rank, or 0 for the last.
@@ -201,7 +219,8 @@ static bool is_told_from_noise(const pd_scan_facts *facts, const landmarks *foun
         return true;
     // Rank 1 stands out in any data with a large mean.
     const bool stands_out = rival > STEEP_STEP && scan->candidates[found->passing].rank > 1;
-    return found->unbroken == found->gaining && !last->model.is_degenerate && !stands_out;
+    return found->unbroken == found->gaining && !last->model.is_degenerate && !stands_out &&
+           !has_spike(&last->model);
 }
 
 static void choose(const pd_scan_facts *facts, const landmarks *found, polyad_cp_ranks *scan) {

@@ -203,6 +203,16 @@ def test_a_spike_is_not_taken_for_a_term():
     assert (scan.rank, codes(scan)) == (3, ["doubtful_rank"])
 
 
+def test_spikes_and_heavy_tails_add_no_terms_to_a_single_one():
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        x = expand([random.standard_normal((n, 1)) for n in (14, 16, 18)])
+        assert polyad.cp_scan(x + 0.2 * x.std() * random.standard_t(3, x.shape)).rank == 1, seed
+        x += 0.1 * x.std() * random.standard_normal(x.shape)
+        x[3, 4, 5] += 0.04 * np.linalg.norm(x)
+        assert polyad.cp_scan(x).rank == 1, seed
+
+
 def test_noise_is_doubted():
     for seed in range(20):
         random = np.random.default_rng(seed)
