@@ -1,5 +1,6 @@
 // The decomposition misses terms that hardly stand out from the cumulant's noise, and may take some
 // of that noise for one. The covariance, which it has not seen, shows both.
+#include "decomp/notes.h"
 #include "ica/separation/mixing_vectors.h"
 
 #include <math.h>
@@ -61,6 +62,7 @@ static polyad_status walk(const polyad_symmetric *c, const polyad_symmetric_cp_o
 
 // More vectors always fit the covariance more closely, so only the test can tell how many it needs.
 // It hardly notices two that are nearly parallel, so further firm ones are taken too.
+// One that is only plausible leaves the count in doubt.
 static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
                                            const polyad_symmetric *c,
                                            const polyad_symmetric_cp_options *options,
@@ -70,6 +72,7 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
     const bool passes = best->verdict == PD_MISFIT_BY_CHANCE;
     const int64_t first = is_saturated(c, found) ? n : pd_max(n, found - REACH);
     const int64_t last = passes ? found - 1 : pd_min(pd_max(found, n) + REACH, PD_MOST_VECTORS);
+    int64_t plausible = meets(best, NEEDED) ? found : 0; // the last such count to be fitted
     bool is_replaced = false;
     for (int64_t count = first; count <= last && !is_saturated(c, count); count++) {
         if (count == found)
@@ -80,6 +83,7 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
             best->terms.convergence.stop = POLYAD_CANCELLED;
             break;
         }
+        plausible = meets(&other, NEEDED) ? count : plausible;
         const bool is_fit = meets(&other, is_replaced ? FIRM : count < found ? SOURCES : NEEDED);
         // Among few channels the test is weak, so a pass does not excuse a far greater misfit.
         const bool is_far_worse =
@@ -94,7 +98,9 @@ static polyad_status take_fewest_that_pass(const pd_sample_view *whitened,
             break;
         }
     }
-    return POLYAD_OK;
+    if (!is_replaced || plausible != pd_vector_count(best) + 1)
+        return POLYAD_OK;
+    return pd_note(&best->terms.notes, POLYAD_NOTE_DOUBTFUL_RANK, "One more term may be real.");
 }
 
 polyad_status pd_revise_count(const pd_sample_view *whitened, const polyad_symmetric *c,

@@ -74,3 +74,12 @@ def test_noise_that_the_cumulant_fits_exactly_is_not_counted(order, channels, co
         found = ica.mixing_.shape[1]
         is_doubted = any(note.needs_action for note in ica.report_.notes)
         assert found == count or (hold > 1 and found < count and is_doubted)
+
+
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+@pytest.mark.parametrize("seed", [41, 60, 61, 116, 138, 189])  # the covariance's test passes with 3
+def test_a_plausible_source_is_not_dropped_silently(seed):
+    random = np.random.default_rng(seed)
+    x = random.laplace(size=(4000, 4)) @ random.standard_normal((4, 3))
+    ica = polyad.ICA(method="overcomplete").fit(x)
+    assert ica.mixing_.shape[1] == 4 or any(note.needs_action for note in ica.report_.notes)
