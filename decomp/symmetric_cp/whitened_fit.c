@@ -136,7 +136,7 @@ polyad_status pd_colour_terms(pd_scope *scope, const pd_sample_tensor *tensor,
     PD_AUTO(polyad_cp_model) shrunk = {0};
     if (ridge > 0)
         PD_TRY(polyad_symmetric_cp(&f->whitening.cumulant, count, &options, &shrunk));
-    const polyad_cp_model *model = ridge > 0 ? &shrunk : &f->terms;
+    const polyad_cp_model *model = shrunk.weights.data ? &shrunk : &f->terms;
     *terms = pd_terms_new(scope, &tensor->target, count);
     *errors = pd_scope_array(scope, count, sizeof **errors);
     PD_TRY(scope->status);
