@@ -14,6 +14,7 @@ typedef struct {
     int64_t apparent, significant;     // outputs, if samples were independent and as they are
     int64_t outputs[PD_MOST_WHITENED]; // the significant ones
     bool is_close;                     // one may be a slow source or slow noise
+    bool may_hide; // another may be a source that the samples are too few to show
 } pd_significance;
 
 polyad_status pd_significance_of(const pd_whitening *w, pd_significance *found);

@@ -37,6 +37,7 @@ static bool hints_at_more(const pd_whitened_fit *f, double misfit) {
 static bool is_certain(const pd_whitened_fit *f) {
     const int64_t count = pd_whitened_count(f);
     const int64_t n = f->whitening.cumulant.dimension;
+
     if (count != f->axes.significant)
         return count > f->axes.significant && !f->is_marginal && f->misfit < HINT &&
                pd_share_left(f) < MOST_LEFT;
@@ -105,7 +106,7 @@ static bool is_outdone(const pd_whitened_fit *f, const polyad_cp_model *plain) {
 // Where the check is neither certain nor suspicious, the plain fit's own verdict stands.
 static bool is_doubtful(const pd_whitened_fit *f, bool was_doubtful) {
     const int64_t count = pd_whitened_count(f);
-    if (f->axes.is_close || count < f->axes.significant)
+    if (f->axes.is_close || f->axes.may_hide || count < f->axes.significant)
         return true;
     if (is_certain(f))
         return false;
@@ -121,6 +122,10 @@ polyad_status pd_judge_plain_fit(const pd_sample_check *check, const polyad_cp_m
     const polyad_notes *notes = &plain->notes;
     *verdict =
         (pd_sample_verdict){.is_doubtful = polyad_notes_find(notes, POLYAD_NOTE_DOUBTFUL_RANK)};
+    // The rank of what may be only sampling error is a guess.
+    const bool is_checked = f->whitening.cumulant.dimension > 0;
+    if (is_checked && plain->rank_choice != POLYAD_RANK_GIVEN)
+        verdict->is_doubtful |= !check->errors || f->axes.may_hide;
     if (!check->errors || plain->weights.extent[0] > PD_MOST_WHITENED)
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};

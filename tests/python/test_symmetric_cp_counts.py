@@ -68,6 +68,28 @@ def test_rounding_to_integers_adds_no_terms():
         assert is_right(polyad.symmetric_cp_of_samples(np.round(50 * x), 4), vectors), seed
 
 
+@pytest.mark.parametrize("length", [100, 300, 1000])
+@pytest.mark.parametrize(
+    ("order", "kinds"), [(4, ["skewed", "laplace", "uniform", "binary"]), (3, ["skewed"] * 4)]
+)
+def test_short_recordings_are_counted_or_doubted(order, kinds, length):
+    found = 0
+    for seed in range(20):
+        x, vectors = draw(seed, kinds, 8, 0.01)
+        model = polyad.symmetric_cp_of_samples(x[:length], order)
+        assert len(model.weights) == len(vectors) or warns(model), seed
+        found += len(model.weights) == len(vectors)
+    assert length < 1000 or found >= 18
+
+
+@pytest.mark.parametrize(("order", "channels"), [(3, 1), (3, 2), (3, 4), (4, 2), (4, 3)])
+def test_gaussian_samples_have_a_doubtful_rank(order, channels):
+    for seed in range(10):
+        x = np.random.default_rng(seed).standard_normal((2000, channels))
+        model = polyad.symmetric_cp_of_samples(x, order)
+        assert "doubtful_rank" in [note.code for note in model.notes], seed
+
+
 def test_slow_sources_are_counted():
     for seed in range(10):
         assert len(polyad.symmetric_cp_of_samples(draw(seed, ["slow"] * 4, 8)[0], 4).weights) == 4
