@@ -92,6 +92,7 @@ decomp_sources = files(
   'symmetric_cp/axes.c',
   'symmetric_cp/balance.c',
   'symmetric_cp/candidates.c',
+  'symmetric_cp/closer_fit.c',
   'symmetric_cp/core.c',
   'symmetric_cp/directions.c',
   'symmetric_cp/entry_errors.c',

@@ -1,6 +1,7 @@
 #include "decomp/symmetric_cp/estimate.h"
 
 #include "decomp/symmetric_cp/balance.h"
+#include "decomp/symmetric_cp/closer_fit.h"
 #include "decomp/symmetric_cp/directions.h"
 #include "decomp/symmetric_cp/rank.h"
 
@@ -98,6 +99,7 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
         *decision = (pd_rank_decision){0};
     if (pd_is_decided(decision))
         return POLYAD_OK;
-    return has_weak_directions ? pd_choose_by_directions(problem, strengths, decision)
-                               : choose_freely(&ranks, decision);
+    PD_TRY(has_weak_directions ? pd_choose_by_directions(problem, strengths, decision)
+                               : choose_freely(&ranks, decision));
+    return pd_try_closer_fit(problem, decision);
 }

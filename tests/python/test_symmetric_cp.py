@@ -100,6 +100,19 @@ def test_a_stack_gives_each_tensor_s_terms():
     assert_allclose(np.load("result/weights.npy"), models.weights, 1e-9)
 
 
+@pytest.mark.parametrize(("dimension", "rank"), [(4, 4), (5, 6), (6, 7)])
+def test_nearly_dependent_terms_are_not_taken_for_noise(dimension, rank):
+    found = 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        vectors = random.standard_normal((dimension, rank))
+        a = np.einsum("ir,jr,kr->ijk", vectors, vectors, vectors)
+        a += 1e-7 * polyad.symmetrize(random.standard_normal(a.shape)).to_dense()
+        with warnings.catch_warnings(action="ignore"):
+            found += len(polyad.symmetric_cp(a).weights) == rank
+    assert found >= 16
+
+
 def graded(seed, sizes, order=4, channels=12, noise=0.0, gaussians=0):
     """Samples of sources of these sizes, and their vectors for unit cumulants."""
     random = np.random.default_rng(seed)
