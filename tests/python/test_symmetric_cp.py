@@ -100,6 +100,7 @@ def test_a_stack_gives_each_tensor_s_terms():
     assert_allclose(np.load("result/weights.npy"), models.weights, 1e-9)
 
 
+@pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
 @pytest.mark.parametrize(("dimension", "rank"), [(4, 4), (5, 6), (6, 7)])
 def test_nearly_dependent_terms_are_not_taken_for_noise(dimension, rank):
     found = 0
@@ -108,8 +109,7 @@ def test_nearly_dependent_terms_are_not_taken_for_noise(dimension, rank):
         vectors = random.standard_normal((dimension, rank))
         a = np.einsum("ir,jr,kr->ijk", vectors, vectors, vectors)
         a += 1e-7 * polyad.symmetrize(random.standard_normal(a.shape)).to_dense()
-        with warnings.catch_warnings(action="ignore"):
-            found += len(polyad.symmetric_cp(a).weights) == rank
+        found += len(polyad.symmetric_cp(a).weights) == rank
     assert found >= 16
 
 
