@@ -72,6 +72,7 @@ ica_sources = files(
   'whiten.c',
   'whitening/count.c',
   'whitening/factor.c',
+  'whitening/gaussian_floor.c',
   'whitening/mdl.c',
   'whitening/report.c',
   'whitening/rounding.c',

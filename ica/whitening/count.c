@@ -1,5 +1,6 @@
 #include "ica/whitening/count.h"
 
+#include "ica/whitening/gaussian_floor.h"
 #include "tensor/linalg/matrix.h"
 #include "tensor/samples/moments.h"
 
@@ -7,6 +8,7 @@
 
 enum {
     MOST_NOISE_AXES = 8,
+    FEWEST_IN_FLOOR = 6, // directions; a random mixing matrix may make fewer level
     LAG_COUNT = 12
 };
 
@@ -17,6 +19,20 @@ polyad_status pd_too_few_samples(int64_t samples, int64_t components) {
                    "%" PRId64 " samples are too few for %" PRId64
                    " components (samples are rows, channels are columns); ask for fewer",
                    samples, components);
+}
+
+// The scope owns `filters`, which give some of the axes at unit variance.
+static polyad_status filters_of(pd_scope *scope, const pd_whitening *whitening,
+                                const pd_principal_axes *axes, int64_t first, int64_t count,
+                                polyad_tensor *filters) {
+    const polyad_tensor chosen = pd_range(&axes->analysis, 0, first, count);
+    const polyad_tensor rows = pd_scope_copy(scope, chosen.type, &chosen);
+    double *norms = pd_scope_array(scope, count, sizeof *norms);
+    *filters = pd_scope_matrix(scope, rows.type, count, whitening->full.forward.extent[1]);
+    PD_TRY(scope->status);
+    const polyad_tensor columns = pd_transposed(&rows);
+    pd_normalize_columns(&columns, norms);
+    return pd_matmul(&rows, &whitening->full.forward, filters);
 }
 
 // T / (1 + 2 sum of r(lag)^2), with r the autocorrelation of the axes after the first `sources`.
@@ -32,15 +48,10 @@ static polyad_status effective_samples(const polyad_source *source, const pd_whi
     if (count == 0 || lags == 0)
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
-    const polyad_tensor middle =
-        pd_range(&axes->analysis, 0, (sources + axes->count - count) / 2, count);
-    const polyad_tensor noise = pd_scope_copy(&scope, middle.type, &middle);
-    const polyad_tensor filters = pd_scope_matrix(&scope, noise.type, count, pd_channels(source));
+    polyad_tensor filters;
     double *found = pd_scope_array(&scope, lags * count, sizeof *found);
-    PD_TRY(scope.status);
-    const polyad_tensor columns = pd_transposed(&noise);
-    pd_normalize_columns(&columns, found);
-    PD_TRY(pd_matmul(&noise, &whitening->full.forward, &filters));
+    PD_TRY(
+        filters_of(&scope, whitening, axes, (sources + axes->count - count) / 2, count, &filters));
     pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
     view.projection = &filters;
     PD_TRY(pd_autocovariances(&view, lags, LAGS, found));
@@ -101,10 +112,35 @@ static polyad_status count_by_mdl(const polyad_source *source, const polyad_ica_
     return POLYAD_OK;
 }
 
+// Nobody asked for this count, so all is kept unless what would go is plainly sensor noise.
+static polyad_status count_above_floor(const polyad_source *source, const pd_whitening *whitening,
+                                       const pd_principal_axes *axes, int64_t *count) {
+    pd_scree scree = {.variances = axes->versus_noise,
+                      .count = axes->count,
+                      .samples = (double)whitening->spectrum.stats.samples};
+    PD_TRY(effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), &scree.samples));
+    const int64_t found = pd_count_by_mdl(&scree, 0);
+    *count = axes->count;
+    if (!pd_has_plain_floor(&scree, found, FEWEST_IN_FLOOR))
+        return POLYAD_OK;
+    PD_AUTO(pd_scope) scope = {0};
+    polyad_tensor filters;
+    bool is_noise = false;
+    PD_TRY(filters_of(&scope, whitening, axes, found, axes->count - found, &filters));
+    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
+    view.projection = &filters;
+    PD_TRY(pd_is_gaussian_floor(&view, scree.samples, &is_noise));
+    if (is_noise)
+        *count = found;
+    return POLYAD_OK;
+}
+
 polyad_status pd_count_sources(const polyad_source *source, const polyad_ica_options *options,
                                const pd_principal_axes *axes, pd_whitening *whitening,
                                int64_t *count) {
     const pd_spectrum *spectrum = &whitening->spectrum;
+    if (whitening->drops_floor)
+        return count_above_floor(source, whitening, axes, count);
     int64_t most = axes->count;
     if (options->noise_covariance && !options->components) {
         const int64_t directions = pd_is_wide(spectrum) ? spectrum->varying : axes->count;

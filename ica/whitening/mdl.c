@@ -86,3 +86,8 @@ pd_count_basis pd_confirm_count(const pd_scree *scree, int64_t *count) {
     }
     return is_white ? PD_COUNT_PLAIN : PD_COUNT_DOUBTFUL;
 }
+
+bool pd_has_plain_floor(const pd_scree *scree, int64_t count, int64_t fewest) {
+    return count > 0 && scree->count - count >= fewest && is_level(scree, count) &&
+           gap_after(scree, count) > log(SURE_RATIO);
+}

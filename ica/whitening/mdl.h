@@ -23,3 +23,7 @@ int64_t pd_count_by_mdl(const pd_scree *scree, int64_t least);
 
 // Tests that count against the floor that it leaves, and lowers it where that has misled it.
 pd_count_basis pd_confirm_count(const pd_scree *scree, int64_t *count);
+
+// Whether that count leaves a floor of at least this many variances that is white, and far below
+// it.
+bool pd_has_plain_floor(const pd_scree *scree, int64_t count, int64_t fewest);

@@ -42,6 +42,12 @@ static polyad_status note_count(const pd_whitening *whitening, polyad_notes *not
                        "%sThe noise is not white, so the %" PRId64
                        " components above a gap in the variances were taken.",
                        preface, count);
+    if (whitening->drops_floor)
+        return pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
+                       "The weakest %" PRId64
+                       " directions are white noise, which would hide the sources in only %" PRId64
+                       " samples. The %" PRId64 " components above them were taken.",
+                       spectrum->rank - count, spectrum->stats.samples, count);
     if (whitening->counts_unasked && count < spectrum->rank)
         return pd_note(notes, POLYAD_NOTE_ESTIMATED_RANK,
                        "%sThe %" PRId64 " components that stand above their noise were taken.",

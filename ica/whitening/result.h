@@ -19,6 +19,7 @@ typedef struct pd_whitening {
     int64_t sensor_types; // that a reduction told apart; 0 if it did not look
     double noise_variance;
     bool counts_unasked; // the samples are too few for any count but that above their noise
+    bool drops_floor;    // they are few enough that directions of noise would hide the sources
     pd_count_basis count_basis;
     // Wide samples are whitened once and held, and `of_held` is the trivial whitening of those.
     polyad_source held;

@@ -8,6 +8,10 @@
 
 #include <math.h>
 
+enum {
+    AMPLE_PER_ENTRY = 5 // samples, for each entry of the unmixing matrix
+};
+
 polyad_status pd_check_whitening_options(const polyad_source *source,
                                          const polyad_ica_options *options) {
     const int64_t channels = pd_channels(source);
@@ -106,6 +110,11 @@ static polyad_status hold_whitened(pd_scope *scope, const polyad_source *source,
     return pd_matmul(forward, &whitening->full.backward, &root);
 }
 
+static bool is_counted(const polyad_ica_options *options) {
+    return options->components || options->variance_share > 0 || options->count_by_mdl ||
+           options->noise_covariance;
+}
+
 static polyad_status whiten(pd_scope *scope, const polyad_source *source,
                             const polyad_ica_options *options, bool counts_wide,
                             pd_whitening *whitening) {
@@ -123,13 +132,28 @@ static polyad_status whiten(pd_scope *scope, const polyad_source *source,
     PD_TRY(count_directions(spectrum, options, &directions));
     PD_TRY(whiten_fully(scope, spectrum, directions, &whitening->full));
     whitening->signal = whitening->full;
-    const bool counts =
-        options->variance_share > 0 || options->count_by_mdl || options->noise_covariance;
-    whitening->counts_unasked =
-        counts_wide && pd_is_wide(spectrum) && !counts && !options->components;
-    if (counts || whitening->counts_unasked ||
-        (options->components && options->components < directions))
+    whitening->counts_unasked = counts_wide && pd_is_wide(spectrum) && !is_counted(options);
+    const bool takes_all = options->components == directions && !options->noise_covariance;
+    if (whitening->counts_unasked || (is_counted(options) && !takes_all))
         PD_TRY(pd_find_signal_subspace(scope, source, options, whitening));
+    return POLYAD_OK;
+}
+
+// Among n directions, a search finds false sources in the noise until there are about 3 n^2
+// samples.
+static polyad_status drop_floor(pd_scope *scope, const polyad_source *source,
+                                const polyad_ica_options *options, pd_whitening *whitening) {
+    const int64_t n = whitening->full.forward.extent[0];
+    const bool is_free = options->method == POLYAD_ICA_AUTO && !is_counted(options) &&
+                         !(options->start && options->start->extent[0] == n);
+    if (!is_free || pd_is_complex(source->samples.type) || pd_is_wide(&whitening->spectrum) ||
+        whitening->spectrum.stats.samples >= AMPLE_PER_ENTRY * n * n)
+        return POLYAD_OK;
+    pd_whitening reduced = *whitening;
+    reduced.drops_floor = true;
+    PD_TRY(pd_find_signal_subspace(scope, source, options, &reduced));
+    if (reduced.signal.forward.extent[0] < n)
+        *whitening = reduced;
     return POLYAD_OK;
 }
 
@@ -141,6 +165,7 @@ polyad_status pd_whiten_as_asked(pd_scope *scope, const polyad_source *source,
 polyad_status pd_whiten(pd_scope *scope, const polyad_source *source,
                         const polyad_ica_options *options, pd_whitening *whitening) {
     PD_TRY(whiten(scope, source, options, true, whitening));
+    PD_TRY(drop_floor(scope, source, options, whitening));
     // Held samples have no breaks between epochs.
     const bool uses_lags =
         polyad_ica_method_describe(options->method)->accepts & POLYAD_ACCEPTS_LAGS;

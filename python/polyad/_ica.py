@@ -31,7 +31,8 @@ class ICA(Base):  # type: ignore[misc]
     ----------
     n_components : int, optional
         By default the rank of the data, or with more features than samples as many as stand above
-        the noise. Fewer keeps the strongest principal components.
+        the noise. The default method also drops a plain floor of noise from a short recording.
+        Fewer keeps the strongest principal components.
         The method "overcomplete" takes more, and by default counts the sources itself.
     method : str
         One of `polyad.ica_methods()`, which says what each accepts. By default the library chooses

@@ -26,10 +26,11 @@ typedef struct {
     int64_t lag_count;
 
     // At most one of these three sets the number of components; the default is the rank, or with
-    // more channels than samples as many as stand above the noise. Fewer
-    // keeps the strongest principal components. More `components` than the rank also takes
-    // directions that were judged to be rounding noise. OVERCOMPLETE instead finds so many sources
-    // within the rank, and by default counts them itself.
+    // more channels than samples as many as stand above the noise. The automatic method also drops
+    // a plain floor of noise from a short recording. Fewer keeps the strongest principal
+    // components. More `components` than the rank also takes directions that were judged to be
+    // rounding noise. OVERCOMPLETE instead finds so many sources within the rank, and by default
+    // counts them itself.
     int64_t components;
     double variance_share; // the fewest that hold this share of the variance
     bool count_by_mdl;     // Wax and Kailath's test

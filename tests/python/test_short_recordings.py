@@ -1,0 +1,79 @@
+"""The default ICA of recordings with few samples for their channels, over seeded draws."""
+
+import numpy as np
+import polyad
+import pytest
+from numpy.testing import assert_allclose
+
+pytestmark = pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
+
+
+def codes(ica):
+    return [note.code for note in ica.report_.notes]
+
+
+def worst_correlation(sources, found):
+    count = sources.shape[1]
+    return abs(np.corrcoef(sources.T, found.T)[:count, count:]).max(1).min()
+
+
+def draw(seed, length, channels):
+    random = np.random.default_rng(seed)
+    sources = np.c_[
+        random.laplace(size=length), random.uniform(-2, 2, length), random.exponential(size=length)
+    ]
+    clean = sources @ random.standard_normal((3, channels))
+    return clean + 0.05 * random.standard_normal(clean.shape), sources
+
+
+@pytest.mark.parametrize(("length", "channels"), [(300, 12), (500, 32), (3000, 64)])
+def test_sources_come_from_above_a_floor_of_noise(length, channels):
+    for seed in range(10):
+        x, sources = draw(seed, length, channels)
+        ica = polyad.ICA().fit(x)
+        assert worst_correlation(sources, ica.transform(x)) > 0.9, seed
+        assert codes(ica) == ["estimated_rank"] and len(ica.components_) == 3, seed
+
+
+def test_a_count_or_a_named_method_keeps_the_floor():
+    x = draw(0, 300, 12)[0]
+    for ica in polyad.ICA(12), polyad.ICA(method="jade"):
+        assert len(ica.fit(x).components_) == 12
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_a_start_keeps_its_count(count):
+    x = draw(0, 300, 12)[0]
+    start = polyad.ICA(count).fit(x).components_
+    assert len(polyad.ICA(start=start).fit(x).components_) == count
+
+
+def test_cleaning_keeps_the_floor():
+    x = draw(0, 500, 32)[0]
+    ica = polyad.ICA().fit(x)
+    removed = np.outer(ica.transform(x)[:, 0], ica.mixing_[:, 0])
+    assert_allclose(ica.remove(x, [0]), x - removed, atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["laplace", "uniform", "exponential"])
+def test_sources_of_one_size_are_no_floor(kind):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        sources = getattr(random, kind)(size=(480, 10)) * ([20] + [1] * 9)
+        rotation = np.linalg.qr(random.standard_normal((10, 10)))[0]
+        assert len(polyad.ICA().fit(sources @ rotation).components_) == 10, seed
+
+
+@pytest.mark.parametrize(("length", "channels"), [(20, 4), (160, 16), (640, 32), (1600, 32)])
+def test_false_sources_in_noise_are_noted(length, channels):
+    for seed in range(5):
+        x = np.random.default_rng(seed).standard_normal((length, channels))
+        assert {"inseparable", "not_converged"} & set(codes(polyad.ICA().fit(x))), seed
+
+
+@pytest.mark.parametrize("kind", ["laplace", "uniform"])
+def test_true_sources_of_as_many_samples_are_not(kind):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        x = getattr(random, kind)(size=(1600, 32)) @ random.standard_normal((32, 32))
+        assert codes(polyad.ICA().fit(x)) == [], seed
