@@ -35,9 +35,10 @@ static polyad_status filters_of(pd_scope *scope, const pd_whitening *whitening,
     return pd_matmul(&rows, &whitening->full.forward, filters);
 }
 
-// T / (1 + 2 sum of r(lag)^2), with r the autocorrelation of the axes after the first `sources`.
+// For moments of some order: T / (1 + 2 sum of |r(lag)|^order), with r the autocorrelation of the
+// axes after the first `sources`.
 static polyad_status effective_samples(const polyad_source *source, const pd_whitening *whitening,
-                                       const pd_principal_axes *axes, int64_t sources,
+                                       const pd_principal_axes *axes, int64_t sources, int order,
                                        double *samples) {
     const int64_t total = whitening->spectrum.stats.samples;
     const int64_t count = pd_min(axes->count - sources, MOST_NOISE_AXES);
@@ -62,7 +63,7 @@ static polyad_status effective_samples(const polyad_source *source, const pd_whi
         for (int64_t j = 0; j < count; j++)
             r += found[i * count + j] / (double)count;
         if (fabs(r) > chance)
-            memory += 2 * r * r * (double)(LAGS[i] - (i ? LAGS[i - 1] : 0));
+            memory += 2 * pow(fabs(r), order) * (double)(LAGS[i] - (i ? LAGS[i - 1] : 0));
     }
     *samples = fmax(*samples / memory, 2);
     return POLYAD_OK;
@@ -98,7 +99,7 @@ static polyad_status count_by_mdl(const polyad_source *source, const polyad_ica_
     int64_t found = pd_count_by_mdl(&scree, least);
     const bool sees_no_floor = dropped > 0 && found == axes->count - 1 && !options->white_noise;
     if (!is_wide) {
-        PD_TRY(effective_samples(source, whitening, axes, found, &scree.samples));
+        PD_TRY(effective_samples(source, whitening, axes, found, 2, &scree.samples));
         found = pd_count_by_mdl(&scree, least);
     }
     const pd_count_basis basis = pd_confirm_count(&scree, &found);
@@ -118,18 +119,21 @@ static polyad_status count_above_floor(const polyad_source *source, const pd_whi
     pd_scree scree = {.variances = axes->versus_noise,
                       .count = axes->count,
                       .samples = (double)whitening->spectrum.stats.samples};
-    PD_TRY(effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), &scree.samples));
+    PD_TRY(
+        effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), 2, &scree.samples));
     const int64_t found = pd_count_by_mdl(&scree, 0);
     *count = axes->count;
     if (!pd_has_plain_floor(&scree, found, FEWEST_IN_FLOOR))
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
     polyad_tensor filters;
+    double for_cubes = 0;
     bool is_noise = false;
+    PD_TRY(effective_samples(source, whitening, axes, found, 3, &for_cubes));
     PD_TRY(filters_of(&scope, whitening, axes, found, axes->count - found, &filters));
     pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
     view.projection = &filters;
-    PD_TRY(pd_is_gaussian_floor(&view, scree.samples, &is_noise));
+    PD_TRY(pd_is_gaussian_floor(&view, scree.samples, for_cubes, &is_noise));
     if (is_noise)
         *count = found;
     return POLYAD_OK;
@@ -146,7 +150,7 @@ polyad_status pd_count_sources(const polyad_source *source, const polyad_ica_opt
         const int64_t directions = pd_is_wide(spectrum) ? spectrum->varying : axes->count;
         double samples = (double)spectrum->stats.samples;
         PD_TRY(effective_samples(source, whitening, axes,
-                                 count_above_noise(axes, directions, samples), &samples));
+                                 count_above_noise(axes, directions, samples), 2, &samples));
         most = count_above_noise(axes, directions, samples);
     }
     int64_t positive = 0;

@@ -64,6 +64,34 @@ def test_sources_of_one_size_are_no_floor(kind):
         assert len(polyad.ICA().fit(sources @ rotation).components_) == 10, seed
 
 
+def weak_tier(kind, random, length):
+    if kind == "skewed":  # with a kurtosis near 0
+        return random.beta(1, 3, (length, 9))
+    if kind == "both signs":  # whose kurtoses cancel
+        return np.c_[random.laplace(size=(length, 3)), random.uniform(size=(length, 6))]
+    rates = np.linspace(0.1, 0.6, 9) + random.uniform(0, 0.03, 9)
+    return np.sin(np.outer(np.arange(length), rates) + random.uniform(0, 6, 9))
+
+
+@pytest.mark.parametrize("kind", ["skewed", "both signs", "waves"])
+def test_sources_that_mardias_kurtosis_misses_are_no_floor(kind):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        weak = weak_tier(kind, random, 480)
+        sources = np.c_[20 * random.laplace(size=480), weak / weak.std(0)]
+        rotation = np.linalg.qr(random.standard_normal((10, 10)))[0]
+        assert len(polyad.ICA().fit(sources @ rotation).components_) == 10, seed
+
+
+def test_a_floor_of_filtered_noise_is_dropped():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        noise = random.standard_normal((1003, 32))
+        noise = sum(noise[lag : lag + 1000] for lag in range(4))
+        x = random.laplace(size=(1000, 3)) @ random.standard_normal((3, 32)) + 0.03 * noise
+        assert len(polyad.ICA().fit(x).components_) == 3, seed
+
+
 @pytest.mark.parametrize(("length", "channels"), [(20, 4), (160, 16), (640, 32), (1600, 32)])
 def test_false_sources_in_noise_are_noted(length, channels):
     for seed in range(5):
