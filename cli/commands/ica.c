@@ -111,7 +111,7 @@ static polyad_status parse(int count, char **words, ica_request *job) {
          .list = &lags},
         {.name = "components",
          .value = "N",
-         .help = "how many to find (default: the rank of the data)",
+         .help = "how many to find (default: the rank, or fewer if short)",
          .count = &fitting->components},
         {.name = "variance",
          .value = "SHARE",
