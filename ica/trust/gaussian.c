@@ -16,8 +16,19 @@ enum {
 };
 
 static const double LEAST_OVERLEARNED = 0.6; // a kurtosis; below it the scores can tell
+static const double MOST_NEGENTROPY = 4;     // times n / T; a search in noise reaches about 2
 static const double MOST_CUMULANT = 1;       // a larger one says that the noise is wide
 static const double RATIO_SPREAD = 1.4;      // of that root, for its several degrees of freedom
+
+static polyad_status fit_densities(const polyad_source *source, const polyad_ica *model,
+                                   pd_densities *densities) {
+    return pd_densities_fit(&(pd_sample_view){.source = source,
+                                              .centre = model->mean.data,
+                                              .projection = &model->unmixing,
+                                              .is_single = true,
+                                              .expected_samples = model->report.samples},
+                            true, densities);
+}
 
 static polyad_status take_scores(const polyad_source *source,
                                  const pd_estimating_equation *equation, const polyad_ica *model,
@@ -30,12 +41,7 @@ static polyad_status take_scores(const polyad_source *source,
     pd_densities densities = pd_densities_new(&scope, n);
     PD_TRY(scope.status);
     if (is_real)
-        PD_TRY(pd_densities_fit(&(pd_sample_view){.source = source,
-                                                  .centre = model->mean.data,
-                                                  .projection = &model->unmixing,
-                                                  .is_single = true,
-                                                  .expected_samples = report->samples},
-                                true, &densities));
+        PD_TRY(fit_densities(source, model, &densities));
     for (int64_t j = 0; j < n; j++) {
         const pd_spline_density *density = &densities.each[j];
         const double samples = is_real ? density->independent_samples : (double)report->samples;
@@ -78,6 +84,24 @@ static int64_t list_overlearned(const polyad_ica_report *report, int64_t *listed
     return report->cumulant_order == 4 && is_marked ? count : 0;
 }
 
+// A method that sees more than the kurtosis separates skewed sources that have none.
+static polyad_status acquit_by_density(const polyad_source *source, const polyad_ica *model,
+                                       int64_t *listed, int64_t *count) {
+    const int64_t n = model->unmixing.extent[0];
+    PD_AUTO(pd_scope) scope = {0};
+    pd_densities densities = pd_densities_new(&scope, n);
+    PD_TRY(scope.status);
+    PD_TRY(fit_densities(source, model, &densities));
+    int64_t left = 0;
+    for (int64_t i = 0; i < *count; i++) {
+        const pd_spline_density *density = &densities.each[listed[i]];
+        if (density->negentropy * density->independent_samples < MOST_NEGENTROPY * (double)n)
+            listed[left++] = listed[i];
+    }
+    *count = left >= FEWEST_OVERLEARNED ? left : 0;
+    return POLYAD_OK;
+}
+
 static polyad_status list_gaussian(const polyad_source *source,
                                    const pd_estimating_equation *equation, const polyad_ica *model,
                                    int64_t *order, int64_t *listed) {
@@ -115,6 +139,8 @@ polyad_status pd_note_gaussian_components(const polyad_source *source,
     int64_t *listed = pd_scope_array(&scope, n, sizeof *listed);
     PD_TRY(scope.status);
     int64_t count = list_overlearned(report, listed);
+    if (count > 0 && equation->uses_score && !pd_is_complex(model->unmixing.type))
+        PD_TRY(acquit_by_density(source, model, listed, &count));
     if (count == 0)
         PD_TRY(list_gaussian(source, equation, model, listed, &count));
     if (count == 0)

@@ -105,3 +105,13 @@ def test_true_sources_of_as_many_samples_are_not(kind):
         random = np.random.default_rng(seed)
         x = getattr(random, kind)(size=(1600, 32)) @ random.standard_normal((32, 32))
         assert codes(polyad.ICA().fit(x)) == [], seed
+
+
+@pytest.mark.parametrize(("length", "channels"), [(1000, 12), (800, 16), (3000, 32)])
+def test_nor_are_skewed_sources_without_kurtosis(length, channels):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        sources = random.beta(1, 3, (length, channels))
+        x = sources @ random.standard_normal((channels, channels))
+        ica = polyad.ICA().fit(x)
+        assert worst_correlation(sources, ica.transform(x)) > 0.95 and codes(ica) == [], seed
