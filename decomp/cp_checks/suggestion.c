@@ -25,7 +25,7 @@ static const double STEEP_STEP = 5;     // down to gains that are more than nois
 static const double THINNING = 0.8;     // of the gain over two ranks
 static const double USUAL_NOISE = 0.7;  // its gain; a lower one is a local minimum's
 static const double MOST_NOISE = 30;    // that uneven noise gains
-static const double LEAST_LEFT = 0.2; // of the error, by a term that fits such noise
+static const double LEAST_LEFT = 0.2;   // of the error, by a term that fits such noise
 static const double NOISE_MARGIN = 0.5; // in deviations of the noise
 static const double SPIKE = 0.5;        // of a term's square, in one entry
 
@@ -86,8 +86,9 @@ polyad_status pd_measure_gain(const pd_scan_facts *facts, polyad_cp_ranks *scan)
     polyad_cp_candidate *last = &scan->candidates[place];
     last->gain = plain_gain(facts, scan, place);
     const double error = last->model.relative_error;
-const polyad_cp_model *below = best_below(facts, scan, place);
-if (last->gain <= 1 || last->gain > MOST_NOISE || error <= exact_error(facts) || error < LEAST_LEFT * error_of(below))
+    const polyad_cp_model *below = best_below(facts, scan, place);
+    if (last->gain <= 1 || last->gain > MOST_NOISE || error <= exact_error(facts) ||
+        error < LEAST_LEFT * error_of(below))
         return POLYAD_OK;
     double fall = 0;
     PD_TRY(pd_fall_in_uneven_noise(facts->data, facts->entries, below, &last->model, &fall));

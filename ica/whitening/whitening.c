@@ -144,10 +144,17 @@ static polyad_status whiten(pd_scope *scope, const polyad_source *source,
 static polyad_status drop_floor(pd_scope *scope, const polyad_source *source,
                                 const polyad_ica_options *options, pd_whitening *whitening) {
     const int64_t n = whitening->full.forward.extent[0];
-    const bool is_free = options->method == POLYAD_ICA_AUTO && !is_counted(options) &&
-                         !(options->start && options->start->extent[0] == n);
-    if (!is_free || pd_is_complex(source->samples.type) || pd_is_wide(&whitening->spectrum) ||
-        whitening->spectrum.stats.samples >= AMPLE_PER_ENTRY * n * n)
+    if (options->method != POLYAD_ICA_AUTO || is_counted(options) ||
+        pd_is_complex(source->samples.type) || pd_is_wide(&whitening->spectrum))
+        return POLYAD_OK;
+    if (options->start) { // it may come from a shorter recording
+        polyad_ica_options as_started = *options;
+        as_started.components = options->start->extent[0];
+        return as_started.components > 0 && as_started.components < n
+                   ? pd_find_signal_subspace(scope, source, &as_started, whitening)
+                   : POLYAD_OK;
+    }
+    if (whitening->spectrum.stats.samples >= AMPLE_PER_ENTRY * n * n)
         return POLYAD_OK;
     pd_whitening reduced = *whitening;
     reduced.drops_floor = true;

@@ -196,6 +196,14 @@ def test_sparse_terms_are_not_taken_for_uneven_noise():
         assert polyad.cp_scan(x).rank == 6, seed
 
 
+def test_a_weak_sparse_term_of_a_small_tensor_is_counted():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        factors = [np.eye(3)[:, :2], random.random((8, 2)), random.standard_normal((2, 2))]
+        x = with_noise(random, expand(factors, np.array([1, 0.1])), 1e-3)
+        assert len(polyad.cp_scan(x).model.weights) == 2, seed
+
+
 def test_a_spike_is_not_taken_for_a_term():
     x = planted(7)
     x[3, 4, 5] += 0.03 * np.linalg.norm(x)

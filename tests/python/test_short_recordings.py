@@ -43,9 +43,10 @@ def test_a_count_or_a_named_method_keeps_the_floor():
 
 @pytest.mark.parametrize("count", [3, 12])
 def test_a_start_keeps_its_count(count):
-    x = draw(0, 300, 12)[0]
-    start = polyad.ICA(count).fit(x).components_
-    assert len(polyad.ICA(start=start).fit(x).components_) == count
+    x = draw(0, 3000, 12)[0]
+    start = polyad.ICA(count).fit(x[:300]).components_
+    for length in 300, 3000:
+        assert len(polyad.ICA(start=start).fit(x[:length]).components_) == count
 
 
 def test_cleaning_keeps_the_floor():
