@@ -11,7 +11,7 @@
 #include <math.h>
 
 enum {
-    FEWEST_PER_COMPONENT = 15, // samples
+    FEWEST_PER_COMPONENT = 15, // real samples
     FEWEST_OVERLEARNED = 12    // components
 };
 
@@ -130,11 +130,12 @@ polyad_status pd_note_gaussian_components(const polyad_source *source,
                                           polyad_ica *model) {
     polyad_ica_report *report = &model->report;
     const int64_t n = model->unmixing.extent[0];
-    if (n >= 2 && report->samples < FEWEST_PER_COMPONENT * n)
+    const int fewest = FEWEST_PER_COMPONENT * (pd_is_complex(model->unmixing.type) ? 2 : 1);
+    if (n >= 2 && report->samples < fewest * n)
         return pd_note(&report->notes, POLYAD_NOTE_INSEPARABLE,
                        "%" PRId64 " samples are too few to separate %" PRId64
                        " components, which mostly takes over %d for each.",
-                       report->samples, n, FEWEST_PER_COMPONENT);
+                       report->samples, n, fewest);
     PD_AUTO(pd_scope) scope = {0};
     int64_t *listed = pd_scope_array(&scope, n, sizeof *listed);
     PD_TRY(scope.status);

@@ -118,7 +118,8 @@ static polyad_status count_above_floor(const polyad_source *source, const pd_whi
                                        const pd_principal_axes *axes, int64_t *count) {
     pd_scree scree = {.variances = axes->versus_noise,
                       .count = axes->count,
-                      .samples = (double)whitening->spectrum.stats.samples};
+                      .samples = (double)whitening->spectrum.stats.samples,
+                      .is_complex = pd_is_complex(axes->analysis.type)};
     PD_TRY(
         effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), 2, &scree.samples));
     const int64_t found = pd_count_by_mdl(&scree, 0);

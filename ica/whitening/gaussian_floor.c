@@ -40,7 +40,8 @@ static double chi_squared_score(double value, double degrees) {
 
 polyad_status pd_is_gaussian_floor(const pd_sample_view *view, double for_squares, double for_cubes,
                                    bool *is_gaussian) {
-    const int64_t outputs = view->projection->extent[0];
+    const int64_t outputs = pd_view_width(view);
+    const bool is_complex = pd_is_complex(view->projection->type);
     const int64_t size = outputs * (outputs + 3) / 2;
     const pd_schedule schedule = pd_pass_schedule(view, (double)size / 2);
     PD_AUTO(pd_scope) scope = {0};
@@ -52,8 +53,9 @@ polyad_status pd_is_gaussian_floor(const pd_sample_view *view, double for_square
     for (int lane = 1; lane < schedule.lanes; lane++)
         pd_real_combine(size, 1, sums + lane * size, 1, sums, sums);
     PD_TRY(pd_sum_across(view->source, sums, size));
+    // Complex outputs count as their parts, which have half the variance.
     for (int64_t i = 0; i < size; i++)
-        sums[i] /= (double)samples;
+        sums[i] *= (!is_complex ? 1 : i < outputs ? sqrt(8) : 4) / (double)samples;
     double trace = 0;
     double squares = 0;
     const double *row = sums + outputs;
@@ -65,9 +67,11 @@ polyad_status pd_is_gaussian_floor(const pd_sample_view *view, double for_square
     const double expected = m * (m + 2) * (for_squares - 1) / (for_squares + 1);
     const double skew = for_cubes * pd_real_dot(outputs, sums, sums) / (2 * (m + 2));
     const double spread = for_cubes * (squares - trace * trace / m) / (4 * (m + 4));
-    // This bound ignores serial correlation, which would excuse slow waves.
+    // The trace's bound ignores serial correlation, which would excuse slow waves. Complex parts
+    // are
+    // not quite white, which would pass for a spread.
     *is_gaussian = fabs(trace - expected) < MOST_SCORE * sqrt(8 * m * (m + 2) / (double)samples) &&
                    chi_squared_score(skew, m) < MOST_SCORE &&
-                   chi_squared_score(spread, (m + 2) * (m - 1) / 2) < MOST_SCORE;
+                   (is_complex || chi_squared_score(spread, (m + 2) * (m - 1) / 2) < MOST_SCORE);
     return POLYAD_OK;
 }

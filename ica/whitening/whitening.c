@@ -145,7 +145,7 @@ static polyad_status drop_floor(pd_scope *scope, const polyad_source *source,
                                 const polyad_ica_options *options, pd_whitening *whitening) {
     const int64_t n = whitening->full.forward.extent[0];
     if (options->method != POLYAD_ICA_AUTO || is_counted(options) ||
-        pd_is_complex(source->samples.type) || pd_is_wide(&whitening->spectrum))
+        pd_is_wide(&whitening->spectrum))
         return POLYAD_OK;
     if (options->start) { // it may come from a shorter recording
         polyad_ica_options as_started = *options;

@@ -35,6 +35,29 @@ def test_sources_come_from_above_a_floor_of_noise(length, channels):
         assert codes(ica) == ["estimated_rank"] and len(ica.components_) == 3, seed
 
 
+def complex_normal(random, *shape):
+    return random.standard_normal(shape) + 1j * random.standard_normal(shape)
+
+
+@pytest.mark.parametrize(("length", "antennas"), [(200, 10), (1000, 16), (500, 40)])
+def test_symbols_come_from_above_a_complex_floor(length, antennas):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        symbols = 1j ** random.integers(4, size=(length, 3))
+        x = symbols @ complex_normal(random, 3, antennas)
+        x += 0.05 * complex_normal(random, length, antennas)
+        found = polyad.ICA().fit(x).transform(x)
+        assert found.shape[1] == 3 and worst_correlation(symbols, found) > 0.9, seed
+
+
+def test_symbols_of_one_size_are_no_floor():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        symbols = 1j ** random.integers(4, size=(300, 10)) * ([20] + [1] * 9)
+        rotation = np.linalg.qr(complex_normal(random, 10, 10))[0]
+        assert len(polyad.ICA().fit(symbols @ rotation).components_) == 10, seed
+
+
 def test_a_count_or_a_named_method_keeps_the_floor():
     x = draw(0, 300, 12)[0]
     for ica in polyad.ICA(12), polyad.ICA(method="jade"):
