@@ -117,7 +117,10 @@ Test(ica_command, passes_on_the_method_and_the_noise_model_and_warns_of_gaussian
         RUN("ica", "x.npy", "--out", "a", "--method", "md", "--order", "3", "--variance", "0.9")
             .output,
         "skewness"));
-    expect_failure(RUN("ica", "x.npy", "--out", "out", "--start", "kept"), "must be 7 x 7");
+    expect_success(RUN("ica", "x.npy", "--out", "warm", "--start", "kept"));
+    CHECK(load("warm/unmixing.npy")->extent[0] == 4);
+    expect_failure(RUN("ica", "x.npy", "--out", "out", "--start", "kept", "--method", "jade"),
+                   "must be 7 x 7");
     expect_failure(RUN("ica", "x.npy", "--out", "out", "--noise-covariance", "x.npy"),
                    "must be 7 x 7");
 }
