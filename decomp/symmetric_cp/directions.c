@@ -6,7 +6,7 @@
 #include <math.h>
 
 static const double WIDE_GAP = 8, VERY_WIDE_GAP = 15; // ratios
-static const double HOLLOW = 0.3;                     // of white noise
+static const double HOLLOW = 0.3, FILLED = 0.7;       // of white noise
 
 // The tensor stands out from its noise in so many directions, and has at least as many terms. The
 // error of a sample cumulant lies mostly within them, so only a clear gap there shows more.
@@ -47,18 +47,32 @@ static polyad_status choose_within(pd_symmetric_problem *problem, int64_t direct
                        (pd_fit_request){.start = &start, .most_starts = 1}, &decision->found);
 }
 
-// Whether the tensor within the directions after a gap is far less than white noise would make it,
-// as it is where their strength is that of products with stronger ones.
-static polyad_status is_hollow_after(const pd_symmetric_problem *problem, int64_t gap,
-                                     double white_noise, bool *is_hollow) {
+polyad_status pd_norm_after(const pd_symmetric_problem *problem, int64_t gap, double *norm) {
     const polyad_symmetric *a = &problem->core.tensor;
-    const int64_t rest = a->dimension - gap;
-    const polyad_tensor weak = pd_range(&problem->directions, 1, gap, rest);
+    const polyad_tensor weak = pd_range(&problem->directions, 1, gap, a->dimension - gap);
     PD_AUTO(pd_scope) scope = {0};
     pd_core within;
     PD_TRY(pd_core_within(&scope, a, &weak, &within));
-    const double share = pow((double)rest / (double)a->dimension, a->order / 2.0);
-    *is_hollow = rest > 1 && within.target.norm < HOLLOW * share * white_noise;
+    *norm = within.target.norm;
+    return POLYAD_OK;
+}
+
+// That norm, over what white noise of this size would put there. It is far below 1 where their
+// strength is that of products with stronger directions.
+static polyad_status filling_after(const pd_symmetric_problem *problem, int64_t gap,
+                                   double white_noise, double *filling) {
+    const polyad_symmetric *a = &problem->core.tensor;
+    PD_TRY(pd_norm_after(problem, gap, filling));
+    *filling /= white_noise * pow(1 - (double)gap / (double)a->dimension, a->order / 2.0);
+    return POLYAD_OK;
+}
+
+polyad_status pd_leaves_hollow_rest(const pd_symmetric_problem *problem,
+                                    const pd_symmetric_fit *found, bool *is_hollow) {
+    double filling = 1;
+    if (pd_fit_terms(found) < problem->core.tensor.dimension)
+        PD_TRY(filling_after(problem, pd_fit_terms(found), found->fit.terms.error, &filling));
+    *is_hollow = filling < FILLED;
     return POLYAD_OK;
 }
 
@@ -81,8 +95,9 @@ static polyad_status try_later_gap(pd_symmetric_problem *problem, pd_sequence st
     PD_TRY(pd_adjoint_matmul(&strong, &terms->vectors, &overlaps));
     const double share_within =
         (pow(pd_norm(&overlaps), 2) - (double)widest) / (double)(gap - widest);
-    bool is_hollow = false;
-    PD_TRY(is_hollow_after(problem, gap, white_noise, &is_hollow));
+    double filling = 0;
+    PD_TRY(filling_after(problem, gap, white_noise, &filling));
+    const bool is_hollow = rest > 1 && filling < HOLLOW;
     if (!is_degenerate && ((gap == widest + 1 && !(is_hollow && share_within >= 0.8)) ||
                            (terms->error < 2 * white_noise && share_within < 0.8)))
         decision->choice = POLYAD_RANK_BY_GAP;

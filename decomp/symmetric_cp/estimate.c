@@ -3,7 +3,9 @@
 #include "decomp/symmetric_cp/balance.h"
 #include "decomp/symmetric_cp/closer_fit.h"
 #include "decomp/symmetric_cp/directions.h"
+#include "decomp/symmetric_cp/further_terms.h"
 #include "decomp/symmetric_cp/rank.h"
+#include "decomp/symmetric_cp/weak_terms.h"
 
 enum {
     MOST_ENTRIES_FOR_ANY_RANK = 35
@@ -31,7 +33,7 @@ static polyad_status choose_freely(const pd_candidates *ranks, pd_rank_decision 
     PD_TRY(pd_take_errors(ranks, decision, &errors));
     PD_TRY(pd_try_gaps(ranks, errors, 1, POLYAD_RANK_BY_FALL, decision));
     PD_TRY(pd_try_gaps(ranks, pd_spectrum_of(problem), WEAK_GAP, POLYAD_RANK_BY_GAP, decision));
-    if (!pd_is_decided(decision) && entries <= MOST_ENTRIES_FOR_ANY_RANK)
+    if (!pd_is_decided(decision) && ranks->lowest == 1 && entries <= MOST_ENTRIES_FOR_ANY_RANK)
         PD_TRY(look_for_exact(problem,
                               (pd_rank_range){.first = ranks->highest + 1,
                                               .last = entries,
@@ -42,6 +44,27 @@ static polyad_status choose_freely(const pd_candidates *ranks, pd_rank_decision 
         return POLYAD_OK;
     *decision = (pd_rank_decision){.choice = POLYAD_RANK_BY_FALL, .is_doubtful = true};
     return pd_fit_rank(problem, 1, (pd_fit_request){0}, &decision->found);
+}
+
+// A direction that the terms share stands out from the others, but gives no count of them.
+static polyad_status choose_in_noise(pd_candidates *ranks, bool has_weak_directions,
+                                     pd_rank_decision *decision) {
+    pd_symmetric_problem *problem = ranks->problem;
+    bool is_shared = false;
+    PD_TRY(has_weak_directions
+               ? pd_choose_by_directions(problem, pd_strengths_of(problem), decision)
+               : choose_freely(ranks, decision));
+    PD_TRY(pd_try_further_terms(problem, decision));
+    if (pd_fit_terms(&decision->found) == 1 && !pd_cp_was_cancelled(&decision->found.fit))
+        PD_TRY(pd_has_shared_direction(problem, &is_shared));
+    if (is_shared) {
+        *decision = (pd_rank_decision){0};
+        ranks->lowest = 2;
+        PD_TRY(pd_need_flattening(problem, 0));
+        PD_TRY(choose_freely(ranks, decision));
+    }
+    PD_TRY(pd_try_closer_fit(problem, decision));
+    return pd_add_weak_terms(ranks, is_shared, decision);
 }
 
 // Weak noise in samples leaves some of their cumulant below rounding, and so its flattenings seem
@@ -56,7 +79,7 @@ static polyad_status is_graded_noise(pd_symmetric_problem *problem, bool *is_noi
     *is_noise =
         balanced->flattening.count == pd_flattening_size(a->order, a->dimension) &&
         least >= balanced->flattening.count && !balanced->koszul.is_deficient &&
-        !balanced->koszul.has_gap &&
+        !balanced->koszul.gap &&
         !pd_last_clear_gap(pd_spectrum_of(balanced), a->dimension, balanced->flattening.count);
     return POLYAD_OK;
 }
@@ -83,13 +106,14 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
     if (!is_full && has_weak_directions && !pd_flattening_is_large(problem))
         PD_TRY(is_graded_noise(problem, &is_graded));
     if (is_full || is_graded) {
-        const bool shows_noise = has_weak_directions || problem->koszul.has_gap ||
+        const bool shows_noise = has_weak_directions || problem->koszul.gap ||
                                  pd_last_clear_gap(pd_spectrum_of(problem), 1, ranks.highest);
         range.first = pd_max(range.first, pd_flattening_size(a->order, a->dimension));
         range.last = ranks.highest;
         // At order 3, only a Koszul flattening tells noise from a few more terms.
         const double quick = QUICK_CYCLES * (a->order == 3 && !problem->koszul.bound ? 4 : 1);
-        range.cycles = shows_noise ? quick : PD_SEARCH_CYCLES;
+        // At even orders, the ranks that fill the flattening are too high for a quick search.
+        range.cycles = !shows_noise ? PD_SEARCH_CYCLES : a->order % 2 ? quick : 0;
     }
     PD_TRY(look_for_exact(problem, range, decision));
     bool is_spurious = false; // spare terms can take weak noise down to rounding
@@ -97,9 +121,6 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
         PD_TRY(pd_fit_is_ambiguous(problem, &decision->found, &is_spurious));
     if (is_spurious)
         *decision = (pd_rank_decision){0};
-    if (pd_is_decided(decision))
-        return POLYAD_OK;
-    PD_TRY(has_weak_directions ? pd_choose_by_directions(problem, strengths, decision)
-                               : choose_freely(&ranks, decision));
-    return pd_try_closer_fit(problem, decision);
+    return pd_is_decided(decision) ? POLYAD_OK
+                                   : choose_in_noise(&ranks, has_weak_directions, decision);
 }

@@ -1,6 +1,7 @@
 #include "decomp/symmetric_cp/gaps.h"
 
 #include "tensor/base/integers.h"
+#include "tensor/linalg/matrix.h"
 
 #include <math.h>
 
@@ -26,4 +27,10 @@ int64_t pd_last_clear_gap(pd_sequence sequence, int64_t lowest, int64_t highest)
         if (pd_gap_strength(sequence, kept) >= 1)
             return kept;
     return 0;
+}
+
+double pd_noise_after(pd_sequence sequence, int64_t kept) {
+    const int64_t rest = sequence.count - kept;
+    return sqrt(pd_real_dot(rest, sequence.values + kept, sequence.values + kept)) *
+           (double)sequence.count / (double)rest;
 }

@@ -16,5 +16,9 @@ typedef struct {
 // some tens of percent each for the error of a sample cumulant.
 double pd_gap_strength(pd_sequence sequence, int64_t kept);
 
+// The norm of the noise in a square matrix whose values these are, from those after the first
+// `kept`.
+double pd_noise_after(pd_sequence sequence, int64_t kept);
+
 // The last of `lowest` to `highest` whose strength is 1 or more, or else 0.
 int64_t pd_last_clear_gap(pd_sequence sequence, int64_t lowest, int64_t highest);

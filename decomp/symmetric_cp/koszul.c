@@ -8,6 +8,8 @@
 
 #include <polyad/tensor/products.h>
 
+#include <math.h>
+
 enum {
     SLICES = 5,
     BLOCKS = 10, // pairs of them, and triples
@@ -62,6 +64,9 @@ polyad_status pd_koszul_rank_of(const polyad_symmetric *a, double rounding, pd_k
                              .is_deficient = count < size - KERNEL};
     const pd_sequence sequence = {.values = values, .count = size - KERNEL, .ends_loosely = true};
     for (int64_t terms = a->dimension; terms * RANK_OF_A_TERM < sequence.count; terms++)
-        rank->has_gap |= pd_gap_strength(sequence, terms * RANK_OF_A_TERM) >= 1;
+        if (pd_gap_strength(sequence, terms * RANK_OF_A_TERM) >= 1)
+            rank->gap = terms;
+    rank->noise =
+        pd_noise_after(sequence, rank->gap * RANK_OF_A_TERM) / pd_noise_after(sequence, 0);
     return POLYAD_OK;
 }

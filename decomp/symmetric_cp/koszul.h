@@ -9,7 +9,8 @@
 typedef struct {
     int64_t bound;     // no exact fit has a lower rank
     bool is_deficient; // its rank is lower than noise would make it
-    bool has_gap;      // as noise on fewer terms would leave
+    int64_t gap;       // the terms before its last clear gap, as noise on them would leave; or 0
+    double noise;      // relative, that the values after that gap show
 } pd_koszul_rank;
 
 // For a tensor of norm about 1, in double precision.
