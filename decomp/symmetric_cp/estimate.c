@@ -11,8 +11,9 @@ enum {
     MOST_ENTRIES_FOR_ANY_RANK = 35
 };
 
-static const double WEAK_GAP = 0.5;     // a strength
-static const double QUICK_CYCLES = 5e7; // for a search that the spectrum gives little hope
+static const double WEAK_GAP = 0.5;      // a strength
+static const double LEAST_SPREAD = 0.03; // an error; the moment of one noisy point leaves less
+static const double QUICK_CYCLES = 5e7;  // for a search that the spectrum gives little hope
 
 static polyad_status look_for_exact(pd_symmetric_problem *problem, pd_rank_range range,
                                     pd_rank_decision *decision) {
@@ -55,7 +56,7 @@ static polyad_status choose_in_noise(pd_candidates *ranks, bool has_weak_directi
                ? pd_choose_by_directions(problem, pd_strengths_of(problem), decision)
                : choose_freely(ranks, decision));
     PD_TRY(pd_try_further_terms(problem, decision));
-    if (pd_fit_terms(&decision->found) == 1 && !pd_cp_was_cancelled(&decision->found.fit))
+    if (pd_fit_terms(&decision->found) == 1 && !pd_fit_ends_search(&decision->found, LEAST_SPREAD))
         PD_TRY(pd_has_shared_direction(problem, &is_shared));
     if (is_shared) {
         *decision = (pd_rank_decision){0};

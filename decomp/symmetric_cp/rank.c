@@ -46,11 +46,13 @@ polyad_status pd_raise_rank(pd_symmetric_problem *problem, pd_rank_range range,
          rank <= range.last && !pd_fit_ends_search(&below, range.enough);) {
         const double step =
             pd_normal_equations_cycles(target, rank) + (double)rank * target->cycles;
-        if (problem->budget.spent + USUAL_STEPS * step > limit)
+        const double steps = fmin((limit - problem->budget.spent) / step, INT32_MAX);
+        if (steps < USUAL_STEPS)
             break;
         const pd_fit_request request = {.enough = range.enough,
                                         .start = below.fit.starts ? &below.fit.terms : NULL,
                                         .most_starts = range.starts ? range.starts : RISING_STARTS,
+                                        .most_steps = (int64_t)steps,
                                         .most_cycles = limit - problem->budget.spent};
         PD_TRY(pd_fit_rank(problem, rank, request, found));
         below = *found;

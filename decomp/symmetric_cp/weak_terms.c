@@ -20,6 +20,8 @@ enum {
 static const double MOST_GAIN_OF_NOISE = 5;
 static const double ODDS = 3000;             // against a larger one
 static const double LIKELY = 0.7, CLEAR = 3; // significances
+// Of the error. Uneven noise has significant terms too, but they take less of it.
+static const double SUSPECT_FALL = 1.35, STEEP_FALL = 2.5;
 static const double QUICK_CYCLES = 5e7;
 
 // The gain, over the most that chance would give.
@@ -89,13 +91,18 @@ polyad_status pd_add_weak_terms(const pd_candidates *ranks, bool is_shared,
         return POLYAD_OK;
     ranks->fits[first] = decision->found;
     PD_TRY(climb(ranks, is_shared, &rank, &has_ended));
+    const pd_symmetric_fit *found = &ranks->fits[rank];
+    const double fall = decision->found.fit.terms.error / found->fit.terms.error;
     const bool fades = ranks->fits[rank - 1].fit.starts && significance(ranks, rank) < CLEAR;
     const bool is_doubtful = fades || !has_ended;
     // With a term for each direction, none is left to tell a cumulant's error from white noise.
-    const bool is_blind = first == problem->core.tensor.dimension && !is_shared;
-    if (pd_cp_was_cancelled(&ranks->fits[rank].fit) || (rank > first && !(is_blind && is_doubtful)))
+    const bool is_blind = first == problem->core.tensor.dimension;
+    const bool is_taken =
+        is_shared ? rank > first : fall > STEEP_FALL && !(is_blind && is_doubtful);
+    if (is_taken || pd_cp_was_cancelled(&found->fit))
         *decision = (pd_rank_decision){
-            .found = ranks->fits[rank], .choice = POLYAD_RANK_BY_FALL, .is_doubtful = is_doubtful};
-    decision->is_doubtful |= is_shared && fades;
+            .found = *found, .choice = POLYAD_RANK_BY_FALL, .is_doubtful = is_doubtful};
+    else
+        decision->is_doubtful |= is_shared ? fades : fall > SUSPECT_FALL && !is_blind;
     return POLYAD_OK;
 }

@@ -3,7 +3,6 @@
 
 #include "decomp/symmetric_cp/candidates.h"
 
-// Adds them one by one, and doubts the rank if they fade into the noise. Terms that share a
-// direction are expected to.
+// Adds them if they take most of the error, or the terms share a direction; or doubts the rank.
 polyad_status pd_add_weak_terms(const pd_candidates *ranks, bool is_shared,
                                 pd_rank_decision *decision);

@@ -1,4 +1,4 @@
-"""The rank that symmetric CP chooses, over seeded draws of planted terms in white noise."""
+"""The rank that symmetric CP chooses, over seeded draws of planted terms in noise."""
 
 import numpy as np
 import polyad
@@ -8,11 +8,12 @@ from scipy.optimize import linear_sum_assignment
 pytestmark = pytest.mark.filterwarnings("ignore::polyad.NoteWarning")
 
 
-def fit(random, vectors, weights, order, noise):
+def fit(random, vectors, weights, order, noise, is_relative=False):
     """Whether the default finds the terms, and whether it warns."""
     vectors = vectors / np.linalg.norm(vectors, axis=0)
     x = polyad.SymmetricTensor.from_powers(vectors, order, weights=weights).to_dense()
     error = polyad.symmetrize(random.standard_normal(x.shape)).to_dense()
+    error = error * x if is_relative else error
     x = x + noise * np.linalg.norm(x) / np.linalg.norm(error) * error
     model = polyad.symmetric_cp(polyad.SymmetricTensor.from_dense(x))
     cosines = abs(vectors.conj().T @ model.factors[0])
@@ -57,3 +58,17 @@ def test_white_noise_adds_no_terms(order, dimension, rank):
         random = np.random.default_rng(seed)
         vectors = random.standard_normal((dimension, rank))
         assert fit(random, vectors, np.ones(rank), order, 0.01) == (True, False), seed
+
+
+@pytest.mark.parametrize(("order", "dimension", "rank"), [(3, 10, 2), (4, 8, 2), (4, 14, 1)])
+def test_noise_in_proportion_to_the_entries_adds_no_terms(order, dimension, rank):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        vectors = random.standard_normal((dimension, rank))
+        assert fit(random, vectors, np.ones(rank), order, 1e-3, is_relative=True)[0], seed
+
+
+@pytest.mark.parametrize("order", [3, 4])
+def test_the_moment_of_one_noisy_point_has_one_term(order):
+    x = np.random.default_rng(0).normal(1, 0.01, (2000, 8))
+    assert len(polyad.symmetric_cp(polyad.moment(x, order)).weights) == 1
