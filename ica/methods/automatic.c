@@ -5,7 +5,8 @@
 enum {
     MOST_FOR_JADE = 20,
     FEWEST_SAMPLES = 50,
-    FEWEST_PER_COMPONENT = 15 // to beat JADE, and twice as many to beat Picard
+    FEWEST_PER_COMPONENT = 15,         // to beat JADE, and twice as many to beat Picard
+    FEWEST_FOR_COMPLEX_CUMULANTS = 100 // for each component, to match FastICA
 };
 
 static polyad_ica_method choose(const polyad_ica_options *options, polyad_type type,
@@ -14,6 +15,9 @@ static polyad_ica_method choose(const polyad_ica_options *options, polyad_type t
         return POLYAD_ICA_FASTICA;
     if (options->eigenmatrices)
         return POLYAD_ICA_JADE;
+    if (pd_is_complex(type) && !pd_corrects_noise(options) && components > 2 &&
+        samples < FEWEST_FOR_COMPLEX_CUMULANTS * components)
+        return POLYAD_ICA_FASTICA;
     if (pd_is_complex(type) || pd_corrects_noise(options))
         return components <= MOST_FOR_JADE ? POLYAD_ICA_JADE : POLYAD_ICA_MD;
     const int64_t needed =
@@ -25,8 +29,8 @@ static polyad_ica_method choose(const polyad_ica_options *options, polyad_type t
 
 const pd_ica_method PD_AUTOMATIC = {
     .info = {.name = "auto",
-             .summary =
-                 "adaptive; with few or complex samples or a noise correction, jade, picard or md",
+             .summary = "adaptive; with few or complex samples or a noise correction, jade, "
+                        "picard, fastica or md",
              .accepts = POLYAD_ACCEPTS_COMPLEX | POLYAD_ACCEPTS_NOISE |
                         POLYAD_ACCEPTS_EIGENMATRICES | POLYAD_ACCEPTS_SCORE},
     .screens_samples = true,

@@ -58,6 +58,33 @@ def test_symbols_of_one_size_are_no_floor():
         assert len(polyad.ICA().fit(symbols @ rotation).components_) == 10, seed
 
 
+def heavy_tailed(random, *shape):
+    return complex_normal(random, *shape) * np.sqrt(random.exponential(size=shape) / 2)
+
+
+def qam(random, *shape):
+    return (2 * random.integers(4, size=(*shape, 2)) - 3) @ [1, 1j]
+
+
+@pytest.mark.parametrize("kind", [qam, heavy_tailed])
+@pytest.mark.parametrize(("length", "count"), [(320, 8), (720, 16)])
+def test_few_complex_samples_are_separated(kind, length, count):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        sources = kind(random, length, count)
+        x = sources @ complex_normal(random, count, count)
+        assert worst_correlation(sources, polyad.ICA().fit_transform(x)) > 0.9, seed
+
+
+def test_symbols_are_found_in_uneven_noise():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        symbols = 1j ** random.integers(4, size=(400, 4))
+        x = symbols @ complex_normal(random, 4, 12)
+        x += np.geomspace(0.03, 0.09, 12) * complex_normal(random, 400, 12)
+        assert worst_correlation(symbols, polyad.ICA().fit_transform(x)) > 0.9, seed
+
+
 def test_a_count_or_a_named_method_keeps_the_floor():
     x = draw(0, 300, 12)[0]
     for ica in polyad.ICA(12), polyad.ICA(method="jade"):
