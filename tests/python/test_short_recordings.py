@@ -66,6 +66,15 @@ def qam(random, *shape):
     return (2 * random.integers(4, size=(*shape, 2)) - 3) @ [1, 1j]
 
 
+def test_complex_sources_whose_kurtoses_cancel_are_no_floor():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        sources = np.c_[1j ** random.integers(4, size=(300, 7)), heavy_tailed(random, 300, 4)]
+        sources[:, 0] *= 20
+        rotation = np.linalg.qr(complex_normal(random, 11, 11))[0]
+        assert len(polyad.ICA().fit(sources @ rotation).components_) == 11, seed
+
+
 @pytest.mark.parametrize("kind", [qam, heavy_tailed])
 @pytest.mark.parametrize(("length", "count"), [(320, 8), (720, 16)])
 def test_few_complex_samples_are_separated(kind, length, count):
