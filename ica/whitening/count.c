@@ -113,6 +113,22 @@ static polyad_status count_by_mdl(const polyad_source *source, const polyad_ica_
     return POLYAD_OK;
 }
 
+// Of the axes after the first `sources`.
+static polyad_status is_rest_gaussian(const polyad_source *source, const pd_whitening *whitening,
+                                      const pd_principal_axes *axes, int64_t sources,
+                                      bool *is_gaussian) {
+    PD_AUTO(pd_scope) scope = {0};
+    polyad_tensor filters;
+    double for_squares = 0;
+    double for_cubes = 0;
+    PD_TRY(effective_samples(source, whitening, axes, sources, 2, &for_squares));
+    PD_TRY(effective_samples(source, whitening, axes, sources, 3, &for_cubes));
+    PD_TRY(filters_of(&scope, whitening, axes, sources, axes->count - sources, &filters));
+    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
+    view.projection = &filters;
+    return pd_is_gaussian_floor(&view, for_squares, for_cubes, is_gaussian);
+}
+
 // Nobody asked for this count, so all is kept unless what would go is plainly sensor noise.
 static polyad_status count_above_floor(const polyad_source *source, const pd_whitening *whitening,
                                        const pd_principal_axes *axes, int64_t *count) {
@@ -126,17 +142,24 @@ static polyad_status count_above_floor(const polyad_source *source, const pd_whi
     *count = axes->count;
     if (!pd_has_plain_floor(&scree, found, FEWEST_IN_FLOOR))
         return POLYAD_OK;
-    PD_AUTO(pd_scope) scope = {0};
-    polyad_tensor filters;
-    double for_cubes = 0;
     bool is_noise = false;
-    PD_TRY(effective_samples(source, whitening, axes, found, 3, &for_cubes));
-    PD_TRY(filters_of(&scope, whitening, axes, found, axes->count - found, &filters));
-    pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
-    view.projection = &filters;
-    PD_TRY(pd_is_gaussian_floor(&view, scree.samples, for_cubes, &is_noise));
+    PD_TRY(is_rest_gaussian(source, whitening, axes, found, &is_noise));
     if (is_noise)
         *count = found;
+    return POLYAD_OK;
+}
+
+// These samples may have more sources than those that the start comes from.
+static polyad_status count_by_start(const polyad_source *source, const polyad_ica_options *options,
+                                    const pd_principal_axes *axes, pd_whitening *whitening,
+                                    int64_t *count) {
+    *count = options->start->extent[0];
+    int64_t above_noise = axes->count;
+    PD_TRY(count_by_mdl(source, options, axes, whitening, &above_noise));
+    bool is_noise = above_noise <= *count;
+    if (is_noise && !pd_is_wide(&whitening->spectrum))
+        PD_TRY(is_rest_gaussian(source, whitening, axes, *count, &is_noise));
+    whitening->count_basis = is_noise ? PD_COUNT_PLAIN : PD_COUNT_DOUBTFUL;
     return POLYAD_OK;
 }
 
@@ -146,6 +169,8 @@ polyad_status pd_count_sources(const polyad_source *source, const polyad_ica_opt
     const pd_spectrum *spectrum = &whitening->spectrum;
     if (whitening->drops_floor)
         return count_above_floor(source, whitening, axes, count);
+    if (whitening->follows_start)
+        return count_by_start(source, options, axes, whitening, count);
     int64_t most = axes->count;
     if (options->noise_covariance && !options->components) {
         const int64_t directions = pd_is_wide(spectrum) ? spectrum->varying : axes->count;

@@ -27,6 +27,15 @@ static polyad_status note_constant_channels(const pd_spectrum *spectrum,
 static polyad_status note_count(const pd_whitening *whitening, polyad_notes *notes) {
     const pd_spectrum *spectrum = &whitening->spectrum;
     const int64_t count = whitening->signal.forward.extent[0];
+    if (whitening->follows_start) {
+        const bool is_doubtful = whitening->count_basis == PD_COUNT_DOUBTFUL;
+        return pd_note(notes, is_doubtful ? POLYAD_NOTE_DOUBTFUL_RANK : POLYAD_NOTE_ESTIMATED_RANK,
+                       "The start keeps only %" PRId64 " of %" PRId64 " directions. %s", count,
+                       spectrum->rank,
+                       is_doubtful ? "The rest may hold sources: fit without the start, or give "
+                                     "the number of components."
+                                   : "The rest look like noise.");
+    }
     char preface[160] = "";
     if (whitening->counts_unasked)
         snprintf(preface, sizeof preface,

@@ -20,6 +20,7 @@ typedef struct pd_whitening {
     double noise_variance;
     bool counts_unasked; // the samples are too few for any count but that above their noise
     bool drops_floor;    // they are few enough that directions of noise would hide the sources
+    bool follows_start;  // the count is that of the start's rows
     pd_count_basis count_basis;
     // Wide samples are whitened once and held, and `of_held` is the trivial whitening of those.
     polyad_source held;

@@ -115,8 +115,15 @@ static bool is_counted(const polyad_ica_options *options) {
            options->noise_covariance;
 }
 
+// The default method may have reduced the recording that a start comes from.
+static bool follows_start(const polyad_ica_options *options, int64_t directions) {
+    const polyad_tensor *start = options->start;
+    return options->method == POLYAD_ICA_AUTO && !is_counted(options) && start &&
+           start->order == 2 && start->extent[0] > 0 && start->extent[0] < directions;
+}
+
 static polyad_status whiten(pd_scope *scope, const polyad_source *source,
-                            const polyad_ica_options *options, bool counts_wide,
+                            const polyad_ica_options *options, bool is_for_fit,
                             pd_whitening *whitening) {
     pd_spectrum *spectrum = &whitening->spectrum;
     int64_t directions = 0;
@@ -132,7 +139,10 @@ static polyad_status whiten(pd_scope *scope, const polyad_source *source,
     PD_TRY(count_directions(spectrum, options, &directions));
     PD_TRY(whiten_fully(scope, spectrum, directions, &whitening->full));
     whitening->signal = whitening->full;
-    whitening->counts_unasked = counts_wide && pd_is_wide(spectrum) && !is_counted(options);
+    whitening->follows_start = is_for_fit && follows_start(options, directions);
+    if (whitening->follows_start)
+        return pd_find_signal_subspace(scope, source, options, whitening);
+    whitening->counts_unasked = is_for_fit && pd_is_wide(spectrum) && !is_counted(options);
     const bool takes_all = options->components == directions && !options->noise_covariance;
     if (whitening->counts_unasked || (is_counted(options) && !takes_all))
         PD_TRY(pd_find_signal_subspace(scope, source, options, whitening));
@@ -144,17 +154,9 @@ static polyad_status whiten(pd_scope *scope, const polyad_source *source,
 static polyad_status drop_floor(pd_scope *scope, const polyad_source *source,
                                 const polyad_ica_options *options, pd_whitening *whitening) {
     const int64_t n = whitening->full.forward.extent[0];
-    if (options->method != POLYAD_ICA_AUTO || is_counted(options) ||
-        pd_is_wide(&whitening->spectrum))
-        return POLYAD_OK;
-    if (options->start) { // it may come from a shorter recording
-        polyad_ica_options as_started = *options;
-        as_started.components = options->start->extent[0];
-        return as_started.components > 0 && as_started.components < n
-                   ? pd_find_signal_subspace(scope, source, &as_started, whitening)
-                   : POLYAD_OK;
-    }
-    if (whitening->spectrum.stats.samples >= AMPLE_PER_ENTRY * n * n)
+    if (options->method != POLYAD_ICA_AUTO || is_counted(options) || options->start ||
+        pd_is_wide(&whitening->spectrum) ||
+        whitening->spectrum.stats.samples >= AMPLE_PER_ENTRY * n * n)
         return POLYAD_OK;
     pd_whitening reduced = *whitening;
     reduced.drops_floor = true;

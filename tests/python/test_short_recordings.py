@@ -108,6 +108,28 @@ def test_a_start_keeps_its_count(count):
         assert len(polyad.ICA(start=start).fit(x[:length]).components_) == count
 
 
+@pytest.mark.parametrize(("length", "channels"), [(400, 12), (4000, 12), (400, 4), (300, 400)])
+def test_a_start_warns_only_if_it_has_too_few_rows(length, channels):
+    for seed in range(5):
+        x, sources = draw(seed, length, channels)
+        start = np.random.default_rng(100 + seed).standard_normal((3, channels))
+        ica = polyad.ICA(start=start).fit(x)
+        assert worst_correlation(sources, ica.transform(x)) > 0.9, seed
+        assert codes(ica) == ["estimated_rank"], seed
+        ica = polyad.ICA(start=start[:2]).fit(x)
+        assert len(ica.components_) == 2 and "doubtful_rank" in codes(ica), seed
+        assert "doubtful_rank" not in codes(polyad.ICA(2, start=start[:2]).fit(x)), seed
+
+
+@pytest.mark.parametrize("channels", [5, 12])
+def test_a_start_warns_of_one_lost_source_without_noise(channels):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        x = random.laplace(size=(2000, 5)) @ random.standard_normal((5, channels))
+        ica = polyad.ICA(start=random.standard_normal((4, channels))).fit(x)
+        assert "doubtful_rank" in codes(ica), seed
+
+
 def test_cleaning_keeps_the_floor():
     x = draw(0, 500, 32)[0]
     ica = polyad.ICA().fit(x)
