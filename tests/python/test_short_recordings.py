@@ -58,6 +58,42 @@ def test_symbols_of_one_size_are_no_floor():
         assert len(polyad.ICA().fit(symbols @ rotation).components_) == 10, seed
 
 
+def heavy_tailed(random, *shape):
+    return complex_normal(random, *shape) * np.sqrt(random.exponential(size=shape) / 2)
+
+
+def qam(random, *shape):
+    return (2 * random.integers(4, size=(*shape, 2)) - 3) @ [1, 1j]
+
+
+def test_complex_sources_whose_kurtoses_cancel_are_no_floor():
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        sources = np.c_[1j ** random.integers(4, size=(300, 7)), heavy_tailed(random, 300, 4)]
+        sources[:, 0] *= 20
+        rotation = np.linalg.qr(complex_normal(random, 11, 11))[0]
+        assert len(polyad.ICA().fit(sources @ rotation).components_) == 11, seed
+
+
+@pytest.mark.parametrize("kind", [qam, heavy_tailed])
+@pytest.mark.parametrize(("length", "count"), [(320, 8), (720, 16)])
+def test_few_complex_samples_are_separated(kind, length, count):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        sources = kind(random, length, count)
+        x = sources @ complex_normal(random, count, count)
+        assert worst_correlation(sources, polyad.ICA().fit_transform(x)) > 0.9, seed
+
+
+def test_symbols_are_found_in_uneven_noise():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        symbols = 1j ** random.integers(4, size=(400, 4))
+        x = symbols @ complex_normal(random, 4, 12)
+        x += np.geomspace(0.03, 0.09, 12) * complex_normal(random, 400, 12)
+        assert worst_correlation(symbols, polyad.ICA().fit_transform(x)) > 0.9, seed
+
+
 def test_a_count_or_a_named_method_keeps_the_floor():
     x = draw(0, 300, 12)[0]
     for ica in polyad.ICA(12), polyad.ICA(method="jade"):
@@ -70,6 +106,28 @@ def test_a_start_keeps_its_count(count):
     start = polyad.ICA(count).fit(x[:300]).components_
     for length in 300, 3000:
         assert len(polyad.ICA(start=start).fit(x[:length]).components_) == count
+
+
+@pytest.mark.parametrize(("length", "channels"), [(400, 12), (4000, 12), (400, 4), (300, 400)])
+def test_a_start_warns_only_if_it_has_too_few_rows(length, channels):
+    for seed in range(5):
+        x, sources = draw(seed, length, channels)
+        start = np.random.default_rng(100 + seed).standard_normal((3, channels))
+        ica = polyad.ICA(start=start).fit(x)
+        assert worst_correlation(sources, ica.transform(x)) > 0.9, seed
+        assert codes(ica) == ["estimated_rank"], seed
+        ica = polyad.ICA(start=start[:2]).fit(x)
+        assert len(ica.components_) == 2 and "doubtful_rank" in codes(ica), seed
+        assert "doubtful_rank" not in codes(polyad.ICA(2, start=start[:2]).fit(x)), seed
+
+
+@pytest.mark.parametrize("channels", [5, 12])
+def test_a_start_warns_of_one_lost_source_without_noise(channels):
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        x = random.laplace(size=(2000, 5)) @ random.standard_normal((5, channels))
+        ica = polyad.ICA(start=random.standard_normal((4, channels))).fit(x)
+        assert "doubtful_rank" in codes(ica), seed
 
 
 def test_cleaning_keeps_the_floor():
