@@ -64,7 +64,7 @@ class ICA(Base):  # type: ignore[misc]
     epoch_length : int, optional
         No lag crosses the break after each so many samples.
     start : array_like, shape (n_components, n_features), optional
-        An unmixing matrix to start from.
+        An unmixing matrix to start from. With the default method, its rows set the count.
     starts : int, optional
         Try so many, and keep the best.
     tol : float, optional
