@@ -18,6 +18,9 @@ endif
 # Bytes in a real part, and parts in an entry.
 kernel_types = {'f32': [4, 1], 'f64': [8, 1], 'c64': [4, 2], 'c128': [8, 2]}
 
+# Sanitized fits of EEG spend their time in the f32 kernels, and are three times slower at -O1.
+is_sanitized = get_option('b_sanitize') != 'none' and not get_option('fuzz')
+
 kernel_libraries = []
 foreach set, set_flags : kernel_sets
   foreach type, layout : kernel_types
@@ -34,6 +37,7 @@ foreach set, set_flags : kernel_sets
       include_directories: private_includes,
       gnu_symbol_visibility: 'hidden',
       pic: true,
+      override_options: is_sanitized and type == 'f32' ? ['optimization=2'] : [],
     )
   endforeach
 endforeach
