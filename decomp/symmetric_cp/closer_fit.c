@@ -13,7 +13,6 @@ enum {
     SPARE_ENTRIES = 3 // beyond the parameters
 };
 
-static const double QUICK_CYCLES = 5e7;
 static const double LEAST_CHANCE = 1e-4;
 
 // Of n random vectors, k directions are q times the next with a chance of about q^(k^2).
@@ -32,7 +31,7 @@ polyad_status pd_try_closer_fit(pd_symmetric_problem *problem, pd_rank_decision 
     pd_rank_range range = {.first = pd_max(n, rank + !decision->is_doubtful),
                            .last = (a->entries.extent[0] - SPARE_ENTRIES) / n,
                            .enough = weakest * fmin(0.1, 3 * weakest),
-                           .cycles = QUICK_CYCLES};
+                           .cycles = PD_QUICK_CYCLES};
     const double settled = decision->is_doubtful ? problem->exact : range.enough;
     if (!may_be_weak_by_chance(problem->strengths, n, rank) ||
         pd_fit_ends_search(&decision->found, settled))

@@ -13,7 +13,6 @@ enum {
 
 static const double WEAK_GAP = 0.5;      // a strength
 static const double LEAST_SPREAD = 0.03; // an error; the moment of one noisy point leaves less
-static const double QUICK_CYCLES = 5e7;  // for a search that the spectrum gives little hope
 
 static polyad_status look_for_exact(pd_symmetric_problem *problem, pd_rank_range range,
                                     pd_rank_decision *decision) {
@@ -112,7 +111,7 @@ polyad_status pd_estimate_rank(pd_symmetric_problem *problem, pd_rank_decision *
         range.first = pd_max(range.first, pd_flattening_size(a->order, a->dimension));
         range.last = ranks.highest;
         // At order 3, only a Koszul flattening tells noise from a few more terms.
-        const double quick = QUICK_CYCLES * (a->order == 3 && !problem->koszul.bound ? 4 : 1);
+        const double quick = PD_QUICK_CYCLES * (a->order == 3 && !problem->koszul.bound ? 4 : 1);
         // At even orders, the ranks that fill the flattening are too high for a quick search.
         range.cycles = !shows_noise ? PD_SEARCH_CYCLES : a->order % 2 ? quick : 0;
     }

@@ -8,8 +8,6 @@
 #include "tensor/linalg/lapack.h"
 #include "tensor/linalg/matrix.h"
 
-#include <math.h>
-
 enum {
     STARTS = 12,
     FEWEST_SPREAD = 4 // directions; in fewer, noise is often definite

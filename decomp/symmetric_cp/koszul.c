@@ -8,8 +8,6 @@
 
 #include <polyad/tensor/products.h>
 
-#include <math.h>
-
 enum {
     SLICES = 5,
     BLOCKS = 10, // pairs of them, and triples

@@ -3,6 +3,8 @@
 
 #include "decomp/symmetric_cp/fit.h"
 
+#define PD_QUICK_CYCLES 5e7 // for a search that the spectrum gives little hope
+
 typedef struct {
     int64_t first, last;
     double enough;

@@ -3,8 +3,7 @@
 //
 //     (e_before^2 - e_after^2) / J   over   e_after^2 / f.
 //
-// The best term in white noise gains about 3, and the tail of
-// the ratio falls as its power -f / 2.
+// The best term in white noise gains about 3, and the tail of the ratio falls as its power -f / 2.
 #include "decomp/symmetric_cp/weak_terms.h"
 
 #include "decomp/cp/model.h"
@@ -22,7 +21,6 @@ static const double ODDS = 3000;             // against a larger one
 static const double LIKELY = 0.7, CLEAR = 3; // significances
 // Of the error. Uneven noise has significant terms too, but they take less of it.
 static const double SUSPECT_FALL = 1.35, STEEP_FALL = 2.5;
-static const double QUICK_CYCLES = 5e7;
 
 // The gain, over the most that chance would give.
 static double significance(const pd_candidates *ranks, int64_t rank) {
@@ -66,7 +64,7 @@ static polyad_status climb(const pd_candidates *ranks, bool is_shared, int64_t *
             PD_TRY(pd_leaves_hollow_rest(problem, &ranks->fits[next - 1], has_ended));
         if (*has_ended)
             break;
-        PD_TRY(fit_at(ranks, next, is_hopeful ? limit - problem->budget.spent : QUICK_CYCLES,
+        PD_TRY(fit_at(ranks, next, is_hopeful ? limit - problem->budget.spent : PD_QUICK_CYCLES,
                       &is_sound));
         if (pd_cp_was_cancelled(fit)) {
             *rank = next;
