@@ -35,17 +35,19 @@ static polyad_status filters_of(pd_scope *scope, const pd_whitening *whitening,
     return pd_matmul(&rows, &whitening->full.forward, filters);
 }
 
-// For moments of some order: T / (1 + 2 sum of |r(lag)|^order), with r the autocorrelation of the
-// axes after the first `sources`.
+// For moments of order 2 and 3: T / (1 + 2 sum of |r(lag)|^order), with r the autocorrelation of
+// the axes after the first `sources`. `for_cubes` may be NULL.
 static polyad_status effective_samples(const polyad_source *source, const pd_whitening *whitening,
-                                       const pd_principal_axes *axes, int64_t sources, int order,
-                                       double *samples) {
+                                       const pd_principal_axes *axes, int64_t sources,
+                                       double *for_squares, double *for_cubes) {
     const int64_t total = whitening->spectrum.stats.samples;
     const int64_t count = pd_min(axes->count - sources, MOST_NOISE_AXES);
     int64_t lags = 0;
     while (lags < LAG_COUNT && 8 * LAGS[lags] <= total)
         lags++;
-    *samples = (double)total;
+    *for_squares = (double)total;
+    if (for_cubes)
+        *for_cubes = (double)total;
     if (count == 0 || lags == 0)
         return POLYAD_OK;
     PD_AUTO(pd_scope) scope = {0};
@@ -57,15 +59,18 @@ static polyad_status effective_samples(const polyad_source *source, const pd_whi
     view.projection = &filters;
     PD_TRY(pd_autocovariances(&view, lags, LAGS, found));
     const double chance = fmax(0.1, 4 / sqrt((double)(total * count)));
-    double memory = 1;
+    double memory[2] = {1, 1};
     for (int64_t i = 0; i < lags; i++) {
         double r = 0;
         for (int64_t j = 0; j < count; j++)
             r += found[i * count + j] / (double)count;
-        if (fabs(r) > chance)
-            memory += 2 * pow(fabs(r), order) * (double)(LAGS[i] - (i ? LAGS[i - 1] : 0));
+        for (int order = 2; order <= 3 && fabs(r) > chance; order++)
+            memory[order - 2] +=
+                2 * pow(fabs(r), order) * (double)(LAGS[i] - (i ? LAGS[i - 1] : 0));
     }
-    *samples = fmax(*samples / memory, 2);
+    *for_squares = fmax((double)total / memory[0], 2);
+    if (for_cubes)
+        *for_cubes = fmax((double)total / memory[1], 2);
     return POLYAD_OK;
 }
 
@@ -99,7 +104,7 @@ static polyad_status count_by_mdl(const polyad_source *source, const polyad_ica_
     int64_t found = pd_count_by_mdl(&scree, least);
     const bool sees_no_floor = dropped > 0 && found == axes->count - 1 && !options->white_noise;
     if (!is_wide) {
-        PD_TRY(effective_samples(source, whitening, axes, found, 2, &scree.samples));
+        PD_TRY(effective_samples(source, whitening, axes, found, &scree.samples, NULL));
         found = pd_count_by_mdl(&scree, least);
     }
     const pd_count_basis basis = pd_confirm_count(&scree, &found);
@@ -121,8 +126,7 @@ static polyad_status is_rest_gaussian(const polyad_source *source, const pd_whit
     polyad_tensor filters;
     double for_squares = 0;
     double for_cubes = 0;
-    PD_TRY(effective_samples(source, whitening, axes, sources, 2, &for_squares));
-    PD_TRY(effective_samples(source, whitening, axes, sources, 3, &for_cubes));
+    PD_TRY(effective_samples(source, whitening, axes, sources, &for_squares, &for_cubes));
     PD_TRY(filters_of(&scope, whitening, axes, sources, axes->count - sources, &filters));
     pd_sample_view view = pd_standard_view(source, &whitening->spectrum.stats);
     view.projection = &filters;
@@ -136,8 +140,8 @@ static polyad_status count_above_floor(const polyad_source *source, const pd_whi
                       .count = axes->count,
                       .samples = (double)whitening->spectrum.stats.samples,
                       .is_complex = pd_is_complex(axes->analysis.type)};
-    PD_TRY(
-        effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), 2, &scree.samples));
+    PD_TRY(effective_samples(source, whitening, axes, pd_count_by_mdl(&scree, 0), &scree.samples,
+                             NULL));
     const int64_t found = pd_count_by_mdl(&scree, 0);
     *count = axes->count;
     if (!pd_has_plain_floor(&scree, found, FEWEST_IN_FLOOR))
@@ -176,7 +180,7 @@ polyad_status pd_count_sources(const polyad_source *source, const polyad_ica_opt
         const int64_t directions = pd_is_wide(spectrum) ? spectrum->varying : axes->count;
         double samples = (double)spectrum->stats.samples;
         PD_TRY(effective_samples(source, whitening, axes,
-                                 count_above_noise(axes, directions, samples), 2, &samples));
+                                 count_above_noise(axes, directions, samples), &samples, NULL));
         most = count_above_noise(axes, directions, samples);
     }
     int64_t positive = 0;
